@@ -60,6 +60,21 @@ export async function callUsers<Result>(
   }
 }
 
+const NO_REMEDY = "Mend that, and try again.";
+const REMEDIES: Record<string, string> = {
+  ENOSPC: "The disk is full. Free some space, and try again.",
+  EDQUOT: "The disk quota is used up. Free some space, and try again.",
+  EROFS: "The file system is read-only.",
+  EACCES: "Check its permissions.",
+  EPERM: "Check its permissions.",
+};
+
+/** For a fault that ace met. The operating system's own messages do not say what to do. */
+export function withRemedy(error: Error): string {
+  if (!isSystemError(error)) return error.message;
+  return `${error.message}. ${REMEDIES[error.code ?? ""] ?? NO_REMEDY}`;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { onExit } from "./cleanup.js";
 import { AceError, isSystemError } from "./errors.js";
 import { LIMITS, overSize } from "./limits.js";
+import { isWriting } from "./stopping.js";
 import { clipMiddle, oneLine } from "./text/plain.js";
 
 export interface ProgramOptions {
@@ -16,6 +17,8 @@ export interface ProgramResult {
   stdout: Buffer;
   stderr: string;
 }
+
+const HAS_GROUPS = process.platform !== "win32";
 
 type Child = ReturnType<typeof spawn>;
 
@@ -37,13 +40,16 @@ function finished(child: Child, input: ProgramOptions["input"]): Promise<Program
   });
 }
 
-/** Runs a program with no shell, so no argument is ever interpreted. */
+/**
+ * Runs a program with no shell, so no argument is ever interpreted. One that is part of a write gets
+ * a process group of its own, where a signal to ace's cannot stop it half-way.
+ */
 export function runProgram(
   program: string,
   args: readonly string[],
   { cwd, env, input }: ProgramOptions = {},
 ): Promise<ProgramResult> {
-  return finished(spawn(program, args, { cwd, env }), input);
+  return finished(spawn(program, args, { cwd, env, detached: HAS_GROUPS && isWriting() }), input);
 }
 
 export interface CommandOptions extends ProgramOptions {
@@ -76,11 +82,10 @@ export async function runWithDeadline(
   { label, seconds, cwd, env, input }: CommandOptions,
 ): Promise<ProgramResult> {
   // A process group of its own lets a deadline end all that the shell started.
-  const detached = process.platform !== "win32";
-  const child = spawn(program, args, { shell: args.length === 0, cwd, env, detached });
+  const child = spawn(program, args, { shell: args.length === 0, cwd, env, detached: HAS_GROUPS });
   const kill = (): void => {
     try {
-      if (child.pid) process.kill(detached ? -child.pid : child.pid, "SIGKILL");
+      if (child.pid) process.kill(HAS_GROUPS ? -child.pid : child.pid, "SIGKILL");
     } catch (error) {
       if (!isSystemError(error, "ESRCH")) throw error;
     }

@@ -6,9 +6,9 @@ import { PROJECT } from "./support/sandbox.js";
 /** A part may import from itself and from the rows above its own. */
 const LAYERS = [
   ["errors.ts"],
-  ["limits.ts", "files.ts", "cleanup.ts", "self.ts"],
+  ["limits.ts", "files.ts", "cleanup.ts", "stopping.ts", "self.ts"],
   ["text"],
-  ["subprocess.ts"],
+  ["subprocess.ts", "owner.ts"],
   ["playbook", "trajectory", "model", "git", "forge", "config"],
   ["render"],
   ["learn", "refine", "store"],

@@ -1,17 +1,9 @@
-import { AceError, isSystemError } from "../errors.js";
+import { isAceError, isExpected, isSystemError, withRemedy } from "../errors.js";
 import { visible } from "../text/plain.js";
 
 const CLEAR_LINE = "\r\x1b[K";
 const LINE_UP = "\x1b[A";
 const [WRAP_OFF, WRAP_ON] = ["\x1b[?7l", "\x1b[?7h"];
-const NO_REMEDY = "Mend that, and try again.";
-const REMEDIES: Record<string, string> = {
-  ENOSPC: "The disk is full. Free some space, and try again.",
-  EDQUOT: "The disk quota is used up. Free some space, and try again.",
-  EROFS: "The file system is read-only.",
-  EACCES: "Check its permissions.",
-  EPERM: "Check its permissions.",
-};
 
 let statusLines = 0;
 
@@ -66,14 +58,12 @@ function clearStatus(): void {
 }
 
 export function reportFailure(error: unknown): void {
-  if (error instanceof AceError) fail(error.message);
-  else if (isSystemError(error))
-    fail(`${error.message}. ${REMEDIES[error.code ?? ""] ?? NO_REMEDY}`);
+  if (isExpected(error)) fail(withRemedy(error));
   else {
     const detail = process.env.ACE_DEBUG && error instanceof Error ? error.stack : String(error);
     fail(`${detail}\nThis is a bug in ace. Set ACE_DEBUG=1 to see where.`);
   }
-  if (error instanceof AceError && error.code === "usage") process.exitCode = 2;
+  if (isAceError(error, "usage")) process.exitCode = 2;
 }
 
 /**

@@ -4,6 +4,8 @@ import { AceError } from "../errors.js";
 import { addCommand } from "./commands/add.js";
 import { bisectCommand } from "./commands/bisect.js";
 import { checkCommand } from "./commands/check.js";
+import { completionCommand } from "./commands/completion.js";
+import { print } from "./output.js";
 import { demoCommand } from "./commands/demo.js";
 import { diffCommand } from "./commands/diff.js";
 import { evalCommand } from "./commands/eval.js";
@@ -27,7 +29,7 @@ import { showCommand } from "./commands/show.js";
 import { syncCommand } from "./commands/sync.js";
 import { trainCommand } from "./commands/train.js";
 import { voteCommand } from "./commands/vote.js";
-import { note } from "./output.js";
+import { stopOnSignals } from "./stop.js";
 
 const COMMANDS = [
   initCommand,
@@ -56,6 +58,7 @@ const COMMANDS = [
   mcpCommand,
   serveCommand,
   demoCommand,
+  completionCommand,
 ];
 
 const GETTING_STARTED = `Examples:
@@ -65,16 +68,8 @@ const GETTING_STARTED = `Examples:
 
 \`ace <command> --help\` has more. \`ace demo\` shows the whole loop.`;
 
-const AFTER_A_STOP: Record<string, string> = {
-  learn: "`ace log` shows what was committed, and `ace learn --queued` finishes what was queued.",
-  train: "`ace log` shows what was committed, and the same command goes on from there.",
-  eval: "",
-  bisect: "",
-};
-
 export async function runProgram(args: readonly string[]): Promise<void> {
-  for (const signal of ["SIGINT", "SIGTERM"] as const)
-    process.once(signal, () => void stop(signal, args[0]));
+  stopOnSignals(args[0]);
   const program = yargs(args.length > 0 ? [...args] : ["--help"])
     .scriptName("ace")
     .usage("ace <command>\n\nTurns agent logs into a playbook of lessons, kept in Git.")
@@ -98,14 +93,7 @@ export async function runProgram(args: readonly string[]): Promise<void> {
       throw new AceError("usage", `${said} Add --help to see the options.`);
     });
   for (const register of COMMANDS) register(program);
-  await program.parseAsync();
-}
-
-/** Lets a commit that is under way finish, so that no lock is left behind. */
-async function stop(signal: "SIGINT" | "SIGTERM", command = ""): Promise<never> {
-  await (await import("../store/land.js")).whenLandingsEnd();
-  note(
-    ["Stopped.", AFTER_A_STOP[command] ?? "`ace log` shows what was committed."].join(" ").trim(),
-  );
-  process.exit(signal === "SIGINT" ? 130 : 143);
+  if (args[0] === "--complete")
+    print(...(await (await import("./complete.js")).completions(program, args.slice(1))));
+  else await program.parseAsync();
 }

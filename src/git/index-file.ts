@@ -3,6 +3,7 @@ import {
   copyFileSync,
   existsSync,
   linkSync,
+  renameSync,
   rmSync,
   statSync,
   utimesSync,
@@ -10,9 +11,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { onExit } from "../cleanup.js";
 import { AceError, isSystemError } from "../errors.js";
 import { readIfPresent } from "../files.js";
-import { git, type Repository } from "./repository.js";
+import { isStopping } from "../stopping.js";
+import { git, type Repository, runGitIn } from "./repository.js";
 
 export interface IndexEntry {
   path: string;
@@ -25,6 +28,10 @@ export interface IndexEntry {
 
 const LOCK_MARK = "Held by ace. If no ace is running, any ace command that writes will free it.\n";
 const LOCK_PATIENCE_MS = 10_000;
+
+function indexPath(repo: Repository): string {
+  return join(repo.gitDir, "index");
+}
 
 function lockPath(repo: Repository): string {
   return join(repo.gitDir, "index.lock");
@@ -46,12 +53,16 @@ function linkOrCopy(from: string, to: string): void {
  * Takes Git's own lock, marked as ace's from its first instant, so that it is known after a kill.
  */
 export async function lockIndex(repo: Repository): Promise<void> {
-  if (isOurs(repo)) return;
+  if (holdsIndexLock(repo)) return;
   const marked = join(repo.gitDir, "ace-index-lock");
   rmSync(marked, { force: true });
   writeFileSync(marked, LOCK_MARK);
   try {
-    for (const deadline = Date.now() + LOCK_PATIENCE_MS; Date.now() < deadline; await sleep(15)) {
+    for (
+      const deadline = Date.now() + LOCK_PATIENCE_MS;
+      Date.now() < deadline && !isStopping();
+      await sleep(15)
+    ) {
       try {
         return linkOrCopy(marked, lockPath(repo));
       } catch (error) {
@@ -67,12 +78,26 @@ export async function lockIndex(repo: Repository): Promise<void> {
   );
 }
 
-function isOurs(repo: Repository): boolean {
+export function holdsIndexLock(repo: Repository): boolean {
   return readIfPresent(lockPath(repo))?.toString() === LOCK_MARK;
 }
 
+export async function withIndexLock<Result>(
+  repo: Repository,
+  job: () => Promise<Result>,
+): Promise<Result> {
+  await lockIndex(repo);
+  const forget = onExit(() => unlockIndex(repo));
+  try {
+    return await job();
+  } finally {
+    forget();
+    unlockIndex(repo);
+  }
+}
+
 export function unlockIndex(repo: Repository): void {
-  if (isOurs(repo)) rmSync(lockPath(repo));
+  if (holdsIndexLock(repo)) rmSync(lockPath(repo));
 }
 
 export async function readIndexEntries(
@@ -92,6 +117,11 @@ export async function readIndexEntries(
   });
 }
 
+function copyIndex(repo: Repository, copy: string): void {
+  for (const stale of [copy, `${copy}.lock`]) rmSync(stale, { force: true });
+  if (existsSync(indexPath(repo))) linkOrCopy(indexPath(repo), copy);
+}
+
 /**
  * Writes a copy of the index with these entries. Git does the writing, as it knows every variant.
  */
@@ -100,9 +130,7 @@ export async function writeIndexCopy(
   copy: string,
   entries: readonly IndexEntry[],
 ): Promise<void> {
-  const index = join(repo.gitDir, "index");
-  for (const stale of [copy, `${copy}.lock`]) rmSync(stale, { force: true });
-  if (existsSync(index)) linkOrCopy(index, copy);
+  copyIndex(repo, copy);
   const update = (args: string[]): Promise<string> =>
     git(repo, ["update-index", ...args], { env: { GIT_INDEX_FILE: copy } });
   await update([
@@ -115,10 +143,16 @@ export async function writeIndexCopy(
   }
 }
 
-/** Records the files' sizes and times, so that plumbing commands see them as unchanged too. */
-export async function refreshIndexCopy(repo: Repository, copy: string): Promise<void> {
-  rmSync(`${copy}.lock`, { force: true });
-  await git(repo, ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"], {
-    env: { GIT_INDEX_FILE: copy },
-  });
+/**
+ * The copy goes in at once: `git commit` reads the index before it asks for the lock, and would
+ * commit the old one. Then sizes and times are recorded, so that plumbing sees no change either.
+ */
+export async function installIndex(repo: Repository, copy: string): Promise<void> {
+  renameSync(copy, indexPath(repo));
+  const fresh = `${copy}.fresh`;
+  copyIndex(repo, fresh);
+  const args = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
+  // The index is right without this, so a failure here, as on a full disk, must not keep the lock.
+  const { status } = await runGitIn(repo.root, args, { env: { GIT_INDEX_FILE: fresh } });
+  if (status === 0) renameSync(fresh, indexPath(repo));
 }

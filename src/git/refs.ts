@@ -1,14 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AceError } from "../errors.js";
-import {
-  askGit,
-  findRepository,
-  git,
-  gitFailure,
-  type Repository,
-  runGitIn,
-} from "./repository.js";
+import { unbroken } from "../stopping.js";
+import { refLocks, runGitLocking } from "./abandoned-locks.js";
+import { askGit, findRepository, git, gitFailure, type Repository } from "./repository.js";
 
 /** The full name of the branch that is checked out, or `HEAD` when none is. */
 export async function currentRef(repo: Repository): Promise<string> {
@@ -47,28 +42,28 @@ export interface RefMove {
   to: string;
 }
 
+const UPDATE_REF = ["-c", "core.filesRefLockTimeout=3000", "update-ref", "--no-deref", "-m", "ace"];
+
 /** False when someone else moved the ref first. To move it to null is to delete it. */
 export async function moveRef(
   repo: Repository,
   { ref, from, to }: Omit<RefMove, "to"> & { to: string | null },
-  why: string,
 ): Promise<boolean> {
-  const patience = ["-c", "core.filesRefLockTimeout=3000"];
-  const args = [
-    ...patience,
-    "update-ref",
-    "--no-deref",
-    "-m",
-    why,
-    ...(to ? [ref, to] : ["-d", ref]),
-    from ?? "",
-  ];
-  const result = await runGitIn(repo.root, args);
+  const args = [...UPDATE_REF, ...(to ? [ref, to] : ["-d", ref]), from ?? ""];
+  const result = await unbroken(() =>
+    runGitLocking(repo, args, refLocks(repo, [ref, "HEAD"], !to)),
+  );
   if (result.status === 0) return true;
   const now = await resolveCommit(repo, ref);
   if (now === from) throw gitFailure(args, result);
   // A signal can stop git after it has done the job.
   return now === to;
+}
+
+/** For a ref that only notes something, so that it does not matter what it held. */
+export async function setRef(repo: Repository, ref: string, to: string | null): Promise<void> {
+  const from = await resolveCommit(repo, ref);
+  if (from !== to && !(await moveRef(repo, { ref, from, to }))) await setRef(repo, ref, to);
 }
 
 /** The work trees that have this ref checked out. */

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AceError } from "../errors.js";
-import { resolveCommit } from "./refs.js";
+import type { ProgramResult } from "../subprocess.js";
+import { refLocks, runGitLocking } from "./abandoned-locks.js";
+import { resolveCommit, setRef } from "./refs.js";
 import {
   askGit,
   git,
   gitFailure,
   isShallow,
+  outputOf,
   type Repository,
   readSetting,
-  runGitIn,
 } from "./repository.js";
 
 /** `origin`, or the only remote there is. */
@@ -72,26 +74,39 @@ export async function fetchBranches(
   { branches }: RemoteState,
 ): Promise<void> {
   for (const name of wanted.filter((each) => !branches.has(each)))
-    await git(repo, ["update-ref", "-d", trackingRef(remote, name)]);
-  const specs = wanted
-    .filter((name) => branches.has(name))
-    .map((name) => `+refs/heads/${name}:${trackingRef(remote, name)}`);
-  // Without history there is no telling which commits of a branch are its own.
-  const depth = isShallow(repo) ? ["--unshallow"] : [];
-  if (specs.length > 0)
-    await git(repo, [
-      "fetch",
-      "--quiet",
-      "--no-tags",
-      "--no-recurse-submodules",
-      ...depth,
-      "--",
-      remote,
-      ...specs,
-    ]);
+    await setRef(repo, trackingRef(remote, name), null);
+  const names = wanted.filter((name) => branches.has(name));
+  if (names.length === 0) return;
+  const refs = names.map((name) => trackingRef(remote, name));
+  const args = [
+    ...["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"],
+    // Without history there is no telling which commits of a branch are its own.
+    ...(isShallow(repo) ? ["--unshallow"] : []),
+    ...["--", remote, ...names.map((name, at) => `+refs/heads/${name}:${refs[at]}`)],
+  ];
+  outputOf(args, await runPastLocks(repo, args, refLocks(repo, refs)));
 }
 
 const MOST_LOCKED = 4;
+const LOCKED = /cannot lock ref|failed to update ref|unable to update local ref/;
+const LOST_RACE =
+  /stale info|fetch first|non-fast-forward|but expected|incorrect old value|reference already exists/;
+
+/** Another fetch or push holds a ref's lock for a moment. One that stays is a fault, and no race. */
+async function runPastLocks(
+  repo: Repository,
+  args: readonly string[],
+  locks: readonly string[],
+  isFinal?: RegExp,
+): Promise<ProgramResult> {
+  for (let tries = 1; ; tries++) {
+    const result = await runGitLocking(repo, args, locks);
+    const said = result.stdout + result.stderr;
+    if (result.status === 0 || tries > MOST_LOCKED || !LOCKED.test(said) || isFinal?.test(said))
+      return result;
+    await sleep(200 * tries);
+  }
+}
 
 export interface Push {
   branch: string;
@@ -113,35 +128,18 @@ export async function push(
 ): Promise<string | null> {
   const ref = `refs/heads/${branch}`;
   const args = [
-    ...[
-      "push",
-      "--porcelain",
-      "--no-follow-tags",
-      "--recurse-submodules=no",
-      ...(expected === undefined ? [] : [`--force-with-lease=${ref}:${expected ?? ""}`]),
-    ],
+    ...["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"],
+    ...(expected === undefined ? [] : [`--force-with-lease=${ref}:${expected ?? ""}`]),
     ...options.map((option) => `--push-option=${option}`),
     ...["--", remote, `${commit ?? ""}:${ref}`],
   ];
-  let result = await runGitIn(repo.root, args);
-  for (let tries = 1; result.status !== 0; tries++) {
-    const said = result.stdout + result.stderr;
-    if (
-      /stale info|fetch first|non-fast-forward|but expected|incorrect old value|reference already exists/.test(
-        said,
-      )
-    )
-      return null;
-    // Another push holds the branch's lock for a moment. One that stays is a fault, and no race.
-    if (tries > MOST_LOCKED || !/cannot lock ref|failed to update ref/.test(said))
-      throw gitFailure(args, result);
-    await sleep(200 * tries);
-    result = await runGitIn(repo.root, args);
+  const tracking = trackingRef(remote, branch);
+  const result = await runPastLocks(repo, args, refLocks(repo, [tracking], !commit), LOST_RACE);
+  if (result.status !== 0) {
+    if (LOST_RACE.test(result.stdout + result.stderr)) return null;
+    throw gitFailure(args, result);
   }
   // A single-branch clone would not note this by itself.
-  await git(repo, [
-    "update-ref",
-    ...(commit ? [trackingRef(remote, branch), commit] : ["-d", trackingRef(remote, branch)]),
-  ]);
+  await setRef(repo, tracking, commit);
   return result.stderr;
 }

@@ -41,14 +41,17 @@ export function gitFailure(args: readonly string[], { stderr, status }: ProgramR
   return new AceError("git-failed", `git ${command} failed: ${said}`, { status });
 }
 
+export function outputOf(args: readonly string[], result: ProgramResult): Buffer {
+  if (result.status !== 0) throw gitFailure(args, result);
+  return result.stdout;
+}
+
 export async function gitBytes(
   repo: Pick<Repository, "root">,
   args: readonly string[],
   options?: GitOptions,
 ): Promise<Buffer> {
-  const result = await runGitIn(repo.root, args, options);
-  if (result.status !== 0) throw gitFailure(args, result);
-  return result.stdout;
+  return outputOf(args, await runGitIn(repo.root, args, options));
 }
 
 export async function git(...args: Parameters<typeof gitBytes>): Promise<string> {
@@ -58,9 +61,7 @@ export async function git(...args: Parameters<typeof gitBytes>): Promise<string>
 /** For the commands whose exit status 1 means "no" or "none", which gives null. */
 export async function askGit(repo: Repository, args: readonly string[]): Promise<string | null> {
   const result = await runGitIn(repo.root, args);
-  if (result.status === 1) return null;
-  if (result.status !== 0) throw gitFailure(args, result);
-  return result.stdout.toString().trimEnd();
+  return result.status === 1 ? null : outputOf(args, result).toString().trimEnd();
 }
 
 export async function findRepository(folder: string): Promise<Repository | null> {
@@ -71,8 +72,7 @@ export async function findRepository(folder: string): Promise<Repository | null>
   if (/must be run in a work tree/.test(result.stderr)) {
     throw new AceError("no-repository", `${folder} is not in a work tree. Run ace in a checkout.`);
   }
-  if (result.status !== 0) throw gitFailure(args, result);
-  const [root = "", gitDir = "", commonDir = "", objectFormat = ""] = result.stdout
+  const [root = "", gitDir = "", commonDir = "", objectFormat = ""] = outputOf(args, result)
     .toString()
     .split("\n");
   const absolute = (path: string): string => realPath(resolve(folder, path));
@@ -109,8 +109,18 @@ export function refuseIfBusy(repo: Repository): void {
   }
 }
 
+/** In the folder for what is local to this clone: caches, the lock, the journal, the queue. */
+export function localPath(repo: Repository, ...parts: string[]): string {
+  return join(repo.commonDir, "ace", ...parts);
+}
+
 export function isShallow(repo: Repository): boolean {
   return existsSync(join(repo.commonDir, "shallow"));
+}
+
+/** What .gitattributes gives a path, which is `unspecified` if it says nothing. */
+export async function readAttribute(repo: Repository, name: string, path: string): Promise<string> {
+  return (await git(repo, ["check-attr", "-z", name, "--", path])).split("\0")[2] ?? "";
 }
 
 export function readSetting(repo: Repository, name: string, type?: "bool"): Promise<string | null> {

@@ -12,7 +12,7 @@ import {
 import { dirname, join } from "node:path";
 import { isSystemError } from "../errors.js";
 import { readIfPresent, writeAtomically } from "../files.js";
-import { readIndexEntries, refreshIndexCopy, writeIndexCopy } from "../git/index-file.js";
+import { installIndex, readIndexEntries, writeIndexCopy } from "../git/index-file.js";
 import { readObjects } from "../git/read-objects.js";
 import type { Repository } from "../git/repository.js";
 import type { WriteObject } from "../git/write-objects.js";
@@ -60,12 +60,7 @@ export class CheckoutUpdate {
     for (const change of this.changes) {
       if (existsSync(this.prepared(change))) this.installFile(change);
     }
-    if (!existsSync(this.index)) return;
-    try {
-      await refreshIndexCopy(this.repo, this.index);
-    } finally {
-      renameSync(this.index, join(this.repo.gitDir, "index"));
-    }
+    if (existsSync(this.index)) await installIndex(this.repo, this.index);
   }
 
   discard(): void {

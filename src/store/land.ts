@@ -1,8 +1,11 @@
 import { AceError } from "../errors.js";
+import { freeAbandonedLocks } from "../git/abandoned-locks.js";
+import { withIndexLock } from "../git/index-file.js";
 import { branchName, checkoutsOf, currentRef, resolveCommit } from "../git/refs.js";
-import { git, gitFailure, refuseIfBusy, runGitIn } from "../git/repository.js";
+import { gitFailure, readAttribute, refuseIfBusy, runGitIn } from "../git/repository.js";
 import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-objects.js";
-import { withLock } from "./lock.js";
+import { unbroken } from "../stopping.js";
+import { isLockAbandoned, withLock } from "./lock.js";
 import {
   finishInterruptedMove,
   hasUnfinishedMove,
@@ -11,6 +14,7 @@ import {
 } from "./move-branch.js";
 import { readSnapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
+import { countCommits } from "./tally.js";
 import { Transaction } from "./transaction.js";
 
 export interface Destination {
@@ -20,12 +24,17 @@ export interface Destination {
   /** For a review branch: the commit that it starts from. It exists only while it holds more. */
   base?: string;
   /** Chooses another commit to build on than the branch's tip, which rewrites the branch. */
-  restart?(tip: string | null): Promise<string>;
+  restart?(tip: string | null): Promise<Footing>;
 }
 
-const MOST_ATTEMPTS = 50;
+export interface Footing {
+  start: string | null;
+  /** Takes the place of the destination's. */
+  base?: string;
+}
 
-const landings = new Set<Promise<unknown>>();
+const FAIR_ATTEMPTS = 2;
+const MOST_ATTEMPTS = 50;
 
 /**
  * The one way that commits reach a branch. `build` is given the branch's tip, under ace's lock, and
@@ -41,11 +50,7 @@ export async function land<Result>(
       new Transaction(store, await readSnapshot(store, await tipOf(store, destination)), null),
     );
   }
-  const result = await withLock(store.repo, async () => {
-    const landing = landLocked(store, destination, build);
-    landings.add(landing);
-    return landing.finally(() => landings.delete(landing));
-  });
+  const result = await withLock(store.repo, () => landLocked(store, destination, build));
   const gc = ["gc", "--auto", "--quiet"];
   const tidied = await runGitIn(store.root, gc);
   if (tidied.status !== 0) store.warn(gitFailure(gc, tidied).message);
@@ -66,20 +71,15 @@ async function landLocked<Result>(
   };
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     refuseIfBusy(repo);
-    const ref = destination.ref === "HEAD" ? await currentRef(repo) : destination.ref;
-    const from = await resolveCommit(repo, ref);
-    const start = await startOf(destination, from);
-    const transaction = new Transaction(store, await readSnapshot(store, start), writer);
-    const result = await build(transaction);
-    await (await opened)?.flush();
-    const { tip: to, paths } = transaction;
-    const isEmpty = to === destination.base;
-    if (to === null || (isEmpty ? from === null : to === from)) return result;
-    const moved =
-      start === from && !isEmpty
-        ? await moveBranch(repo, { ref, from, to, paths: [...paths] }, flushing(await writer()))
-        : await resetBranch(repo, { ref, from, to }, isEmpty);
-    if (moved) return result;
+    const here = await currentRef(repo);
+    const ref = destination.ref === "HEAD" ? here : destination.ref;
+    const tryOnce = (): Promise<{ result: Result } | null> =>
+      tryLanding(store, { ...destination, ref }, build, writer);
+    // Someone who commits more often than ace can build would win every race, so they must wait.
+    const holdsOthersOff =
+      attempt >= FAIR_ATTEMPTS && ref === here && !destination.base && !destination.restart;
+    const landed = await (holdsOthersOff ? withIndexLock(repo, tryOnce) : tryOnce());
+    if (landed) return landed.result;
   }
   throw new AceError(
     "repository-busy",
@@ -87,23 +87,50 @@ async function landLocked<Result>(
   );
 }
 
-async function startOf({ restart, base }: Destination, tip: string | null): Promise<string | null> {
-  return restart ? restart(tip) : (tip ?? base ?? null);
+/** Null if the branch moved first. */
+async function tryLanding<Result>(
+  store: Store,
+  destination: Destination,
+  build: (transaction: Transaction) => Promise<Result>,
+  writer: () => Promise<ObjectWriter>,
+): Promise<{ result: Result } | null> {
+  const [{ repo }, { ref }] = [store, destination];
+  const from = await resolveCommit(repo, ref);
+  const { start, base } = await footingOf(destination, from);
+  const transaction = new Transaction(store, await readSnapshot(store, start), writer);
+  const result = await build(transaction);
+  const { tip: to, paths, commits } = transaction;
+  if (commits > 0) await (await writer()).flush();
+  const isEmpty = to === base;
+  if (to === null || (isEmpty ? from === null : to === from)) return { result };
+  return unbroken(async () => {
+    const moved =
+      start === from && !isEmpty
+        ? await moveBranch(repo, { ref, from, to, paths: [...paths] }, flushing(await writer()))
+        : await resetBranch(repo, { ref, from, to }, isEmpty);
+    if (!moved) return null;
+    countCommits({ ref, commits, tip: to });
+    return { result };
+  });
+}
+
+async function footingOf({ restart, base }: Destination, tip: string | null): Promise<Footing> {
+  return restart ? restart(tip) : { start: tip ?? base ?? null, base };
 }
 
 /** The commit that the next delta for this destination would stand on. */
 export async function tipOf(store: Store, destination: Destination): Promise<string | null> {
-  return startOf(destination, await resolveCommit(store.repo, destination.ref));
+  return (await footingOf(destination, await resolveCommit(store.repo, destination.ref))).start;
 }
 
 /** Refuses now what `land` would refuse later, so that no model call is paid for in vain. */
 export async function checkWritable(store: Store, { ref, dryRun }: Destination): Promise<void> {
   if (dryRun) return;
   const { repo, path } = store;
-  if (hasUnfinishedMove(repo)) await withLock(repo, () => finishInterruptedMove(repo));
+  await recover(store);
   for (const checkout of [repo, ...(await checkoutsOf(repo, ref))]) refuseIfBusy(checkout);
   // ace writes blobs itself, so a filter such as git-crypt's would be passed by.
-  const filter = (await git(repo, ["check-attr", "-z", "filter", "--", path])).split("\0")[2];
+  const filter = await readAttribute(repo, "filter", path);
   if (filter !== "unspecified" && filter !== "unset") {
     throw new AceError(
       "unsafe-path",
@@ -112,9 +139,9 @@ export async function checkWritable(store: Store, { ref, dryRun }: Destination):
   }
 }
 
-/**
- * Resolves once no branch is half-way through a move, when a process can exit and leave no lock.
- */
-export async function whenLandingsEnd(): Promise<void> {
-  await Promise.allSettled(landings);
+/** Finishes what a killed ace left half done, and frees its locks. */
+export async function recover({ repo }: Store): Promise<void> {
+  if (hasUnfinishedMove(repo) || isLockAbandoned(repo))
+    await withLock(repo, () => finishInterruptedMove(repo));
+  await freeAbandonedLocks(repo);
 }

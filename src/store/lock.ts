@@ -7,18 +7,16 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { onExit } from "../cleanup.js";
 import { AceError, isSystemError } from "../errors.js";
 import { listIfPresent } from "../files.js";
 import type { Repository } from "../git/repository.js";
-import { randomId, shortHash } from "../text/hash.js";
+import { isAbandoned, ownedName } from "../owner.js";
 import { localPath } from "./store.js";
 
 const HEARTBEAT_MS = 5_000;
-// A process id says nothing about another machine, and is in time given to another process.
-const SILENCE_MS = 120_000;
 const PATIENCE_MS = 600_000;
 
 /**
@@ -31,10 +29,10 @@ export async function withLock<T>(
   name = "lock",
 ): Promise<T> {
   const lock = localPath(repo, name);
-  const owner = `${process.pid}-${shortHash(hostname())}-${randomId()}`;
+  const owner = ownedName();
   for (const deadline = Date.now() + PATIENCE_MS; !tryLock(lock, owner); ) {
     const [holder] = listIfPresent(lock);
-    if (holder === undefined || isDead(lock, holder)) release(lock, holder);
+    if (holder === undefined || isAbandoned(join(lock, holder))) release(lock, holder);
     if (Date.now() > deadline) {
       throw new AceError(
         "repository-busy",
@@ -44,12 +42,19 @@ export async function withLock<T>(
     await sleep(10 + Math.random() * 30);
   }
   const heartbeat = setInterval(() => beat(join(lock, owner)), HEARTBEAT_MS);
+  const forget = onExit(() => release(lock, owner));
   try {
     return await job();
   } finally {
     clearInterval(heartbeat);
+    forget();
     release(lock, owner);
   }
+}
+
+export function isLockAbandoned(repo: Repository): boolean {
+  const lock = localPath(repo, "lock");
+  return listIfPresent(lock).some((holder) => isAbandoned(join(lock, holder)));
 }
 
 function tryLock(lock: string, owner: string): boolean {
@@ -62,7 +67,8 @@ function tryLock(lock: string, owner: string): boolean {
     return true;
   } catch (error) {
     // Windows says EPERM where others say that the folder is taken.
-    if (isSystemError(error, "ENOTEMPTY", "EEXIST", "EPERM")) return false;
+    const taken = ["ENOTEMPTY", "EEXIST", ...(process.platform === "win32" ? ["EPERM"] : [])];
+    if (isSystemError(error, ...taken)) return false;
     throw error;
   } finally {
     rmSync(candidate, { recursive: true, force: true });
@@ -71,20 +77,6 @@ function tryLock(lock: string, owner: string): boolean {
 
 function beat(file: string): void {
   if (statSync(file, { throwIfNoEntry: false })) utimesSync(file, new Date(), new Date());
-}
-
-function isDead(lock: string, holder: string): boolean {
-  const heard = statSync(join(lock, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (Date.now() - heard > SILENCE_MS) return true;
-  const [pid, host] = holder.split("-");
-  if (host !== shortHash(hostname())) return false;
-  try {
-    process.kill(Number(pid), 0);
-    return false;
-  } catch (error) {
-    if (isSystemError(error, "ESRCH", "EPERM")) return error.code === "ESRCH";
-    throw error;
-  }
 }
 
 function release(lock: string, holder: string | undefined): void {

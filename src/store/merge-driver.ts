@@ -1,5 +1,8 @@
-import { git, type Repository, readSetting } from "../git/repository.js";
+import { join } from "node:path";
+import { runGitLocking } from "../git/abandoned-locks.js";
+import { outputOf, type Repository, readSetting } from "../git/repository.js";
 import { builtFile, shellWord } from "../self.js";
+import { unbroken } from "../stopping.js";
 
 const ARGUMENTS = "merge-driver %O %A %B %L";
 
@@ -26,7 +29,9 @@ export async function registerMergeDriver(repo: Repository, dryRun = false): Pro
   // The driver goes first: Git refuses to merge with one that has a name and no command.
   const settings = { driver: command, name: "ace: playbooks, by bullet" };
   for (const [key, value] of dryRun ? [] : Object.entries(settings)) {
-    await git(repo, ["config", "--local", `merge.ace.${key}`, value]);
+    const args = ["config", "--local", `merge.ace.${key}`, value];
+    const locks = [join(repo.commonDir, "config.lock")];
+    outputOf(args, await unbroken(() => runGitLocking(repo, args, locks)));
   }
   return true;
 }

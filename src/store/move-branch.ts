@@ -1,10 +1,13 @@
 import { existsSync, rmSync } from "node:fs";
 import { readIfPresent, writeAtomically } from "../files.js";
-import { lockIndex, unlockIndex } from "../git/index-file.js";
+import { freeAbandonedLocks, refLocks, runGitLocking } from "../git/abandoned-locks.js";
+import { holdsIndexLock, lockIndex, unlockIndex } from "../git/index-file.js";
 import { readFilesAt } from "../git/read-objects.js";
 import { checkoutsOf, currentRef, moveRef, type RefMove, resolveCommit } from "../git/refs.js";
-import { git, type Repository, refuseIfBusy } from "../git/repository.js";
+import { outputOf, type Repository, refuseIfBusy } from "../git/repository.js";
 import { flushing, openObjectWriter, type WriteObject } from "../git/write-objects.js";
+import { unbroken } from "../stopping.js";
+import type { ProgramResult } from "../subprocess.js";
 import type { FileChange } from "./beside.js";
 import { CheckoutUpdate } from "./checkout.js";
 import { localPath } from "./store.js";
@@ -28,7 +31,7 @@ export async function moveBranch(
   writeObject: WriteObject,
 ): Promise<boolean> {
   const checkouts = await checkoutsOf(repo, move.ref);
-  if (checkouts.length === 0) return moveRef(repo, move, "ace");
+  if (checkouts.length === 0) return moveRef(repo, move);
   const changes = await changesIn(repo, move);
   const updates = checkouts.map((checkout) => new CheckoutUpdate(checkout, changes));
   const journal: Journal = { ...move, checkouts };
@@ -41,7 +44,7 @@ export async function moveBranch(
       if ((await currentRef(update.repo)) !== move.ref) return false;
       await update.prepare(writeObject);
     }
-    moved = await moveRef(repo, move, "ace");
+    moved = await moveRef(repo, move);
   } finally {
     if (!moved) close(repo, updates);
   }
@@ -62,22 +65,37 @@ export async function resetBranch(
   isEmpty: boolean,
 ): Promise<boolean> {
   const [checkout] = await checkoutsOf(repo, move.ref);
-  if (!checkout) return moveRef(repo, { ...move, to: isEmpty ? null : move.to }, "ace");
+  if (!checkout) return moveRef(repo, { ...move, to: isEmpty ? null : move.to });
   refuseIfBusy(checkout);
   if ((await resolveCommit(repo, move.ref)) !== move.from) return false;
-  await git(checkout, ["reset", "--quiet", "--keep", move.to]);
+  const args = ["reset", "--quiet", "--keep", move.to];
+  outputOf(args, await runGitMoving(checkout, move.ref, args));
   return true;
 }
 
+/** Has git itself move the branch that is checked out, with its files. */
+export function runGitMoving(
+  repo: Repository,
+  ref: string,
+  args: readonly string[],
+): Promise<ProgramResult> {
+  return unbroken(() => runGitLocking(repo, args, refLocks(repo, [ref, "HEAD", "ORIG_HEAD"])));
+}
+
 export function hasUnfinishedMove(repo: Repository): boolean {
-  return existsSync(journalPath(repo));
+  return existsSync(journalPath(repo)) || holdsIndexLock(repo);
 }
 
 /** Finishes or forgets a move that was killed half-way. Needs ace's lock. */
 export async function finishInterruptedMove(repo: Repository): Promise<void> {
+  await freeAbandonedLocks(repo);
   const saved = readIfPresent(journalPath(repo));
-  if (!saved) return;
-  const journal: Journal = JSON.parse(saved.toString());
+  if (saved) await unbroken(() => resume(repo, JSON.parse(saved.toString())));
+  // It may have been taken before there was a move to note.
+  unlockIndex(repo);
+}
+
+async function resume(repo: Repository, journal: Journal): Promise<void> {
   const moved = (await resolveCommit(repo, journal.ref)) === journal.to;
   const changes = moved ? await changesIn(repo, journal) : [];
   const updates = journal.checkouts

@@ -11,7 +11,7 @@ import { shortHash } from "../text/hash.js";
 import { type Change, factsOf } from "./history.js";
 import { playbookFromBytes } from "./playbook-file.js";
 import { EMPTY_REJECTED } from "./rejections.js";
-import { protectiveLines } from "./setup-files.js";
+import { ownFiles } from "./setup-files.js";
 import type { Store } from "./store.js";
 
 export interface Edit {
@@ -38,6 +38,12 @@ export function keyOf({ delta, ops, author, date, subject }: Omit<Change, "commi
   return delta?.id ?? shortHash(author, date, subject, ...ops.map(({ op, id }) => op + id));
 }
 
+export function deltasOf({ name }: Store, { oid, author, message }: LoggedCommit): Pending[] {
+  return readTrailers(message)
+    .deltas.filter(({ playbook }) => playbook === name)
+    .map(({ ops, ...delta }) => ({ key: delta.id, commit: oid, author, message, delta, ops }));
+}
+
 /** What `tip` holds beyond the commits in `excluded`, oldest first. */
 export async function readPending(
   store: Store,
@@ -50,18 +56,9 @@ export async function readPending(
   for (const commit of commits) {
     if (!commit.files.some(({ path }) => path === store.path || path === store.rejectedPath))
       continue;
-    const { oid, author, message, parents } = commit;
-    const deltas = readTrailers(message).deltas.filter(({ playbook }) => playbook === store.name);
-    pending.push(
-      ...deltas.map(({ ops, ...delta }) => ({
-        key: delta.id,
-        commit: oid,
-        author,
-        message,
-        delta,
-        ops,
-      })),
-    );
+    const { oid, author, parents } = commit;
+    const deltas = deltasOf(store, commit);
+    pending.push(...deltas);
     const [before, after] = [await versions.at(parents[0] ?? null), await versions.at(oid)];
     // A reviewer may have amended the commit. What its deltas do not explain is their edit.
     const explained =
@@ -92,7 +89,7 @@ export async function readPending(
   return { pending, commits };
 }
 
-function withDeltas(before: Playbook, deltas: readonly Delta[], actual: Playbook): Playbook {
+function withDeltas(before: Playbook, deltas: readonly Pending[], actual: Playbook): Playbook {
   const draft = new Draft(before);
   for (const { ops } of deltas) applyOps(draft, ops);
   const text = draft.toString();
@@ -105,7 +102,7 @@ export function refuseForeign(
   branch: string,
   commits: readonly LoggedCommit[],
 ): void {
-  const own = [store.path, store.rejectedPath, ...protectiveLines(store).keys()];
+  const own = ownFiles(store);
   for (const { oid, files, message } of commits) {
     const other = files.find(({ path }) => !own.includes(path))?.path;
     const [unread] = readTrailers(message).unread;

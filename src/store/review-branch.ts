@@ -6,6 +6,7 @@ import {
   fetchBranches,
   findDefaultBranch,
   findRemote,
+  type RemoteState,
   requireRemote,
   trackingRef,
 } from "../git/remote.js";
@@ -63,59 +64,78 @@ export async function openReviewBranch(
 ): Promise<ReviewBranch> {
   const { repo } = store;
   const name = reviewBranchName(store, kind);
-  const ref = `refs/heads/${name}`;
   const remote = options.pr ? await requireRemote(repo) : await findRemote(repo);
   const state = options.pr && remote ? await askRemote(repo, remote) : null;
-  const notes = readNotes(store, name);
-  const tipsOf = async (branch: string): Promise<ReviewBranch["baseTips"]> => ({
-    local: await resolveCommit(repo, branch === "HEAD" ? branch : `refs/heads/${branch}`),
-    remote:
-      remote && branch !== "HEAD" ? await resolveCommit(repo, trackingRef(remote, branch)) : null,
-  });
+  const base = await chooseBase(store, { name, remote, state }, options);
+  if (state && remote) await fetchBranches(repo, remote, [base, name], state);
+  const fixed = { kind, name, ref: `refs/heads/${name}`, base, remote, publishing: state !== null };
+  return { ...fixed, ...(await readMoving(store, fixed)) };
+}
+
+/** For use under the lock: another ace may have moved the branch or its base since it was opened. */
+export async function catchUp(store: Store, branch: ReviewBranch): Promise<void> {
+  Object.assign(branch, await readMoving(store, branch));
+}
+
+type Moving = Pick<ReviewBranch, "baseTip" | "baseTips" | "remoteTip" | "notes">;
+
+async function readMoving(
+  store: Store,
+  { name, base, remote, publishing }: Omit<ReviewBranch, keyof Moving>,
+): Promise<Moving> {
+  const { repo } = store;
+  const baseTips = await tipsOf(store, remote, base);
+  const { local, remote: pushed } = baseTips;
+  const takesRemote = pushed && (publishing || !local || (await isAncestor(repo, local, pushed)));
+  const baseTip = takesRemote ? pushed : local;
+  if (!baseTip)
+    throw new AceError("not-found", `The branch ${base} has gone. Name another with --onto.`);
+  const remoteTip = remote ? await resolveCommit(repo, trackingRef(remote, name)) : null;
+  return { baseTip, baseTips, remoteTip, notes: readNotes(store, name) };
+}
+
+async function tipsOf(
+  { repo }: Store,
+  remote: string | null,
+  branch: string,
+): Promise<Moving["baseTips"]> {
+  const isDetached = branch === "HEAD";
+  return {
+    local: await resolveCommit(repo, isDetached ? branch : `refs/heads/${branch}`),
+    remote: remote && !isDetached ? await resolveCommit(repo, trackingRef(remote, branch)) : null,
+  };
+}
+
+async function chooseBase(
+  store: Store,
+  { name, remote, state }: { name: string; remote: string | null; state: RemoteState | null },
+  options: BranchOptions,
+): Promise<string> {
+  const { repo } = store;
   const isUsable = async (branch: string): Promise<boolean> =>
     !/^ace\/(learn|refine)\//.test(branch) &&
-    (state ? state.branches.has(branch) : Object.values(await tipsOf(branch)).some(Boolean));
-
+    (state
+      ? state.branches.has(branch)
+      : Object.values(await tipsOf(store, remote, branch)).some(Boolean));
   const here = branchName(await currentRef(repo));
   const onto =
     remote && options.onto?.startsWith(`${remote}/`)
       ? options.onto.slice(remote.length + 1)
       : options.onto;
   const usual = state?.defaultBranch ?? (await findDefaultBranch(repo, remote));
-  const earlier = (await resolveCommit(repo, ref)) ? notes.base : undefined;
-  const choices = onto
-    ? [onto]
-    : options.fromHere
-      ? [state ? usual : here, earlier, usual]
-      : [earlier, usual, here];
-  let base: string | undefined;
-  for (const choice of choices) if (!base && choice && (await isUsable(choice))) base = choice;
-  if (!base) {
-    const wanted = onto ?? usual ?? here;
-    const remedy = state
-      ? `${remote} has no branch ${wanted}. Push it first`
-      : `There is no branch ${wanted} with a commit to start from. Run \`ace init\``;
-    throw new AceError("not-found", `${remedy}, or name another with --onto.`);
-  }
-
-  if (state && remote) await fetchBranches(repo, remote, [base, name], state);
-  const baseTips = await tipsOf(base);
-  const { local, remote: pushed } = baseTips;
-  const takesRemote = pushed && (state || !local || (await isAncestor(repo, local, pushed)));
-  const remoteTip = remote ? await resolveCommit(repo, trackingRef(remote, name)) : null;
-  const baseTip = (takesRemote ? pushed : local) as string;
-  return {
-    kind,
-    name,
-    ref,
-    base,
-    baseTip,
-    baseTips,
-    remote,
-    remoteTip,
-    publishing: state !== null,
-    notes,
-  };
+  const earlier = (await resolveCommit(repo, `refs/heads/${name}`))
+    ? readNotes(store, name).base
+    : undefined;
+  const unnamed = options.fromHere
+    ? [state ? usual : here, earlier, usual]
+    : [earlier, usual, here];
+  for (const choice of onto ? [onto] : unnamed)
+    if (choice && (await isUsable(choice))) return choice;
+  const wanted = onto ?? usual ?? here;
+  const remedy = state
+    ? `${remote} has no branch ${wanted}. Push it first`
+    : `There is no branch ${wanted} with a commit to start from. Run \`ace init\``;
+  throw new AceError("not-found", `${remedy}, or name another with --onto.`);
 }
 
 function notesPath({ repo }: Store, name: string): string {

@@ -19,6 +19,11 @@ export function protectiveLines({ path, rejectedPath }: Store): Map<string, stri
   ]);
 }
 
+/** Every file that ace writes for this playbook. */
+export function ownFiles(store: Store): string[] {
+  return [store.path, store.rejectedPath, ...protectiveLines(store).keys()];
+}
+
 /** What a commit lacks of the playbook and the lines that protect it. */
 export async function missingFiles(
   store: Store,

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { loadConfig } from "../config/load.js";
 import type { Config } from "../config/schema.js";
 import { AceError } from "../errors.js";
@@ -33,9 +32,4 @@ export async function openStore({ cwd, playbook, warn }: OpenOptions): Promise<S
   return { ...location, repo, config: await loadConfig(repo.root), warn };
 }
 
-/**
- * A path in the folder for what is local to this clone: caches, the lock, the journal, the queue.
- */
-export function localPath(repo: Repository, ...parts: string[]): string {
-  return join(repo.commonDir, "ace", ...parts);
-}
+export { localPath } from "../git/repository.js";

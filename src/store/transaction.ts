@@ -23,6 +23,7 @@ export class Transaction {
   /** The files that the commits so far have written. */
   readonly paths = new Set<string>();
   tip: string | null;
+  commits = 0;
   private readonly deltaIds: Set<string | undefined>;
   private staged: Delta[] = [];
   private tree: TreeEditor | undefined;
@@ -125,6 +126,7 @@ export class Transaction {
       this.paths.add(path);
     }
     this.tip = await writer.commit({ tree, parent: this.tip, message, author });
+    this.commits++;
     return this.tip;
   }
 }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { AceError, isExpected } from "../errors.js";
+import { AceError, isExpected, withRemedy } from "../errors.js";
 import { branchName, currentRef, resolveCommit } from "../git/refs.js";
 import { addUsage } from "../model/model.js";
+import { recover } from "../store/land.js";
 import { Queue } from "../store/queue.js";
 import { openStore, type Store } from "../store/store.js";
 import type { Job, LearnReport, LearnSettings, QueuedJob } from "./learn/job.js";
@@ -16,6 +17,7 @@ type Route = Pick<QueuedJob, "playbook" | "ref" | "settings" | "ownServer" | "ow
  * Finishes what is in the queue, each trajectory for the playbook and branch that it was meant for.
  */
 export async function learnQueued(store: Store, options: LearnOptions): Promise<LearnReport> {
+  if (!options.dryRun) await recover(store);
   const queue = new Queue<QueuedJob>(store.repo);
   const total = emptyReport(
     store,
@@ -29,7 +31,7 @@ export async function learnQueued(store: Store, options: LearnOptions): Promise<
       addTo(total, await learnRoute(store, route, jobsAt(queue, keys, fault), options));
     } catch (error) {
       if (!isExpected(error)) throw error;
-      fault(`${error.message} The queue keeps them.`);
+      fault(`${withRemedy(error)} The queue keeps them.`);
     }
   }
   return total;

@@ -1,6 +1,6 @@
 import { createReadStream, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { AceError, isAceError, isExpected } from "../errors.js";
+import { AceError, isAceError, isExpected, withRemedy } from "../errors.js";
 import { shortHash } from "../text/hash.js";
 import { FORMATS } from "../trajectory/formats.js";
 import type { Bytes } from "../trajectory/lines.js";
@@ -56,7 +56,7 @@ export async function* runsIn(logs: readonly Log[], options: ReadOptions): Async
       if (log.found && isAceError(error, "unknown-format"))
         passedOver.push(`${log.name} is not a log that ace knows, and is skipped.`);
       else if (isAceError(error, "no-trajectory")) passedOver.push(error.message);
-      else options.fault(error.message);
+      else options.fault(withRemedy(error));
     }
   }
   // Empty sessions and other files stand beside real logs. That fails only if there is nothing

@@ -1,13 +1,13 @@
 import { AceError } from "../errors.js";
 import { readLog } from "../git/log.js";
-import { branchName, currentRef, isAncestor, moveRef, resolveCommit } from "../git/refs.js";
+import { branchName, isAncestor, moveRef, resolveCommit, setRef } from "../git/refs.js";
 import { askRemote, fetchBranches, push, requireRemote, trackingRef } from "../git/remote.js";
-import { git, gitFailure, readSetting, runGitIn } from "../git/repository.js";
+import { git, readSetting } from "../git/repository.js";
 import type { Op } from "../playbook/delta.js";
-import { readTrailers } from "../playbook/trailer.js";
-import { type Destination, land } from "../store/land.js";
+import { fastForward } from "../store/fast-forward.js";
+import { type Destination, type Footing, land } from "../store/land.js";
 import { withLock } from "../store/lock.js";
-import type { Pending } from "../store/pending.js";
+import { deltasOf, type Pending } from "../store/pending.js";
 import { rejectionsIn } from "../store/rejections.js";
 import { reviewBranchName } from "../store/review-branch.js";
 import { readSnapshot } from "../store/snapshot.js";
@@ -96,9 +96,14 @@ export class Outbox {
     });
     // If another run has added to it meanwhile, that one sends the rest.
     if (tip !== base)
-      await withLock(repo, () => moveRef(repo, { ref: this.ref, from: tip, to: null }, "ace"));
+      await withLock(repo, () => moveRef(repo, { ref: this.ref, from: tip, to: null }));
     const commits = Number(await git(repo, ["rev-list", "--count", tip, `^${base}`]));
-    return { to: this.name, tip, commits, upToDate: await this.fastForward(tip) };
+    return {
+      to: this.name,
+      tip,
+      commits,
+      upToDate: await fastForward(this.store, this.localRef, tip),
+    };
   }
 
   private async fetch(): Promise<string> {
@@ -117,7 +122,7 @@ export class Outbox {
   private async standOn(base: string): Promise<string> {
     const { repo } = this.store;
     let pending: Pending[] = [];
-    const restart = async (tip: string | null): Promise<string> => {
+    const restart = async (tip: string | null): Promise<Footing> => {
       const earlier = await resolveCommit(repo, this.baseRef);
       const isRewritten = earlier !== null && !(await isAncestor(repo, earlier, base));
       const held = tip ? await this.deltasBetween(tip, [base, earlier ?? base]) : [];
@@ -125,13 +130,13 @@ export class Outbox {
       const stays =
         tip !== null && !isRewritten && wanted === held && (await isAncestor(repo, base, tip));
       pending = stays ? [] : wanted;
-      return stays ? tip : base;
+      return { start: stays ? tip : base, base };
     };
-    const tip = await land(this.store, { ref: this.ref, base, restart }, async (transaction) => {
+    const tip = await land(this.store, { ref: this.ref, restart }, async (transaction) => {
       if (pending.length > 0) await new Replay(transaction).all(pending);
       return transaction.tip ?? base;
     });
-    await withLock(repo, () => git(repo, ["update-ref", this.baseRef, base]));
+    await withLock(repo, () => setRef(repo, this.baseRef, base));
     return tip;
   }
 
@@ -158,37 +163,6 @@ export class Outbox {
   /** Nobody edits this ref by hand, so its trailers tell all. */
   private async deltasBetween(tip: string, excluded: readonly string[]): Promise<Pending[]> {
     const commits = await readLog(this.store.repo, [tip, ...excluded.map((oid) => `^${oid}`)]);
-    return commits.flatMap(({ oid: commit, author, message }) =>
-      readTrailers(message).deltas.map(({ ops, ...delta }) => ({
-        key: delta.id,
-        commit,
-        author,
-        message,
-        delta,
-        ops,
-      })),
-    );
-  }
-
-  /** The remote's tip may change any file, so this is left to git, which stops at local changes. */
-  private fastForward(tip: string): Promise<boolean> {
-    const { repo, warn } = this.store;
-    return withLock(repo, async () => {
-      const local = await resolveCommit(repo, this.localRef);
-      if (local && (await isAncestor(repo, tip, local))) return true;
-      if (
-        !local ||
-        (await currentRef(repo)) !== this.localRef ||
-        !(await isAncestor(repo, local, tip))
-      )
-        return false;
-      const args = ["merge", "--quiet", "--ff-only", "--no-autostash", tip];
-      const merged = await runGitIn(repo.root, args);
-      if (merged.status !== 0)
-        warn(
-          `Your branch was not moved. Commit or stash your edits before you pull. ${gitFailure(args, merged).message}`,
-        );
-      return merged.status === 0;
-    });
+    return commits.flatMap((commit) => deltasOf(this.store, commit));
   }
 }

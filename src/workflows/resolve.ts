@@ -1,6 +1,6 @@
 import { writeAtomically } from "../files.js";
 import { readObjects } from "../git/read-objects.js";
-import { git, gitBytes } from "../git/repository.js";
+import { git, gitBytes, readAttribute } from "../git/repository.js";
 import { writablePath } from "../store/location.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import type { Store } from "../store/store.js";
@@ -22,9 +22,7 @@ export async function resolve(store: Store, { dryRun }: { dryRun?: boolean }): P
   const listing = await git(store.repo, ["ls-files", "--unmerged", "-z"]);
   const results: Resolved[] = [];
   for (const path of new Set(listing.match(/(?<=(?:^|\0)100\d+ \w+ \d\t)[^\0]+/g))) {
-    const driver = (await git(store.repo, ["check-attr", "-z", "merge", "--", path])).split(
-      "\0",
-    )[2];
+    const driver = await readAttribute(store.repo, "merge", path);
     if (driver === "ace" || path === store.path || path === store.rejectedPath)
       results.push({ path, ...(await resolveFile(store, path, dryRun)) });
   }

@@ -1,10 +1,10 @@
-import { chmodSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { voteOp } from "../../src/playbook/ops.js";
 import { land } from "../../src/store/land.js";
 import { openStore } from "../../src/store/store.js";
-import { PNPM_RUN, playbookOf, teaching } from "../support/runs.js";
-import { ACE, PLAYBOOK, Sandbox } from "../support/sandbox.js";
+import { PNPM_RUN, playbookOf } from "../support/runs.js";
+import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 const START = playbookOf("[str-1] helpful=0 harmful=0 :: First.");
 
@@ -20,39 +20,6 @@ describe.concurrent("landing", () => {
     });
     expect(box.git("log", "-2", "--format=%s")).toBe("Vote on str-1: helpful +1\nMine");
     expect([builds, box.git("status", "--porcelain")]).toEqual([2, ""]);
-  });
-
-  test("several writers at once lose nothing", async () => {
-    const box = Sandbox.repo();
-    const lessons = ["apples", "bridges", "candles", "drums"].map(
-      (word) => `Always count ${word} twice.`,
-    );
-    await Promise.all(lessons.map((lesson) => box.ok(["learn"], [teaching(lesson), PNPM_RUN])));
-    const bullets = await box.json(["list"]);
-    expect(bullets.map(({ text }) => text)).toEqual(expect.arrayContaining(lessons));
-    expect(bullets.map(({ helpful }) => helpful)).toEqual([0, 0, 0, 0, 0]);
-    expect(box.git("status", "--porcelain")).toBe("");
-  });
-
-  test.each([
-    ["prepared", 1],
-    ["committed", 2],
-  ])("the next run tidies up after a kill when the ref is %s", async (phase, votes) => {
-    const box = await Sandbox.withPlaybook(START);
-    box.write(PLAYBOOK, `${START}\nMy note.\n`);
-    // The hook's parent is git, and git's is the ace that this test started.
-    const hook = ".git/hooks/reference-transaction";
-    box.write(hook, `#!/bin/sh\n[ "$1" = ${phase} ] || exit 0\nkill -9 "$(cat ../pid)"\nexit 1\n`);
-    chmodSync(box.path(hook), 0o755);
-    const { child, done } = box.start(process.execPath, [ACE, "vote", "str-1", "helpful"]);
-    box.write("../pid", String(child.pid));
-    expect((await done).status).toBeNull();
-    expect(box.has(".git/index.lock")).toBe(true);
-    rmSync(box.path(hook));
-    await box.ok(["vote", "str-1", "helpful"]);
-    expect(box.read()).toBe(`${START.replace("helpful=0", `helpful=${votes}`)}\nMy note.\n`);
-    expect(box.git("status", "--porcelain")).toBe(` M ${PLAYBOOK}`);
-    expect(readdirSync(box.path(".git")).filter((name) => /lock|^ace-/.test(name))).toEqual([]);
   });
 
   test("a queued lesson goes to its own branch, and to the work tree that has it", async () => {

@@ -25,8 +25,9 @@ export const reviewCommand = command({
     }),
   async run(args) {
     const { applyDecisions, decisionsFrom, openReview } = await import("../../workflows/review.js");
-    const { describeItem, describeReview } = await import("../views/review.js");
+    const { describeItem, describeReview, NOTHING_WAITS } = await import("../views/review.js");
     const store = await storeFor(args);
+    if (!args.dryRun) await (await import("../../store/land.js")).recover(store);
     const review = await openReview(store, args);
     const decided = args.accept !== undefined || args.reject !== undefined;
     const asks = !decided && !args.json && process.stdin.isTTY && process.stdout.isTTY;
@@ -38,7 +39,7 @@ export const reviewCommand = command({
           why: args.reason,
         })
       : [];
-    if (review.items.length === 0 && !args.json) return print("Nothing is waiting for review.");
+    if (!decided && review.items.length === 0) return print(NOTHING_WAITS);
     if (!decided && !asks) {
       return print(
         ...review.items.map((item) => `${describeItem(item).join("\n")}\n`),

@@ -1,4 +1,4 @@
-import { isExpected } from "../../errors.js";
+import { isExpected, withRemedy } from "../../errors.js";
 import { counted } from "../../text/plain.js";
 import type { Outbox } from "../../workflows/outbox.js";
 import { command, flag, storeFor, WRITES } from "../command.js";
@@ -49,7 +49,7 @@ async function send(
   } catch (error) {
     if (!isExpected(error)) throw error;
     fail(
-      `${error.message}\nThe lessons are safe on ${outbox.ref}. \`git update-ref -d\` with that name drops them.`,
+      `${withRemedy(error)}\nThe lessons are safe on ${outbox.ref}. \`git update-ref -d\` with that name drops them.`,
     );
   }
 }

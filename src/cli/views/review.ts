@@ -1,10 +1,12 @@
 import { describeVote } from "../../playbook/ops.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { ReviewItem } from "../../workflows/review/items.js";
-import type { ReviewReport } from "../../workflows/review.js";
+import type { ReviewReport } from "../../workflows/review/report.js";
 import { describePublished } from "./branches.js";
 import { describeOp } from "./ops.js";
 import { indented, paint } from "./style.js";
+
+export const NOTHING_WAITS = "Nothing is waiting for review.";
 
 export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewItem): string[] {
   const sources = [...new Set(deltas.flatMap(({ source, note }) => source?.name ?? note ?? []))];
@@ -42,7 +44,11 @@ export function describeReview({
   pullRequests,
 }: ReviewReport): string[] {
   if (accepted.length + rejected.length === 0)
-    return [`Nothing was decided. ${counted(waiting, "item")} still waiting.`];
+    return [
+      waiting > 0
+        ? `Nothing was decided. ${counted(waiting, "item")} still waiting.`
+        : NOTHING_WAITS,
+    ];
   return [
     ...(accepted.length > 0 ? [`Accepted on ${oneLine(branch)}: ${accepted.join(", ")}`] : []),
     ...(rejected.length > 0 ? [`Rejected: ${rejected.join(", ")}`] : []),

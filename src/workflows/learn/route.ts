@@ -1,4 +1,4 @@
-import { isExpected } from "../../errors.js";
+import { isExpected, withRemedy } from "../../errors.js";
 import { resolveCommit } from "../../git/refs.js";
 import { type Change, readHistory } from "../../store/history.js";
 import { checkWritable, type Destination } from "../../store/land.js";
@@ -60,7 +60,7 @@ export class Route {
       if (!isExpected(error)) throw error;
       if (outbox) report.branch = "this clone's outbox";
       report.errors.push(
-        `${error.message}\nThe lessons are safe on ${branch?.name ?? outbox?.ref}. \`ace sync --${pr ? "pr" : "push"}${store.name === "default" ? "" : ` -p ${store.name}`}\` tries again.`,
+        `${withRemedy(error)}\nThe lessons are safe on ${branch?.name ?? outbox?.ref}. \`ace sync --${pr ? "pr" : "push"}${store.name === "default" ? "" : ` -p ${store.name}`}\` tries again.`,
       );
     }
   }

@@ -1,8 +1,9 @@
-import { isSystemError } from "../../errors.js";
+import { isSystemError, withRemedy } from "../../errors.js";
 import type { Destination } from "../../store/land.js";
 import { Queue } from "../../store/queue.js";
 import type { Store } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
+import { onceEach } from "../../text/once-each.js";
 import type { Job, LearnSettings, QueuedJob } from "./job.js";
 import type { Ticket } from "./teacher.js";
 
@@ -16,6 +17,7 @@ interface Asked {
 export class Safekeeping {
   private readonly queue: Queue<QueuedJob>;
   private readonly leftOver: Set<string>;
+  private readonly warnOnce: Store["warn"];
   private readonly kept = new Map<string, Ticket>();
 
   constructor(
@@ -23,6 +25,7 @@ export class Safekeeping {
     private readonly asked: Asked,
   ) {
     this.queue = new Queue(store.repo);
+    this.warnOnce = onceEach(store.warn);
     this.leftOver = new Set(this.queue.keys());
   }
 
@@ -67,7 +70,7 @@ export class Safekeeping {
       ticket.result.queued = true;
     } catch (error) {
       if (!isSystemError(error)) throw error;
-      this.store.warn(`${ticket.result.source.name} could not be queued: ${error.message}`);
+      this.warnOnce(`The queue cannot be written: ${withRemedy(error)}`);
     }
   }
 

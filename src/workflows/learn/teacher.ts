@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { isExpected } from "../../errors.js";
+import { isExpected, withRemedy } from "../../errors.js";
 import { DEFAULT_TRAJECTORY_CHARS } from "../../learn/compact.js";
 import { curate } from "../../learn/curate.js";
 import type { Reflection, Reflector, Study } from "../../learn/lesson.js";
@@ -149,7 +149,7 @@ export async function failingTogether<Result>(
     for (const { result } of tickets)
       Object.assign(result, {
         status: "failed",
-        error: error.message,
+        error: withRemedy(error),
         ops: [],
         held: {},
         commit: null,

@@ -49,8 +49,8 @@ async function tryPublish(
   request: boolean,
 ): Promise<Published | null> {
   const { repo } = store;
-  const { name, base, remoteTip, remote } = branch;
   const { tip } = await refresh(store, branch);
+  const { name, base, remoteTip, remote } = branch;
   const [url, named] = await Promise.all([
     readSetting(repo, `remote.${remote}.url`),
     readSetting(repo, "ace.forge"),

@@ -1,11 +1,12 @@
 import { checkoutsOf, isAncestor, resolveCommit } from "../../git/refs.js";
 import type { Op } from "../../playbook/delta.js";
 import { readHistory } from "../../store/history.js";
-import { type Destination, land } from "../../store/land.js";
+import { type Destination, type Footing, land } from "../../store/land.js";
 import type { Pending } from "../../store/pending.js";
 import {
   type BranchKind,
   type BranchOptions,
+  catchUp,
   openReviewBranch,
   type ReviewBranch,
   updateNotes,
@@ -41,32 +42,29 @@ export async function refresh(
 ): Promise<Refreshed> {
   let found: Survey;
   let before: string | null = null;
-  const restart = async (tip: string | null): Promise<string> => {
+  const restart = async (tip: string | null): Promise<Footing> => {
     before = tip;
+    await catchUp(store, branch);
     found = await survey(store, branch, tip);
     if (filter) found = { ...found, start: branch.baseTip, toReplay: filter(found.left) };
     // If a kill came after the move, ace's own rewrite would look like a reviewer's.
     if (!dryRun && filter) updateNotes(store, branch, { written: undefined });
-    return found.start;
+    return { start: found.start, base: branch.baseTip };
   };
-  const result = await land(
-    store,
-    { ref: branch.ref, base: branch.baseTip, restart, dryRun },
-    async (transaction) => {
-      const replay = new Replay(transaction);
-      const replayed = await replay.all(found.toReplay);
-      const rejected = await replay.record(settled ? [] : found.verdicts);
-      const wouldHold = dryRun && replayed.length + rejected.length > 0;
-      const tip = transaction.tip === branch.baseTip && !wouldHold ? null : transaction.tip;
-      return {
-        tip,
-        moved: tip !== before || Boolean(wouldHold),
-        pending: tip ? found.left.length : 0,
-        landed: found.landed.length,
-        rejected,
-      };
-    },
-  );
+  const result = await land(store, { ref: branch.ref, restart, dryRun }, async (transaction) => {
+    const replay = new Replay(transaction);
+    const replayed = await replay.all(found.toReplay);
+    const rejected = await replay.record(settled ? [] : found.verdicts);
+    const wouldHold = dryRun && replayed.length + rejected.length > 0;
+    const tip = transaction.tip === branch.baseTip && !wouldHold ? null : transaction.tip;
+    return {
+      tip,
+      moved: tip !== before || Boolean(wouldHold),
+      pending: tip ? found.left.length : 0,
+      landed: found.landed.length,
+      rejected,
+    };
+  });
   if (!dryRun) {
     const seen = branch.remoteTip ?? undefined;
     updateNotes(store, branch, {
@@ -105,7 +103,7 @@ export async function prepareBranch(
   const isInUse = !options.pr && (await checkoutsOf(repo, branch.ref)).length > 0;
   if (!isAsLeft && !isInUse) await refresh(store, branch, { dryRun });
   const isStale = dryRun && tip && !(await isAncestor(repo, branch.baseTip, tip));
-  const restart = isStale ? async (): Promise<string> => branch.baseTip : undefined;
+  const restart = isStale ? async (): Promise<Footing> => ({ start: branch.baseTip }) : undefined;
   return { branch, destination: { ref: branch.ref, base: branch.baseTip, dryRun, restart } };
 }
 

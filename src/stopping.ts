@@ -1,0 +1,28 @@
+const underWay = new Set<Promise<unknown>>();
+let stopping = false;
+
+/** For a short write that must not be left half done. `stopWriting` waits for it. */
+export async function unbroken<Result>(job: () => Promise<Result>): Promise<Result> {
+  const running = Promise.resolve().then(job);
+  underWay.add(running);
+  try {
+    return await running;
+  } finally {
+    underWay.delete(running);
+  }
+}
+
+export function isWriting(): boolean {
+  return underWay.size > 0;
+}
+
+/** A write that is only waiting for its turn should give up. */
+export function isStopping(): boolean {
+  return stopping;
+}
+
+/** Resolves once the process can exit, and leave no lock behind. */
+export async function stopWriting(): Promise<void> {
+  stopping = true;
+  while (isWriting()) await Promise.allSettled(underWay);
+}

@@ -1,0 +1,26 @@
+import type { Op } from "../../playbook/delta.js";
+import type { ReviewBranch } from "../../store/review-branch.js";
+import type { Decision } from "./decisions.js";
+import type { ReviewItem } from "./items.js";
+import type { Published } from "./publish.js";
+import type { Survey } from "./survey.js";
+
+export interface Review {
+  items: ReviewItem[];
+  branches: (Survey & { branch: ReviewBranch })[];
+  /** The ids on which each verdict holds already, so that to give it again is no mistake. */
+  settled: Record<Decision["verdict"], Set<string>>;
+}
+
+export interface ReviewReport {
+  /** Where the decisions were committed. */
+  branch: string;
+  accepted: string[];
+  rejected: string[];
+  /** How many items still wait. */
+  waiting: number;
+  ops: Op[];
+  pullRequests: Published[];
+}
+
+export type Done = Pick<ReviewReport, "branch" | "ops" | "pullRequests">;
