@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 import { onExit } from "./cleanup.js";
 import { AceError, isSystemError } from "./errors.js";
 import { LIMITS, overSize } from "./limits.js";
@@ -38,6 +40,30 @@ function finished(child: Child, input: ProgramOptions["input"]): Promise<Program
     });
     child.stdin?.end(input);
   });
+}
+
+/**
+ * Where a program is on PATH. The system would also look in the work tree: always on Windows, and
+ * elsewhere if PATH has a relative entry. A clone could have put its own `git` there.
+ */
+export function findProgram(name: string): string | undefined {
+  const file = process.platform === "win32" ? `${name}.exe` : name;
+  return (process.env.PATH ?? "/usr/bin:/bin")
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => join(folder, file))
+    .find(canRun);
+}
+
+function canRun(path: string): boolean {
+  try {
+    if (!existsSync(path)) return false;
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch (error) {
+    if (isSystemError(error, "EACCES")) return false;
+    throw error;
+  }
 }
 
 /**

@@ -1,8 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { withTemporaryFile } from "../cleanup.js";
 import { whyUnwritable } from "../playbook/apply.js";
 import { storableText } from "../playbook/bullet-line.js";
 import type { Decision } from "../workflows/review/decisions.js";
@@ -86,21 +85,16 @@ class Terminal {
     const { GIT_EDITOR, VISUAL, EDITOR } = process.env;
     const editor = GIT_EDITOR || VISUAL || EDITOR;
     if (!editor && !text.includes("\n")) return this.ask("> ", storableText(text));
-    const folder = mkdtempSync(join(tmpdir(), "ace-edit-"));
-    const file = join(folder, "bullet.md");
-    try {
-      writeFileSync(file, `${text}\n`);
+    return withTemporaryFile("bullet.md", `${text}\n`, async (file) => {
       this.readline.pause();
       process.stdin.setRawMode(false);
       const { status } = spawnSync(`${editor || "vi"} "${file}"`, {
         shell: true,
         stdio: "inherit",
       });
-      return status === 0 ? readFileSync(file, "utf8") : null;
-    } finally {
       process.stdin.setRawMode(true);
-      rmSync(folder, { recursive: true, force: true });
-    }
+      return status === 0 ? readFileSync(file, "utf8") : null;
+    });
   }
 
   close(): void {

@@ -1,7 +1,9 @@
 import { isAceError, isExpected, isSystemError, withRemedy } from "../errors.js";
-import { visible } from "../text/plain.js";
+import { inertJson, visible } from "../text/plain.js";
 
 const CLEAR_LINE = "\r\x1b[K";
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the codes that it finds
+const OWN_COLOURS = /(\x1b\[(?:[12]|22|3[1-69])m)/;
 const LINE_UP = "\x1b[A";
 const [WRAP_OFF, WRAP_ON] = ["\x1b[?7l", "\x1b[?7h"];
 
@@ -16,14 +18,23 @@ export function watchOutput(): void {
   });
 }
 
+/** Views clean what they quote. Should one miss a field, the worst it can do is change a colour. */
+function onlyColours(text: string): string {
+  return text
+    .split(OWN_COLOURS)
+    .map((part, at) => (at % 2 === 1 ? part : visible(part)))
+    .join("");
+}
+
 /** Results go to standard output. */
 export function print(...lines: string[]): void {
   clearStatus();
-  if (lines.length > 0) process.stdout.write(`${lines.join("\n")}\n`);
+  if (lines.length > 0) process.stdout.write(`${onlyColours(lines.join("\n"))}\n`);
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  clearStatus();
+  process.stdout.write(`${inertJson(value, 2)}\n`);
 }
 
 /** Progress and warnings go to standard error. */
@@ -47,7 +58,7 @@ export function status(...lines: string[]): void {
   if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
   clearStatus();
   // With wrapping off, the terminal cuts a long line, and the count of rows stays right.
-  process.stderr.write(`${WRAP_OFF}${lines.join("\n")}${WRAP_ON}`);
+  process.stderr.write(`${WRAP_OFF}${onlyColours(lines.join("\n"))}${WRAP_ON}`);
   statusLines = lines.length;
 }
 

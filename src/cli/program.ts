@@ -5,7 +5,6 @@ import { addCommand } from "./commands/add.js";
 import { bisectCommand } from "./commands/bisect.js";
 import { checkCommand } from "./commands/check.js";
 import { completionCommand } from "./commands/completion.js";
-import { print } from "./output.js";
 import { demoCommand } from "./commands/demo.js";
 import { diffCommand } from "./commands/diff.js";
 import { evalCommand } from "./commands/eval.js";
@@ -93,7 +92,7 @@ export async function runProgram(args: readonly string[]): Promise<void> {
       throw new AceError("usage", `${said} Add --help to see the options.`);
     });
   for (const register of COMMANDS) register(program);
-  if (args[0] === "--complete")
-    print(...(await (await import("./complete.js")).completions(program, args.slice(1))));
-  else await program.parseAsync();
+  if (args[0] === "--get-yargs-completions")
+    (await import("./complete.js")).addCompletion(program, args.slice(2));
+  await program.parseAsync();
 }

@@ -1,15 +1,21 @@
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { AceError } from "../errors.js";
-import { readIfPresent } from "../files.js";
 import { decode } from "../text/encoding.js";
 import { describeIssue } from "../text/json.js";
 import { oneLine } from "../text/plain.js";
 import { CONFIG_FILE as FILE } from "./file.js";
 import type { Config } from "./schema.js";
 
+const MOST_BYTES = 1024 * 1024;
+
 export async function loadConfig(root: string): Promise<Config> {
-  const bytes = readIfPresent(join(root, FILE));
-  if (!bytes) return {};
+  const stats = statSync(join(root, FILE), { throwIfNoEntry: false });
+  if (!stats) return {};
+  // It may be a link to a device, which never ends.
+  if (!stats.isFile() || stats.size > MOST_BYTES)
+    throw new AceError("bad-config", `${FILE} must be a plain file of at most 1 MB.`);
+  const bytes = readFileSync(join(root, FILE));
   // Loaded here, so that a repository with no config never pays for zod.
   const [{ configSchema }, { default: withoutComments }] = await Promise.all([
     import("./schema.js"),

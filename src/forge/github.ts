@@ -1,5 +1,5 @@
-import { AceError, isSystemError } from "../errors.js";
-import { runProgram } from "../subprocess.js";
+import { AceError } from "../errors.js";
+import { findProgram, runProgram } from "../subprocess.js";
 import { asObjects, asString, parseIfJson } from "../text/json.js";
 import { oneLine } from "../text/plain.js";
 import type { Proposal } from "./forge.js";
@@ -17,9 +17,15 @@ export async function openPullRequest(
   { head, base, title, body }: Proposal,
   link: string | null,
 ): Promise<PullRequest | null> {
+  const program = findProgram("gh");
+  if (!program) return null;
   const gh = async (args: string[], input?: string): Promise<string> => {
     const env = { ...process.env, GH_PROMPT_DISABLED: "1" };
-    const { status, stdout, stderr } = await runProgram("gh", ["pr", ...args], { cwd, env, input });
+    const { status, stdout, stderr } = await runProgram(program, ["pr", ...args], {
+      cwd,
+      env,
+      input,
+    });
     if (status === 0) return stdout.toString();
     const remedy = link ? ` Open the request at ${link}` : "";
     throw new AceError(
@@ -51,7 +57,6 @@ export async function openPullRequest(
   try {
     return (await update()) ?? (await create());
   } catch (error) {
-    if (isSystemError(error, "ENOENT")) return null;
     const teammateWasFirst = error instanceof AceError && /already exists/.test(error.message);
     const updated = teammateWasFirst ? await update() : null;
     if (!updated) throw error;

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { AceError, isSystemError } from "../errors.js";
+import { AceError } from "../errors.js";
 import { realPath } from "../files.js";
-import { type ProgramOptions, type ProgramResult, runProgram } from "../subprocess.js";
+import { findProgram, type ProgramOptions, type ProgramResult, runProgram } from "../subprocess.js";
 import { oneLine } from "../text/plain.js";
 
 export interface Repository {
@@ -26,13 +26,14 @@ export async function runGitIn(
 ): Promise<ProgramResult> {
   const inherited = Object.entries(process.env).filter(([name]) => !INHERITED.includes(name));
   const fixed = { LC_ALL: "C", GIT_LITERAL_PATHSPECS: "1", GIT_OPTIONAL_LOCKS: "0" };
-  try {
-    const merged = { ...Object.fromEntries(inherited), ...fixed, ...env };
-    return await runProgram("git", args, { cwd, input, env: merged });
-  } catch (error) {
-    if (!isSystemError(error, "ENOENT") || !existsSync(cwd)) throw error;
+  const program = findProgram("git");
+  if (!program)
     throw new AceError("git-failed", "ace needs the git program. Install it, and put it on PATH.");
-  }
+  return runProgram(program, args, {
+    cwd,
+    input,
+    env: { ...Object.fromEntries(inherited), ...fixed, ...env },
+  });
 }
 
 export function gitFailure(args: readonly string[], { stderr, status }: ProgramResult): AceError {

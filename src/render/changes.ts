@@ -8,10 +8,12 @@ const CELL_CHARS = 1000;
 // Far enough under GitHub's 65,536 characters, and a push option's 65,520 bytes, to add a frame.
 export const MOST_BYTES = 60_000;
 
+function escaped(plain: string): string {
+  return plain.replace(/[\\`*_~[\]<>&$]|:(?=\/\/)|(?<=\bwww)\./gi, "\\$&");
+}
+
 /** Text for a table's cell, in which nothing is markup, a link, a mention or a reference. */
 function inertMarkdown(text: string): string {
-  const escaped = (plain: string): string =>
-    plain.replace(/[\\`*_~[\]<>&$]/g, "\\$&").replace(/:(?=\/\/)|(?<=\bwww)\./gi, "\\$&");
   return defused(text)
     .split(/((?<!`)`[^`\\]+`(?!`))/)
     .map((part, at) => (at % 2 === 1 ? part : escaped(part)))
@@ -30,7 +32,7 @@ function rewording(before: string, after: string): string {
   );
   const marked = parts.map(({ value, added, removed }) => {
     // A code span may be cut in two here, so backticks are only text.
-    const text = value.replace(/[\\`*_~[\]<>&$|]|:(?=\/\/)/g, "\\$&");
+    const text = escaped(value).replaceAll("|", "\\|");
     return added ? `<ins>${text}</ins>` : removed ? `<del>${text}</del>` : text;
   });
   return marked.join("");

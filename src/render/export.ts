@@ -1,4 +1,5 @@
 import { type Bullet, whyHidden } from "../playbook/bullet.js";
+import { inertJson } from "../text/plain.js";
 import { bySection, sectionsAsText } from "./render.js";
 
 export const EXPORT_FORMATS = ["paper", "json"] as const;
@@ -26,5 +27,5 @@ export function exportBullets(
     flags,
     tags,
   }));
-  return `${JSON.stringify({ sections: [...bySection(shown).keys()], bullets: entries }, null, 2)}\n`;
+  return `${inertJson({ sections: [...bySection(shown).keys()], bullets: entries }, 2)}\n`;
 }

@@ -7,7 +7,7 @@ import { readObjects } from "../git/read-objects.js";
 import { isAncestor, resolveCommit } from "../git/refs.js";
 import { isShallow } from "../git/repository.js";
 import type { Bullet } from "../playbook/bullet.js";
-import type { Delta, Op } from "../playbook/delta.js";
+import { DELTA_VERSION, type Delta, type Op } from "../playbook/delta.js";
 import { opsBetween } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { shortHash } from "../text/hash.js";
@@ -48,7 +48,7 @@ const latest = new WeakMap<Store, History>();
 export async function readHistory(store: Store, tip: string | null): Promise<History> {
   if (tip === null) return { tip, changes: [], unread: [] };
   const shallow = readIfPresent(join(store.repo.commonDir, "shallow"))?.toString() ?? "";
-  const cache = `history-${shortHash(CACHE_VERSION, store.path, shallow)}`;
+  const cache = `history-${shortHash(CACHE_VERSION, String(DELTA_VERSION), store.path, shallow)}`;
   const known =
     (await usableUpTo(store, latest.get(store), tip)) ??
     (await usableUpTo(store, readCache<History>(store.repo, cache), tip));

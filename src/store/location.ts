@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { AceError } from "../errors.js";
 import { realPath } from "../files.js";
 
@@ -16,6 +16,7 @@ export interface Location {
 }
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]*$/u;
+const PROSE = /(?:\.md[cx]?|\.markdown|\.txt|rules)$/i;
 
 /** Starts no process, so that `render` stays quick. */
 function findRoot(folder: string): string | null {
@@ -38,12 +39,7 @@ export function locatePlaybook(cwd: string, playbook = "default"): Location {
     named || (home && isInside(home, given) && file !== given) ? home : findRoot(dirname(file));
   const root = found ?? here;
   const path = relative(root, file).split(sep).join("/");
-  if (found && (!isInside(root, file) || /(^|\/)\.git(\/|$)/i.test(path))) {
-    throw new AceError(
-      "unsafe-path",
-      `${given} leads out of the work tree, so ace will not use it.`,
-    );
-  }
+  if (found) refuseIfAstray(root, given, file);
   const inFolder = /^playbooks\/(.+)\.md$/.exec(path)?.[1];
   const name = inFolder && NAME.test(inFolder) ? inFolder : path;
   const rejectedPath = `${path.replace(/\.md$/, "")}.rejected.md`;
@@ -67,15 +63,27 @@ export function writablePath(root: string, path: string): string {
   return file;
 }
 
-/** Follows the links in a path that the user gave. None may lead from the work tree out of it. */
+/** Follows the links in a path that the user gave, if it is in the work tree. */
 export function confinedPath(root: string, given: string): string {
   const file = realPath(given);
-  const isOurs = (path: string): boolean =>
-    isInside(root, path) && !/(^|[\\/])\.git([\\/]|$)/i.test(relative(root, path));
-  if (isInside(root, given) && !isOurs(file))
+  if (isInside(root, given)) refuseIfAstray(root, given, file);
+  return file;
+}
+
+/** Links come with a clone. None may lead out of it, or to a file such as `.env` or a script. */
+function refuseIfAstray(root: string, given: string, file: string): void {
+  const way = relative(root, file);
+  if (!isInside(root, file) || /(^|[\\/])\.git([\\/]|$)/i.test(way))
     throw new AceError(
       "unsafe-path",
-      `${given} leads out of the work tree, so ace will not write it.`,
+      `${given} leads out of the work tree, so ace will not use it.`,
     );
-  return file;
+  const isAlike =
+    basename(file).toLowerCase() === basename(given).toLowerCase() ||
+    [file, given].every((path) => PROSE.test(path));
+  if (!isAlike || /\p{Cc}/u.test(way))
+    throw new AceError(
+      "unsafe-path",
+      `${given} is a link to ${JSON.stringify(way)}, which is another kind of file, so ace will not use it.`,
+    );
 }

@@ -2,7 +2,7 @@ import type { Delta, Op } from "../playbook/delta.js";
 import { describeMarks, describeVote } from "../playbook/ops.js";
 import { formatTrailer } from "../playbook/trailer.js";
 import { defused } from "../text/defuse.js";
-import { clip, counted } from "../text/plain.js";
+import { clip, counted, wrapLine } from "../text/plain.js";
 
 const WIDTH = 72;
 // An import can have thousands of ops, none with evidence to show.
@@ -79,6 +79,7 @@ function linesOf(op: Op): string[] {
 }
 
 function wrapped(text: string, prefix = ""): string {
-  const line = new RegExp(String.raw`\S.{0,${WIDTH - prefix.length - 1}}(?= |$)|\S+`, "g");
-  return (defused(text).match(line) ?? []).map((part) => prefix + part).join("\n");
+  return wrapLine(defused(text), WIDTH - prefix.length)
+    .map((line) => prefix + line)
+    .join("\n");
 }

@@ -17,6 +17,14 @@ export function visible(text: string): string {
     .replace(HIDDEN, "");
 }
 
+/** JSON.stringify leaves some controls as they are, and a terminal would obey them. */
+export function inertJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
 export function oneLine(text: string): string {
   return visible(text).replace(/\s+/g, " ").trim();
 }
@@ -42,6 +50,11 @@ export function clipMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = Math.max(1, Math.floor((limit - 5) / 2));
   return `${sliceWhole(text, 0, half)} […] ${sliceWhole(text, -half)}`;
+}
+
+/** Breaks one line at spaces. A word that is longer than `width` stays whole. */
+export function wrapLine(line: string, width: number): string[] {
+  return line.match(new RegExp(String.raw`\S.{0,${width - 1}}(?= |$)|\S+`, "g")) ?? [];
 }
 
 export function counted(count: number, one: string, many = `${one}s`): string {

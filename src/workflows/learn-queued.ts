@@ -5,8 +5,13 @@ import { addUsage } from "../model/model.js";
 import { recover } from "../store/land.js";
 import { Queue } from "../store/queue.js";
 import { openStore, type Store } from "../store/store.js";
-import type { Job, LearnReport, LearnSettings, QueuedJob } from "./learn/job.js";
-import { emptyReport } from "./learn/job.js";
+import {
+  emptyReport,
+  type Job,
+  type LearnReport,
+  type LearnSettings,
+  type QueuedJob,
+} from "./learn/job.js";
 import { learnJobs } from "./learn/pipeline.js";
 import type { LearnOptions } from "./learn.js";
 import { NO_MODEL } from "./models.js";

@@ -1,5 +1,5 @@
 import { AceError } from "../../errors.js";
-import { command, flag, operands, storeFor, text, WRITES } from "../command.js";
+import { command, flag, operands, storeFor, text, texts, WRITES } from "../command.js";
 import { print, printJson } from "../output.js";
 
 export const addCommand = command({
@@ -16,12 +16,7 @@ export const addCommand = command({
     parser.positional("text", { type: "string", describe: "The advice" }).options({
       ...WRITES,
       section: text("A section's name or prefix; a new name makes one (default: Strategies)"),
-      tag: {
-        type: "string",
-        array: true,
-        requiresArg: true,
-        describe: "A tag; repeat it, or use commas",
-      },
+      tag: texts("A tag; repeat it, or use commas"),
       pin: flag("Always render it, and keep ace from changing it"),
     }),
   async run(args) {

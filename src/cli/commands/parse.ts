@@ -1,3 +1,4 @@
+import { inertJson } from "../../text/plain.js";
 import { command, flag, text } from "../command.js";
 import { INPUT, LOGS, logsFor } from "../logs.js";
 import { fail, printPaced, warn } from "../output.js";
@@ -24,7 +25,7 @@ export const parseCommand = command({
       warn,
       fault: fail,
     })) {
-      if (!(await printPaced(JSON.stringify(trajectory)))) break;
+      if (!(await printPaced(inertJson(trajectory)))) break;
     }
   },
 });

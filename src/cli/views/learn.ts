@@ -82,7 +82,7 @@ function describeResult({
     ...ops.flatMap((op) => [
       ...describeOp(op),
       ...(op.op === "add" && held[op.id]
-        ? [paint.yellow(`    held until a person approves it: ${held[op.id]}`)]
+        ? [paint.yellow(`    held until a person approves it: ${oneLine(held[op.id] ?? "")}`)]
         : []),
     ]),
     ...refused.map(

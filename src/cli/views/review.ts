@@ -23,7 +23,9 @@ export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewIt
   const showsText = others.some((op) => "text" in op && op.text === bullet?.text);
   return [
     paint.dim(oneLine(`${branch ?? "held"}${from}`)),
-    ...(bullet && !showsText ? [`  ${paint.bold(`[${id}]`)}`, indented(bullet.text, 4)] : []),
+    ...(bullet && !showsText
+      ? [`  ${paint.bold(`[${oneLine(id)}]`)}`, indented(bullet.text, 4)]
+      : []),
     ...others.flatMap(describeOp),
     ...(total ? [`  ${paint.cyan("votes")} ${total}`] : []),
     ...(held
@@ -50,8 +52,8 @@ export function describeReview({
         : NOTHING_WAITS,
     ];
   return [
-    ...(accepted.length > 0 ? [`Accepted on ${oneLine(branch)}: ${accepted.join(", ")}`] : []),
-    ...(rejected.length > 0 ? [`Rejected: ${rejected.join(", ")}`] : []),
+    ...(accepted.length > 0 ? [oneLine(`Accepted on ${branch}: ${accepted.join(", ")}`)] : []),
+    ...(rejected.length > 0 ? [oneLine(`Rejected: ${rejected.join(", ")}`)] : []),
     waiting > 0 ? `${counted(waiting, "item")} still waiting.` : "Nothing else is waiting.",
     ...(accepted.length > 0 && pullRequests.length > 0
       ? ["What is accepted stays pending until the request is merged."]

@@ -1,5 +1,5 @@
 import chalk, { Chalk } from "chalk";
-import { visible } from "../../text/plain.js";
+import { visible, wrapLine } from "../../text/plain.js";
 
 export const paint = process.env.NO_COLOR ? new Chalk({ level: 0 }) : chalk;
 
@@ -10,9 +10,7 @@ export function indented(text: string, spaces: number): string {
     ? Math.max(30, (process.stdout.columns || 100) - spaces - 1)
     : 0;
   const wrap = (line: string): string[] =>
-    (width &&
-      line.length > width &&
-      line.match(new RegExp(String.raw`\S.{0,${width - 1}}(?= |$)|\S+`, "g"))) || [line];
+    width && line.length > width ? wrapLine(line, width) : [line];
   return visible(text)
     .split("\n")
     .flatMap(wrap)

@@ -1,7 +1,6 @@
 import { branchName } from "../../git/refs.js";
 import type { Refusal } from "../../learn/lesson.js";
-import type { Usage } from "../../model/model.js";
-import { noUsage } from "../../model/model.js";
+import { noUsage, type Usage } from "../../model/model.js";
 import type { Op, Source } from "../../playbook/delta.js";
 import type { Destination } from "../../store/land.js";
 import { reviewBranchName } from "../../store/review-branch.js";
@@ -17,7 +16,6 @@ import type { Published } from "../review/publish.js";
  */
 export interface LearnSettings extends ModelChoice {
   rounds?: number;
-
   context?: "relevant" | "full";
   evidence?: "quote" | "none";
   untrustedUser?: boolean;
