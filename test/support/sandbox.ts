@@ -99,8 +99,12 @@ export class Sandbox {
   }
 
   /** Runs ace on a real terminal, and types each answer once its question is on the screen. */
-  async converse(args, answers) {
+  converse(args, answers) {
     const line = [process.execPath, ACE, ...args].map((word) => `'${word}'`).join(" ");
+    return this.onTerminal(line, answers);
+  }
+
+  async onTerminal(line, answers) {
     const child = spawn("script", ["-qec", line, "/dev/null"], { cwd: this.dir, env: this.env });
     const waiting = [...answers];
     let [screen, read] = ["", 0];
