@@ -1,9 +1,11 @@
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
 
+// Every library is bundled. The `dependencies` in package.json are those that the types name.
 rmSync("dist", { recursive: true, force: true });
-const common = { outdir: "dist", bundle: true, format: "esm", logLevel: "warning" };
-await build({
+const common = { outdir: "dist", bundle: true, format: "esm", logLevel: "warning", metafile: true };
+const main = await build({
   ...common,
   entryPoints: {
     cli: "src/cli/main.ts",
@@ -25,15 +27,17 @@ await build({
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
 });
-await build({
+const dashboard = await build({
   ...common,
   entryPoints: { dashboard: "src/integrations/dashboard/client/main.ts" },
   target: "es2022",
 });
-await build({
+const quick = await build({
   ...common,
   entryPoints: ["src/cli/quick-render.ts"],
   format: "cjs",
   platform: "node",
   outExtension: { ".js": ".cjs" },
 });
+const bundled = [main, dashboard, quick].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(bundled));

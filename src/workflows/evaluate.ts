@@ -84,7 +84,7 @@ export async function evaluate(set: TaskSet, options: EvalOptions): Promise<Eval
       usage: sitting.models.usage,
     };
   } catch (error) {
-    sitting.examiner.limit.clearQueue();
+    sitting.examiner.dropWaiting();
     throw error instanceof Halt ? error.why : error;
   }
 }
@@ -118,10 +118,14 @@ class Exam {
   ) {}
 
   async of(playbook: string): Promise<Evaluation> {
-    const attempts = await this.sitting.examiner.limit.map(this.set.tasks, async (task) => ({
-      ...(await this.attempt(task, playbook)),
-      trajectory: undefined,
-    }));
+    const attempts = await Promise.all(
+      this.set.tasks.map((task) =>
+        this.sitting.examiner.inTurn(async () => ({
+          ...(await this.attempt(task, playbook)),
+          trajectory: undefined,
+        })),
+      ),
+    );
     return this.summary(attempts, playbook);
   }
 

@@ -208,7 +208,7 @@ async function openLearner(
 
 /** A limit or a fault ends the sitting with a report. Wrong usage, and a bug, are thrown on. */
 async function noteStop(error: unknown, sitting: Sitting, report: TrainReport): Promise<void> {
-  sitting.examiner.limit.clearQueue();
+  sitting.examiner.dropWaiting();
   await sitting.allowance.settled();
   const why = error instanceof Halt ? error.why : error;
   if (why === "max-calls" || why === "max-tokens") report.stopped = why;

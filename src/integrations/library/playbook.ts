@@ -1,3 +1,5 @@
+// The published types name Node's own, which a user's tsconfig.json may not load.
+/// <reference types="node" preserve="true" />
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { AceError } from "../../errors.js";

@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { AceError } from "../../errors.js";
 import { type Agent, type Attempt, attempt } from "../../measure/attempt.js";
 import { commandAgent } from "../../measure/command-agent.js";
@@ -32,7 +32,7 @@ const AGENTS_AT_ONCE = 4;
 
 /** Sets tasks for the Generator, and has the answers scored. */
 export class Examiner {
-  readonly limit: ReturnType<typeof pLimit>;
+  private readonly limit: LimitFunction;
 
   private constructor(
     private readonly parts: { agent: Agent; scorer: Scorer },
@@ -88,6 +88,15 @@ export class Examiner {
 
   attempt(task: Task, playbook: string, reflection?: string): Promise<Attempt> {
     return attempt(task, { playbook, reflection }, this.parts);
+  }
+
+  /** Waits until fewer calls than the limit are under way. */
+  inTurn<Result>(call: () => Promise<Result>): Promise<Result> {
+    return this.limit(call);
+  }
+
+  dropWaiting(): void {
+    this.limit.clearQueue();
   }
 }
 

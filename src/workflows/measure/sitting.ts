@@ -86,6 +86,6 @@ export class Sitting {
   }
 
   private within(key: string[], call: () => Promise<Attempt>): Promise<Attempt> {
-    return this.examiner.limit(() => this.allowance.once(key, call));
+    return this.examiner.inTurn(() => this.allowance.once(key, call));
   }
 }
