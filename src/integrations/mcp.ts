@@ -17,7 +17,7 @@ import { readPlaybook } from "../workflows/read.js";
 import { renderPrompt } from "../workflows/render.js";
 import { show } from "../workflows/story.js";
 
-export interface McpOptions extends OpenOptions {
+interface McpOptions extends OpenOptions {
   settings: LearnSettings;
   env: NodeJS.ProcessEnv;
   version: string;

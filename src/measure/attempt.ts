@@ -6,7 +6,7 @@ import { succeeded, type Trajectory } from "../trajectory/trajectory.js";
 import type { Scorer, Verdict } from "./score.js";
 import type { Task } from "./tasks.js";
 
-export interface Assignment {
+interface Assignment {
   task: Task["open"];
   /** The rendered playbook, or what a baseline puts in its place. */
   playbook: string;

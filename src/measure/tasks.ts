@@ -30,7 +30,7 @@ export interface Fields {
 }
 
 /** A row, and where to tell a person to look for it. */
-export interface Row {
+interface Row {
   fields: JsonObject;
   where: string;
 }

@@ -14,7 +14,7 @@ export const METHOD_NAMES: Record<Method, string> = {
 
 export type TaskName = { id: string; question: string };
 
-export interface Validation extends Score {
+interface Validation extends Score {
   /** How many training tasks had been done. */
   after: number;
   /** The branch's tip, if the playbook was measured. */

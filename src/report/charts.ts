@@ -10,14 +10,14 @@ export interface Point {
   title?: string;
 }
 
-export interface Line {
+interface Line {
   name: string;
   points: Point[];
   /** A count holds until its next change, where a measurement is only a sample. */
   steps?: boolean;
 }
 
-export interface Axes {
+interface Axes {
   /** Says in words what the chart shows, for a screen reader. */
   label: string;
   xName: string;

@@ -28,7 +28,7 @@ export interface Summary {
   };
 }
 
-export interface Facts extends Pick<Summary, "playbook" | "size" | "rejections"> {
+interface Facts extends Pick<Summary, "playbook" | "size" | "rejections"> {
   bullets: readonly Bullet[];
   changes: readonly Change[];
   runs: readonly { usage: Usage; training?: Training }[];

@@ -16,7 +16,7 @@ import { commandFailure, neverRan, runWithDeadline } from "../subprocess.js";
 import { shortHash } from "../text/hash.js";
 import { clipMiddle, oneLine } from "../text/plain.js";
 
-export interface BisectOptions {
+interface BisectOptions {
   good: string;
   /** By default, the playbook as the work tree has it. */
   bad?: string;

@@ -33,7 +33,7 @@ export interface EvalOptions extends OpenOptions, Omit<SittingOptions, "maxCalls
 
 export type TaskResult = TaskName & Omit<Attempt, "trajectory"> & { answer?: string };
 
-export interface Evaluation extends Score {
+interface Evaluation extends Score {
   /** The size of what the agent was given. */
   contextTokens: number;
   results: TaskResult[];

@@ -7,7 +7,7 @@ import { localPath, type Store } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
 
 /** What one command spent and measured. It stays in this clone, for `ace report`. */
-export interface RunRecord {
+interface RunRecord {
   v: 1;
   /** ISO 8601. */
   at: string;

@@ -7,7 +7,7 @@ export interface Parcel {
   insuredDollars?: number;
 }
 
-export interface QuoteRequest {
+interface QuoteRequest {
   weight: number;
   country: string;
   pickup?: string;
@@ -35,7 +35,7 @@ export function quote({
   return { price: (cents / 100).toFixed(2) };
 }
 
-export type Habits = Record<keyof QuoteRequest, boolean>;
+type Habits = Record<keyof QuoteRequest, boolean>;
 
 /** Each habit converts one argument to what the tool wants. Without it, it is passed as given. */
 export function requestFor(

@@ -15,7 +15,7 @@ import { AGENTS, type AgentName, PERSONAL_SETTINGS } from "./agents.js";
 import { SettingsFile } from "./settings-file.js";
 import { type HookModel, modelNote, writeNote } from "./state.js";
 
-export interface InstallOptions extends Omit<HookModel, "baseUrl"> {
+interface InstallOptions extends Omit<HookModel, "baseUrl"> {
   /** For Claude Code: use the settings that are not committed. */
   local?: boolean;
   dryRun?: boolean;

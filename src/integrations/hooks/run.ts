@@ -13,7 +13,7 @@ import { asObject, asString, isObject, type JsonObject, parseIfJson } from "../.
 import { AGENT_NAMES } from "./agents.js";
 import { inboxOf, noteError } from "./state.js";
 
-export interface HookCall {
+interface HookCall {
   agent: string | undefined;
   playbook?: string;
   /** What the agent wrote to standard input. */

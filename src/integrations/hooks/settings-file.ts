@@ -9,7 +9,7 @@ import {
 import { AceError } from "../../errors.js";
 import { asObject, asObjects, isObject } from "../../text/json.js";
 
-export interface HookEntry {
+interface HookEntry {
   type: "command";
   command: string;
   timeout: number;

@@ -6,7 +6,7 @@ import { DEFAULT_BUDGET } from "../../refine/plan.js";
 import type { Trajectory } from "../../trajectory/trajectory.js";
 import type { Sitting } from "./sitting.js";
 
-export interface BaselineOptions {
+interface BaselineOptions {
   baseline: Baseline;
   budget?: number;
   labels?: boolean;

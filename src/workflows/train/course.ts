@@ -10,7 +10,7 @@ import type { TrainOptions, TrainReport } from "./options.js";
 import type { Progress } from "./progress.js";
 import type { Validator } from "./validator.js";
 
-export interface CourseParts {
+interface CourseParts {
   tasks: readonly Task[];
   learner: Learner;
   validator: Validator | null;

@@ -17,7 +17,7 @@ import type { TrainReport } from "./options.js";
 import { Rehearsal, type RehearsalOptions } from "./rehearsal.js";
 import type { Validator } from "./validator.js";
 
-export interface PlaybookLearnerOptions extends Omit<RehearsalOptions, "known" | "alsoRejected"> {
+interface PlaybookLearnerOptions extends Omit<RehearsalOptions, "known" | "alsoRejected"> {
   destination: Destination;
   gate: Validator | null;
   helpers: Helpers | null;
