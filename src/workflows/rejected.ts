@@ -1,23 +1,32 @@
 import { join } from "node:path";
 import { resolveCommit } from "../git/refs.js";
-import { readHistory, warnIfShallow } from "../store/history.js";
+import { type Change, readHistory, warnIfShallow } from "../store/history.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { type Rejection, rejectionsIn } from "../store/rejections.js";
-import { type OpenOptions, openStore } from "../store/store.js";
-import { readPlaybook } from "./read.js";
+import { type OpenOptions, openStore, type Store } from "../store/store.js";
+import { type Opened, readPlaybook } from "./read.js";
+
+interface WithPast extends Opened {
+  /** Null outside a repository, where there is no history either. */
+  store: Store | null;
+  changes: readonly Change[];
+  rejections: Rejection[];
+}
 
 export async function listRejected(options: OpenOptions): Promise<Rejection[]> {
-  const { location, playbook } = await readPlaybook(options);
-  const rejected = readPlaybookFile(
-    join(location.root, location.rejectedPath),
-    location.rejectedPath,
-  ) ?? { bullets: [] };
-  if (!location.inRepository) return rejectionsIn({ playbook, rejected, history: { changes: [] } });
-  const store = await openStore(options);
-  warnIfShallow(store);
-  return rejectionsIn({
-    playbook,
-    rejected,
-    history: await readHistory(store, await resolveCommit(store.repo, "HEAD")),
-  });
+  return (await readWithPast(options)).rejections;
+}
+
+/** The work tree's playbook, with how it has changed and what was taken out of it. */
+export async function readWithPast(options: OpenOptions): Promise<WithPast> {
+  const opened = await readPlaybook(options);
+  const { root, rejectedPath, inRepository } = opened.location;
+  const rejected = readPlaybookFile(join(root, rejectedPath), rejectedPath) ?? { bullets: [] };
+  const store = inRepository ? await openStore(options) : null;
+  if (store) warnIfShallow(store);
+  const history = store
+    ? await readHistory(store, await resolveCommit(store.repo, "HEAD"))
+    : { changes: [] };
+  const rejections = rejectionsIn({ playbook: opened.playbook, rejected, history });
+  return { ...opened, store, changes: history.changes, rejections };
 }
