@@ -7,23 +7,20 @@ import { crashesIn } from "../measure/examiner.js";
 import { Halt } from "../measure/halt.js";
 import type { Learner } from "./learner.js";
 import type { TrainOptions, TrainReport } from "./options.js";
-import type { Progress } from "./progress.js";
+import type { Bookmark } from "./progress.js";
 import type { Validator } from "./validator.js";
 
 interface CourseParts {
   tasks: readonly Task[];
   learner: Learner;
   validator: Validator | null;
-  progress: Progress;
-  write(): void;
-  /** Called after each step that is whole. */
-  save(): void;
+  bookmark: Bookmark;
 }
 
 // A broken agent or model command must not use up a whole file of tasks.
 const MOST_FAILURES_IN_A_ROW = 5;
 
-/** The order of a run's steps. It reads where it is from `progress`, so it can start anywhere. */
+/** The order of a run's steps. It reads where it is from the bookmark, so it can start anywhere. */
 export class Course {
   private failuresInARow = 0;
 
@@ -52,8 +49,8 @@ export class Course {
     report.validations.length = report.validations.filter(
       ({ after }) => after <= report.done,
     ).length;
-    parts.progress.refinedAt = Math.min(parts.progress.refinedAt, report.done);
-    if (this.failuresInARow > 0) parts.progress.firstVerdicts = [];
+    parts.bookmark.progress.refinedAt = Math.min(parts.bookmark.progress.refinedAt, report.done);
+    if (this.failuresInARow > 0) parts.bookmark.progress.firstVerdicts = [];
   }
 
   private async follow(): Promise<void> {
@@ -76,15 +73,15 @@ export class Course {
       (made) => {
         // After a kill the batch may run again with its own lessons, which would be no first
         // attempt.
-        const { firstVerdicts } = parts.progress;
+        const { firstVerdicts } = parts.bookmark.progress;
         firstVerdicts.push(...made.slice(firstVerdicts.length).map(({ correct }) => correct));
-        parts.write();
+        parts.bookmark.write();
       },
     );
     const crashes = crashesIn(tasks, attempts);
     const failures = [...crashes.map(({ error }) => error), ...report.errors.slice(errorsBefore)];
     report.crashes.push(...crashes);
-    report.verdicts.push(...parts.progress.firstVerdicts.splice(0, tasks.length));
+    report.verdicts.push(...parts.bookmark.progress.firstVerdicts.splice(0, tasks.length));
     report.done = report.verdicts.length;
     this.failuresInARow = failures.length >= tasks.length ? this.failuresInARow + tasks.length : 0;
     if (
@@ -96,22 +93,23 @@ export class Course {
         `The first ${this.failuresInARow} tasks all went wrong, so the run stops.`,
       );
     }
-    parts.save();
+    this.save();
   }
 
   private async refineIfDue(): Promise<void> {
-    const { learner, progress, save } = this.parts;
+    const { learner } = this.parts;
+    const { progress } = this.parts.bookmark;
     const { done, size } = this.report;
     const isOver = size.tokens > (this.options.budget ?? Number.POSITIVE_INFINITY);
     if (progress.refinedAt >= done || !(this.isEpochEnd() || isOver)) return;
     await learner.refine();
     progress.refinedAt = done;
-    save();
+    this.save();
     await this.takeStock();
   }
 
   private async validateIfDue(): Promise<void> {
-    const { learner, validator, save } = this.parts;
+    const { learner, validator } = this.parts;
     const { done, validations } = this.report;
     const last = validations.at(-1)?.after;
     const every = this.options.valEvery ?? Number.POSITIVE_INFINITY;
@@ -121,8 +119,12 @@ export class Course {
     if (!validator || !isDue) return;
     const { text, commit } = await learner.context();
     validations.push({ after: done, commit, ...(await validator.score(text)) });
-    save();
+    this.save();
     await this.takeStock();
+  }
+
+  private save(): void {
+    this.parts.bookmark.advance(this.parts.learner.inMemory?.());
   }
 
   private isEpochEnd(): boolean {

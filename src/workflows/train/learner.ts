@@ -17,6 +17,8 @@ export interface Learner {
   /** Gives the first attempt at each task, and shows them to `beforeLanding` before it commits. */
   learn(batch: readonly Turn[], beforeLanding: (attempts: Attempt[]) => void): Promise<Attempt[]>;
   refine(): Promise<void>;
+  /** What it has learned that no commit holds, and a stopped run must keep. */
+  inMemory?(): string;
 }
 
 export function baselineLearner(
@@ -37,5 +39,6 @@ export function baselineLearner(
       return attempts;
     },
     refine: async () => undefined,
+    inMemory: () => context.text,
   };
 }

@@ -1,3 +1,4 @@
+import { AceError } from "../../errors.js";
 import type { Baseline } from "../../measure/baselines.js";
 import type { Score } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
@@ -57,4 +58,24 @@ export interface TrainReport extends Training {
   crashes: Crash[];
   errors: string[];
   usage: Usage;
+}
+
+export function checkOptions({
+  gate,
+  val,
+  valEvery,
+  online,
+  epochs = 1,
+  baseline,
+}: TrainOptions): void {
+  const faults: [unknown, string][] = [
+    [
+      (gate || valEvery) && !val,
+      `--${gate ? "gate" : "val-every"} needs held-out tasks. Give --val FILE.`,
+    ],
+    [online && epochs > 1, "--online meets each task once, so it takes no --epochs."],
+    [gate && baseline, "A baseline lands nothing, so it takes no --gate."],
+  ];
+  const fault = faults.find(([isFault]) => isFault);
+  if (fault) throw new AceError("usage", fault[1]);
 }

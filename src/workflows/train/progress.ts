@@ -1,8 +1,13 @@
 import { rmSync } from "node:fs";
 import { readIfPresent, writeAtomically } from "../../files.js";
+import type { TaskSet } from "../../measure/tasks.js";
 import type { Training } from "../../measure/training.js";
+import type { Destination } from "../../store/land.js";
 import { localPath, type Store } from "../../store/store.js";
+import { shortHash } from "../../text/hash.js";
 import { asObject, parseIfJson } from "../../text/json.js";
+import type { Sitting } from "../measure/sitting.js";
+import type { TrainOptions } from "./options.js";
 
 /** All that a stopped run needs to go on. */
 export interface Progress {
@@ -19,30 +24,86 @@ export interface Progress {
   paidFor: Record<string, unknown>;
 }
 
-export class ProgressFile {
-  private readonly path: string;
+/** Keeps a run's place, so that the same command goes on from it. A dry run keeps none. */
+export class Bookmark {
+  readonly progress: Progress;
+  private readonly path: string | null;
+  private readonly allowance: Sitting["allowance"];
 
   constructor(
-    private readonly store: Store,
-    key: string,
+    store: Store,
+    set: TaskSet,
+    { sitting, destination }: { sitting: Sitting; destination: Destination },
+    options: TrainOptions,
   ) {
-    this.path = localPath(store.repo, "train", `${key}.json`);
+    const { conditions, allowance } = sitting;
+    const course = [options.baseline, options.online, options.epochs ?? 1, conditions];
+    const key = shortHash(
+      ...[store.path, destination.ref, set.digest, options.val?.digest, ...course].map(String),
+    );
+    this.path = destination.dryRun ? null : localPath(store.repo, "train", `${key}.json`);
+    const stopped = this.path && !options.restart ? readProgress(store, this.path) : undefined;
+    if (stopped) options.onResume?.(stopped.training.verdicts.length);
+    this.progress = stopped ?? begin(store, set, { key, conditions }, options);
+    this.allowance = allowance;
+    allowance.paidFor = this.progress.paidFor;
   }
 
-  read(): Progress | undefined {
-    const bytes = readIfPresent(this.path);
-    if (!bytes) return undefined;
-    const progress = parseIfJson(bytes.toString());
-    if (asObject(progress).v === 1) return progress as Progress;
-    this.store.warn(`${this.path} is damaged or from a newer ace, so the run starts again.`);
-    return undefined;
-  }
-
-  write(progress: Progress): void {
+  /** Within a step, with the results that have been paid for so far. */
+  write(): void {
+    if (!this.path) return;
+    const progress = { ...this.progress, paidFor: this.allowance.paidFor };
     writeAtomically(this.path, JSON.stringify(progress), { mode: 0o600 });
   }
 
-  remove(): void {
-    rmSync(this.path, { force: true });
+  /** After a step that is whole. */
+  advance(context = ""): void {
+    this.progress.context = context;
+    this.allowance.forget();
+    this.write();
   }
+
+  remove(): void {
+    if (this.path) rmSync(this.path, { force: true });
+  }
+}
+
+function readProgress({ warn }: Store, path: string): Progress | undefined {
+  const bytes = readIfPresent(path);
+  if (!bytes) return undefined;
+  const progress = parseIfJson(bytes.toString());
+  if (asObject(progress).v === 1) return progress as Progress;
+  warn(`${path} is damaged or from a newer ace, so the run starts again.`);
+  return undefined;
+}
+
+function begin(
+  store: Store,
+  set: TaskSet,
+  { key, conditions }: Record<"key" | "conditions", string>,
+  options: TrainOptions,
+): Progress {
+  const { val, baseline, online = false, settings } = options;
+  // The same run from the same playbook has the same sources, so it can be repeated exactly.
+  const start = readIfPresent(store.file)?.toString() ?? "";
+  const training: Training = {
+    id: shortHash(key, start, String(settings.seed)),
+    method: baseline ?? "playbook",
+    online,
+    conditions,
+    tasks: { name: set.name, digest: set.digest, count: set.tasks.length },
+    val: val ? { name: val.name, digest: val.digest } : null,
+    verdicts: [],
+    validations: [],
+    refusals: [],
+  };
+  return {
+    v: 1,
+    training,
+    refinedAt: 0,
+    firstVerdicts: [],
+    context: "",
+    measured: {},
+    paidFor: {},
+  };
 }
