@@ -1,12 +1,12 @@
 import { isAceError } from "../errors.js";
 import { type CommandOptions, runUserCommand } from "../subprocess.js";
-import { asObject, parseIfJson } from "../text/json.js";
+import { asObject } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
-import { textOf } from "../trajectory/content.js";
 import { readRuns } from "../trajectory/read.js";
 import { isDialogue, plainText } from "../trajectory/readers/plain-text.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 import type { Agent, Answer } from "./attempt.js";
+import { answerText, parseKeepingDigits } from "./json-answers.js";
 import { withPlaybookOnTrial } from "./on-trial.js";
 
 /** Any program. It reads the task as JSON, and prints an answer or a log. */
@@ -31,16 +31,16 @@ export function commandAgent(
 
 /** In a log, the answer is the agent's last message, unless there is an `answer` field. */
 export async function answerIn(printed: string): Promise<Answer> {
-  const { answer, used } = asObject(parseIfJson(printed));
+  const { answer, used } = asObject(parseKeepingDigits(printed.trim()));
   const trajectory = await logIn(printed);
   const last = trajectory?.steps.findLast(
     (step) => step.type === "message" && step.role === "assistant" && !step.agent,
   );
   if (trajectory) {
     const said = last?.type === "message" ? last.text : "";
-    return { output: answer === undefined ? said : textOf(answer), trajectory };
+    return { output: answer === undefined ? said : answerText(answer), trajectory };
   }
-  const output = answer === undefined ? printed : textOf(answer);
+  const output = answer === undefined ? printed : answerText(answer);
   const steps: Trajectory["steps"] = [{ type: "message", role: "assistant", text: output }];
   const cited = Array.isArray(used) ? used.map(String) : undefined;
   return { output, trajectory: { format: "ace", steps, used: cited } };

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { ask, type ReplyKind } from "../model/ask.js";
 import type { Model } from "../model/model.js";
 import { bareId } from "../playbook/bullet.js";
-import { textOf } from "../trajectory/content.js";
 import type { Agent } from "./attempt.js";
+import { answerText } from "./json-answers.js";
 
 const accepted = z.object({
   reasoning: z.string().catch(""),
@@ -52,7 +52,7 @@ export function modelAgent(model: Model): Agent {
       system: `${PROMPT}\n\n${playbook}`.trim(),
       user: task.question + retry,
     });
-    const output = textOf(reply.answer).trim();
+    const output = answerText(reply.answer).trim();
     const text = `${reply.reasoning.trim()}\nAnswer: ${output}`.trim();
     return {
       output,

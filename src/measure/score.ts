@@ -1,7 +1,8 @@
 import { AceError } from "../errors.js";
 import { type CommandOptions, commandFailure, neverRan, runWithDeadline } from "../subprocess.js";
-import { canonicalJson, parseIfJson } from "../text/json.js";
+import { canonicalJson } from "../text/json.js";
 import { clipMiddle, oneLine, visible } from "../text/plain.js";
+import { parseKeepingDigits } from "./json-answers.js";
 import type { Task } from "./tasks.js";
 
 export interface Verdict {
@@ -14,15 +15,22 @@ export type Scorer = (task: Task, output: string) => Promise<Verdict>;
 
 const FEEDBACK_CHARS = 4000;
 // A minus sign counts only at the start of a word, so that "2020-2021" does not end in -2021.
-const NUMBER =
-  /(?:(?<!\w)[-−][$€£¥]?)?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+)(?:e[-+]?\d+)?/gi;
+const SIGN = /(?<!\w)[-−][$€£¥]?/.source;
+// In this order, "1,200" is over a thousand, "0,125" is a fraction, and "1,2,3" is three numbers.
+const GROUPED = /[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?/.source;
+const WITH_COMMA = /(?<![\d,.])(?:[1-9]\d{0,2}(?:[.\u00a0\u202f]\d{3})+|\d+),\d+(?![,.]?\d)/.source;
+const PLAIN = /\d+(?:\.\d+)?|(?<![\w.])\.\d+/.source;
+const NUMBER = new RegExp(
+  String.raw`(?:${SIGN})?(?:${GROUPED}|(?<withComma>${WITH_COMMA})|${PLAIN})(?:e[-+]?\d+)?`,
+  "gi",
+);
 
 function lastNumber(text: string): string | undefined {
-  return text
-    .match(NUMBER)
-    ?.at(-1)
-    ?.replace("−", "-")
-    .replace(/[,$€£¥]/g, "");
+  const last = [...text.matchAll(NUMBER)].at(-1);
+  const written = last?.groups?.withComma
+    ? last[0].replace(/[.\s]/g, "").replace(",", ".")
+    : last?.[0];
+  return written?.replace("−", "-").replace(/[,$€£¥]/g, "");
 }
 
 function isNumber(text: string): boolean {
@@ -43,7 +51,7 @@ function numeric(output: string, answer: string): boolean {
 
 function alike(output: string, answer: string): boolean {
   const [given, wanted] = [output, answer].map((text) => {
-    const json = /^\s*[[{]/.test(text) ? parseIfJson(text) : undefined;
+    const json = /^\s*[[{]/.test(text) ? parseKeepingDigits(text) : undefined;
     return loose(json === undefined ? text : canonicalJson(json)).replace(/\.$/, "");
   });
   return given === wanted;

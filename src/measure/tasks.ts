@@ -1,9 +1,10 @@
 import { AceError } from "../errors.js";
 import { LIMITS, overSize } from "../limits.js";
 import { shortHash } from "../text/hash.js";
-import { endOfObject, isObject, type JsonObject, parseIfJson } from "../text/json.js";
+import { endOfObject, isObject, type JsonObject } from "../text/json.js";
 import { clip, oneLine } from "../text/plain.js";
 import { type Bytes, readLines } from "../trajectory/lines.js";
+import { parseKeepingDigits } from "./json-answers.js";
 
 export interface Task {
   /** Its own `id` field, or its place in the file, from 1. */
@@ -97,7 +98,7 @@ function jsonRows(text: string, name: string): Row[] {
   for (let found = next.exec(text); found; found = next.exec(text)) {
     for (; counted < found.index; counted++) if (text[counted] === "\n") line++;
     const end = found[0] === "{" ? endOfObject(text, found.index) : -1;
-    const fields = end < 0 ? undefined : parseIfJson(text.slice(found.index, end));
+    const fields = end < 0 ? undefined : parseKeepingDigits(text.slice(found.index, end));
     const where = `${name}:${line}`;
     if (!isObject(fields)) {
       throw new AceError("bad-input", `${where}: a task must be a whole JSON object.`);

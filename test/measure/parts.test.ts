@@ -31,6 +31,13 @@ describe("tasks", () => {
     expect(await read(saved[name])).toMatchObject(rows);
   });
 
+  test("a number too long for a float keeps its digits", async () => {
+    const long = "12345678901234567891";
+    expect(
+      await read(`{"question":"\\"${long}?","answer":${long},"size":0.${long}}`),
+    ).toMatchObject([{ question: `"${long}?`, answer: long, open: { size: Number(`0.${long}`) } }]);
+  });
+
   test("an agent gets every field but the answer, whatever that is called", async () => {
     const row = { id: "a7", prompt: "Why?", gold: 0, answer: "a leak", level: 3 };
     const [task] = await read(JSON.stringify(row), {
@@ -64,6 +71,16 @@ test.each([
   ["numeric", "5000000000.01", "5000000000.02", false],
   ["numeric", "", "0", false],
   ["numeric", "4000123412341235", "4000123412341234", false],
+  ["numeric", "Das macht 3,5.", "3.5", true],
+  ["numeric", "3,5", "5", false],
+  ["numeric", "-0,125", "-.125", true],
+  ["numeric", "1.234,56 €", "1,234.56", true],
+  ["numeric", "1\u202f234,5", "1234.5", true],
+  ["numeric", "1,200", "1.2", false],
+  ["numeric", "1,2,3", "3", true],
+  ["numeric", "2.5,7", "7", true],
+  ["auto", "It is 12.5", "12,50 €", true],
+  ["auto", "[12345678901234567891]", "[12345678901234567892]", false],
   ["auto", '["a", "b"]', '["a","b"]', true],
   ["numeric", "none", "none", false],
   ["contains", "It is  PARIS, France", "paris", true],
@@ -101,6 +118,8 @@ test.each([
   ["[1, 2]", "[1, 2]"],
   ['{"city": "Paris"}', '{"city": "Paris"}'],
   ['{"answer": 7, "used": []}', "7"],
+  ['{"answer": 12345678901234567891}', "12345678901234567891"],
+  ['\ufeff{"answer": ["a", "b"]}\r\n', '["a","b"]'],
   ["$ 12 each\n\nor less", "$ 12 each\n\nor less"],
   ["User: Capital?\nAssistant: Paris", "Paris"],
   ['[{"role":"user","content":"Capital?"},{"role":"assistant","content":"Paris"}]', "Paris"],

@@ -1,6 +1,7 @@
 import { AceError, callUsers } from "../../errors.js";
 import type { Agent } from "../../measure/attempt.js";
 import { answerIn } from "../../measure/command-agent.js";
+import { answerText } from "../../measure/json-answers.js";
 import type { Scorer } from "../../measure/score.js";
 import { type TaskSet, taskSetOf } from "../../measure/tasks.js";
 import { shortHash } from "../../text/hash.js";
@@ -39,7 +40,7 @@ function agentOf(agent: AgentFunction): Agent {
     const answer = await callUsers("command-failed", "The agent", () =>
       agent(structuredClone(task), given),
     );
-    return answerIn(asText(answer));
+    return answerIn(Array.isArray(answer) ? answerText(answer) : asText(answer));
   };
 }
 
