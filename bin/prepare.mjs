@@ -7,5 +7,5 @@ const HERE = "--global=false --location=project --prefix=.";
 
 if (!existsSync("node_modules/esbuild")) {
   const command = `npm ci --include=dev --ignore-scripts --no-dry-run ${HERE}`;
-  process.exitCode = spawnSync(command, { shell: true, stdio: "inherit" }).status ?? 1;
+  process.exitCode = spawnSync(command, { shell: true, stdio: ["ignore", 2, 2] }).status ?? 1;
 }
