@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { agentTurn, modelServer } from "./model-server.js";
 import { ACE, PROJECT, Sandbox } from "./sandbox.js";
@@ -13,7 +13,7 @@ export async function userProject(env = {}) {
   symlinkSync(PROJECT, box.path("../node_modules/git-ace"));
   for (const name of ["ace", "git-ace"]) symlinkSync(ACE, box.path(`../bin/${name}`));
   return box.at(".", {
-    PATH: `${box.path("../bin")}:${process.env.PATH}`,
+    PATH: [box.path("../bin"), process.env.PATH].join(delimiter),
     OPENAI_AGENTS_DISABLE_TRACING: "1",
     ...env,
   });
@@ -31,8 +31,8 @@ export function searchingModel() {
 }
 
 /** Starts `ace serve`, and gives what it printed. It ends with the test. */
-export async function served(box, finished = onTestFinished) {
-  const { child, done } = box.start(process.execPath, [ACE, "serve", "--port", "0"]);
+export async function served(box, finished = onTestFinished, ace = ACE) {
+  const { child, done } = box.start(process.execPath, [ace, "serve", "--port", "0"]);
   finished(() => child.kill() && done);
   const printed = await Promise.race([
     new Promise((resolve) => child.stdout.once("data", resolve)),
