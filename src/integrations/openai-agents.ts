@@ -1,5 +1,6 @@
 import {
   type AgentInputItem,
+  type CallModelInputFilter,
   getOrCreateTrace,
   type NonStreamRunOptions,
   Runner,
@@ -95,16 +96,19 @@ export function wrapAgent<Own extends AnyAgent>(
 
   async function run(
     input: string | AgentInputItem[] | RunState<unknown, Own>,
-    given?: object,
+    given?: { callModelInputFilter?: CallModelInputFilter },
   ): Promise<Result> {
     const recorder = new Recorder(taskIn(input));
-    const taught = withPlaybook(agent, await runs.playbookFor(recorder.task));
+    const callModelInputFilter = addingPlaybook(
+      await runs.playbookFor(recorder.task),
+      given?.callModelInputFilter ?? runner.config.callModelInputFilter,
+    );
     const watch = new ToolWatch(recorder);
-    if (runner.config.tracingDisabled)
-      taught.tools = agent.tools.map((tool) => watch.withSpan(tool));
+    const watched = runner.config.tracingDisabled ? watch.withSpans(agent) : agent;
+    const runOptions: object = { ...given, callModelInputFilter };
     let result: Result;
     try {
-      result = await watch.during(runner, () => runner.run(taught, input, given));
+      result = await watch.during(runner, () => runner.run(watched, input, runOptions));
     } catch (error) {
       await runs.after(() => failed(recorder, error));
       throw error;
@@ -126,17 +130,16 @@ export function wrapAgent<Own extends AnyAgent>(
   return { run: run as WrappedAgent<Own>["run"], settled: () => runs.settled() };
 }
 
-/**
- * A clone would lose the agent's listeners. Instructions are asked for at each turn, and the
- * playbook stays as it was.
- */
-function withPlaybook<Own extends AnyAgent>(agent: Own, playbook: string): Own {
-  const own = agent.instructions;
-  const instructions: AnyAgent["instructions"] = async (context) =>
-    [typeof own === "function" ? await own(context, agent) : own, playbook]
-      .filter(Boolean)
-      .join("\n\n");
-  return Object.assign(Object.create(agent), { instructions });
+/** Every model call of a run passes through this, after a handoff too. The user's own comes last. */
+function addingPlaybook(playbook: string, own?: CallModelInputFilter): CallModelInputFilter {
+  return (call) => {
+    const { instructions } = call.modelData;
+    const modelData = {
+      ...call.modelData,
+      instructions: [instructions, playbook].filter(Boolean).join("\n\n") || instructions,
+    };
+    return own ? own({ ...call, modelData }) : modelData;
+  };
 }
 
 function taskIn(input: unknown): string {

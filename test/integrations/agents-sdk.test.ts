@@ -10,6 +10,7 @@ import {
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { wrapAgent } from "../../dist/openai-agents.js";
+import { agentTurn, modelServer } from "../support/model-server.js";
 import { searchingModel } from "../support/project.js";
 import { Sandbox } from "../support/sandbox.js";
 
@@ -32,10 +33,11 @@ async function setUp({
   errorFunction,
   tracing = false,
   config,
+  server: given,
   ...options
 } = {}) {
   setTracingDisabled(!tracing);
-  const [server, box] = [await searchingModel(), await Sandbox.withPlaybook()];
+  const [server, box] = [given ?? (await searchingModel()), await Sandbox.withPlaybook()];
   const search = tool({
     name: "search",
     description: "Finds orders",
@@ -98,6 +100,22 @@ test("so does a stream, with dynamic instructions and a session", async () => {
   expect(system()).toMatch(/^Help the buyer\.\n\n.*at most 100/s);
   expect(JSON.stringify(server.requests.at(-1).body.messages)).toContain("Find orders");
   await agent.settled();
+});
+
+test("an agent that is handed the run gets the playbook too, before the user's filter", async () => {
+  const server = await modelServer({
+    agent: (request) =>
+      agentTurn(request, request.body.tools?.length ? ["transfer_to_refunds", {}] : "Done."),
+  });
+  const seen = [];
+  const callModelInputFilter = ({ modelData }) => seen.push(modelData.instructions) && modelData;
+  const { agent, plain, box } = await setUp({ server, config: { callModelInputFilter } });
+  plain.handoffs = [new Agent({ name: "refunds", model: "stand-in", instructions: "Refund." })];
+  await box.ok(["add", "Round last."]);
+  expect((await agent.run("My money")).lastAgent.name).toBe("refunds");
+  const playbook = await box.ok(["render"]);
+  expect(seen).toEqual([`Help.\n\n${playbook}`, `Refund.\n\n${playbook}`]);
+  expect(server.requests.map(({ body }) => body.messages[0].content)).toEqual(seen);
 });
 
 test("a run that throws still teaches, and its error is passed on", async () => {

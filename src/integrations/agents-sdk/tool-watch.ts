@@ -62,8 +62,15 @@ export class ToolWatch {
     };
   }
 
-  /** A runner with tracing off gives a call no span, so this gives it one that goes nowhere. */
-  withSpan(tool: Tool): Tool {
+  /** A runner with tracing off gives a call no span, so this gives each one that goes nowhere. */
+  withSpans<Agent extends { tools: Tool[] }>(agent: Agent): Agent {
+    // A clone would lose the agent's listeners.
+    return Object.assign(Object.create(agent), {
+      tools: agent.tools.map((tool) => this.withSpan(tool)),
+    });
+  }
+
+  private withSpan(tool: Tool): Tool {
     if (tool.type !== "function") return tool;
     const invoke: typeof tool.invoke = (context, input, details) =>
       withTrace(new NoopTrace(), () =>
