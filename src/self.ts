@@ -5,6 +5,12 @@ export function builtFile(name: "cli.js" | "dashboard.js" | "demo-agent.js"): st
   return fileURLToPath(new URL(name, import.meta.url));
 }
 
+/** What npx has fetched is not on PATH afterwards, and npm may delete it. */
+export function isFromNpx(): boolean {
+  return import.meta.url.includes("/_npx/");
+}
+
+/** For sh, with which Git runs aliases and merge drivers on every system. */
 export function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -1,3 +1,4 @@
+import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { http, lesson, modelServer, reflection } from "../support/model-server.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
@@ -31,7 +32,7 @@ async function fire(box, agent, name, fields = {}) {
     event,
   ).done;
   expect(status).toBe(0);
-  return JSON.parse(stdout);
+  return JSON.parse(stdout || "{}");
 }
 
 async function installed(agent, { env = {}, args = [] } = {}) {
@@ -51,6 +52,7 @@ describe.concurrent("hooks", () => {
       env: { OPENAI_BASE_URL: server.env.OPENAI_BASE_URL, OPENAI_API_KEY: "happens-to-be-set" },
     });
     expect(printed).toContain("by rules");
+    box.write("ace.config.json", '{"model": "theirs", "reflectorModel": "theirs"}');
     expect(JSON.parse(box.read(SETTINGS[agent])).hooks.SessionEnd).toEqual([
       {
         hooks: [
@@ -151,6 +153,39 @@ describe.concurrent("hooks", () => {
     });
     box.git("config", "--unset", "alias.ace");
     expect(await fire(box.at(".", { PATH: "/usr/bin:/bin" }), "codex", "SessionStart")).toEqual({});
+  });
+
+  test("no link in a clone leads the settings out of the work tree", async () => {
+    const box = await Sandbox.withPlaybook();
+    box.write("../outside/hooks.json", "{}");
+    mkdirSync(box.path(".codex"));
+    symlinkSync("../outside", box.path(".claude"));
+    symlinkSync("../../outside/hooks.json", box.path(".codex/hooks.json"));
+    symlinkSync(".git", box.path(".gemini"));
+    for (const agent of Object.keys(SETTINGS))
+      expect(await box.ace(["hook", "install", agent])).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining("leads out of the work tree"),
+      });
+    expect([
+      readdirSync(box.path("../outside")),
+      box.read("../outside/hooks.json"),
+      box.has(".git/settings.json"),
+    ]).toEqual([["hooks.json"], "{}", false]);
+    expect(await box.ok(["hook", "status"])).toContain("No hooks are installed");
+  });
+
+  test("a playbook's path goes into the command only if every shell reads it as text", async () => {
+    const box = await Sandbox.withPlaybook();
+    box.write("leçons apprises.md", "[a-1] Round last.\n");
+    await box.ok(["hook", "install", "claude", "-p", "leçons apprises.md"]);
+    expect(JSON.stringify(await fire(box, "claude", "SessionStart"))).toContain("Round last.");
+    box.write("it's; touch ran.md", "");
+    symlinkSync("../it's; touch ran.md", box.path("playbooks/team.md"));
+    expect((await box.ace(["hook", "install", "codex", "-p", "team"])).stderr).toContain(
+      "cannot be named in a hook's command",
+    );
+    expect(box.has(SETTINGS.codex)).toBe(false);
   });
 
   test("install and uninstall keep the user's own settings, hooks and comments", async () => {

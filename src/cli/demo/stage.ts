@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { devNull } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { AceError } from "../../errors.js";
+import { builtFile } from "../../self.js";
 import { runProgram } from "../../subprocess.js";
 import { print } from "../output.js";
 import { paint } from "../views/style.js";
@@ -28,7 +28,8 @@ export function runnerIn(cwd: string): Run {
       ]),
     ),
     PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
-    GIT_CONFIG_GLOBAL: devNull,
+    // Git takes this name on Windows too, and cannot open Node's `devNull` there.
+    GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
     FORCE_COLOR: String(paint.level),
   };
@@ -37,7 +38,7 @@ export function runnerIn(cwd: string): Run {
     print(paint.bold(`$ ${line}`));
     const options = { cwd, env, input: piped && readFileSync(join(cwd, piped)) };
     const { status, stdout, stderr } = await (program === "ace"
-      ? runProgram(process.execPath, [process.argv[1] ?? "", ...args], options)
+      ? runProgram(process.execPath, [builtFile("cli.js"), ...args], options)
       : runProgram(program, args, options));
     print((stderr + stdout).trimEnd());
     if (status !== 0)

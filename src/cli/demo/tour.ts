@@ -16,7 +16,7 @@ export async function tour({ keep, page }: { keep?: boolean; page?: string }): P
     if (page) await (await import("./before-and-after.js")).beforeAndAfter(run, folder, page);
     if (keep) print("", `The repository is in ${folder}`);
   } finally {
-    if (!keep) rmSync(folder, { recursive: true, force: true });
+    if (!keep) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -56,7 +56,8 @@ async function learnArrival(
     return { summary: "the session left no log", error: null, isFinal: true };
   try {
     const cwd = repo.root;
-    const store = await openStore({ cwd, playbook: join(cwd, playbook), warn: () => undefined });
+    const warn = (message: string): void => noteError(repo, message);
+    const store = await openStore({ cwd, playbook: join(cwd, playbook), warn });
     const { baseUrl, ...chosen } = hookModel(repo, agent, playbook, env);
     if (baseUrl && env.OPENAI_BASE_URL && env.OPENAI_BASE_URL !== baseUrl)
       throw new AceError(

@@ -4,7 +4,7 @@ import { AceError } from "../../errors.js";
 import { readIfPresent, writeAtomically } from "../../files.js";
 import { currentRef } from "../../git/refs.js";
 import { git, readSetting } from "../../git/repository.js";
-import { builtFile, shellWord } from "../../self.js";
+import { builtFile, isFromNpx, shellWord } from "../../self.js";
 import { checkWritable } from "../../store/land.js";
 import { confinedPath } from "../../store/location.js";
 import { type Setup, setUpIfMissing } from "../../store/setup.js";
@@ -30,24 +30,32 @@ export interface InstallReport {
   setup: Setup | null;
 }
 
+/** Tells the alias that ace set from one of the user's own. */
+const ALIAS_MARK = "ace_cli=";
+
 function argumentsFor({ name }: Store, agent: AgentName): string {
   return `hook run ${agent}${name === "default" ? "" : ` -p ${shellWord(name)}`}`;
 }
 
 /**
  * It holds no path, so a team can share it. Git finds `git-ace` on PATH or else the clone's alias,
- * and for a teammate with neither it does nothing.
+ * and for a teammate with neither it does nothing. Windows PowerShell has no `||`.
  */
 function commandFor(store: Store, agent: AgentName): string {
-  return `git -c help.autocorrect=0 ace ${argumentsFor(store, agent)} || echo '{}'`;
+  // Shells agree on the quoting of nothing else, and a link in a clone can choose the name.
+  if (!/^[\p{L}\p{M}\p{N}_./ -]+$/u.test(store.name))
+    throw new AceError(
+      "unsafe-path",
+      `${store.path} cannot be named in a hook's command. Keep its path to letters, digits, spaces and _ . - /`,
+    );
+  return `git -c help.autocorrect=0 ace ${argumentsFor(store, agent)} ; exit 0`;
 }
 
 function oursFor(store: Store, agent: AgentName): (command: string) => boolean {
   return (command) =>
     command
-      .split("||")[0]
-      ?.trim()
-      .endsWith(`ace ${argumentsFor(store, agent)}`) ?? false;
+      .split(/;|\|\|/)
+      .some((part) => part.trim().endsWith(`ace ${argumentsFor(store, agent)}`));
 }
 
 function filesOf(agent: AgentName): string[] {
@@ -107,6 +115,10 @@ export async function install(
   if (!dryRun) {
     writeNote(store.repo, modelNote(agent, store.path), chosen);
     await registerAlias(store);
+    if (isFromNpx())
+      store.warn(
+        "This ace is in npx's cache, and the hooks stop when npm clears that. Install it with `npm install --global` to keep them.",
+      );
   }
   return { file, changed: save(dryRun), model: description, setup };
 }
@@ -146,8 +158,14 @@ async function chooseModel(
 
 /** An agent started from a desktop often has a shorter PATH than the shell that ran `install`. */
 async function registerAlias({ repo }: Store): Promise<void> {
-  const alias = `!${[process.execPath, builtFile("cli.js")].map(shellWord).join(" ")}`;
+  const [node, cli] = [process.execPath, builtFile("cli.js")].map(shellWord);
+  // A version manager may take this Node away, and npx this ace.
+  const alias = [
+    `!${ALIAS_MARK}${cli}; node=${node}; [ -x "$node" ] || node=node;`,
+    `[ -f "$ace_cli" ] || { echo "ace: $ace_cli has gone. Install ace, and run its hook install again." >&2; exit 1; };`,
+    `"$node" "$ace_cli"`,
+  ].join(" ");
   const existing = await readSetting(repo, "alias.ace");
-  if (existing !== alias && (existing === null || /cli\.js'?$/.test(existing)))
+  if (existing !== alias && (existing === null || existing.startsWith(`!${ALIAS_MARK}`)))
     await git(repo, ["config", "--local", "alias.ace", alias]);
 }

@@ -1,3 +1,4 @@
+import { isExpected } from "../../errors.js";
 import { Queue } from "../../store/queue.js";
 import type { Store } from "../../store/store.js";
 import { AGENT_NAMES, type AgentName } from "./agents.js";
@@ -22,9 +23,19 @@ export function hookStatus(store: Store, env: NodeJS.ProcessEnv): HookStatus {
     const { model, modelCommand } = hookModel(repo, agent, store.path, env);
     return modelCommand ? "a command" : model && model !== "none" ? model : null;
   };
+  // One agent's settings may be broken, or a link out of the work tree. The rest is still of use.
+  const filesOf = (agent: AgentName): string[] => {
+    try {
+      return installedIn(store, agent);
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      warn(error.message);
+      return [];
+    }
+  };
   return {
     installed: AGENT_NAMES.flatMap((agent) =>
-      installedIn(store, agent).map((file) => ({ agent, file, model: modelOf(agent) })),
+      filesOf(agent).map((file) => ({ agent, file, model: modelOf(agent) })),
     ),
     waiting: inbox
       .keys()
