@@ -10,6 +10,7 @@ import { renderBullet } from "../render/render.js";
 import { matching } from "../render/select.js";
 import { type OpenOptions, openStore } from "../store/store.js";
 import { randomId } from "../text/hash.js";
+import { oneLine, visible } from "../text/plain.js";
 import type { LearnReport, LearnSettings } from "../workflows/learn/job.js";
 import { learnOrThrow, logOf } from "../workflows/learn-given.js";
 import { proposeLesson, proposeVote } from "../workflows/propose.js";
@@ -165,7 +166,7 @@ async function answer(work: () => Promise<string>): Promise<CallToolResult> {
     return { content: [{ type: "text", text: await work() }] };
   } catch (error) {
     if (!isExpected(error)) throw error;
-    return { content: [{ type: "text", text: error.message }], isError: true };
+    return { content: [{ type: "text", text: visible(error.message) }], isError: true };
   }
 }
 
@@ -182,5 +183,7 @@ function describeProposed({ trajectories, branch, errors }: LearnReport): string
       refused.map(({ text, reason }) => `Refused, as ${reason}: ${text}`),
     ),
     ops.length > 0 ? `This waits for a person's review on ${branch}.` : "Nothing new was proposed.",
-  ].join("\n");
+  ]
+    .map(oneLine)
+    .join("\n");
 }

@@ -86,6 +86,11 @@ test("a request with no token, a foreign Host or Origin, or bad input is refused
     [400, "playbook/insights", { text: "Round last.", dryRun: true }],
     [400, "playbook/items?limit=lots"],
     [400, "learn", { odd: 1 }],
+    [400, "learn", { file: "playbooks/default.md" }],
+    [400, "playbook/insights?playbook=../out.md", { text: "Round last." }],
+    [400, "playbook/insights", { text: "Round last.", playbook: "../out.md" }],
+    [400, "learn?modelCommand=false", runOf("limit must be at most 100")],
+    [404, "playbook/context?base=--output=out"],
     [404, "playbook/feedback", { id: "a-9", helpful: true }],
     [404, "playbook/items/%zz"],
     [404, "nowhere"],
@@ -99,6 +104,25 @@ test("a request with no token, a foreign Host or Origin, or bad input is refused
   expect((await call("/", undefined, { authorization: "" })).text).not.toMatch(/cents|default\.md/);
   expect((await call("playbook/feedback?dry_run=true", vote)).json).toMatchObject({ commit: null });
   expect(box.head()).toBe(head);
+});
+
+test("sections, tags, evidence, sources and authors are text in every panel", async () => {
+  const { box, call } = await started();
+  const mark = (what) => `<q/${what}>`;
+  box.git("config", "user.name", "Pat &lt;q");
+  box.commit(
+    { "playbooks/default.md": `## ${mark("section")}\n\n[a-1] held tags=${mark("tag")} :: Hm.\n` },
+    mark("subject"),
+  );
+  const log = runOf(`limit must be at most 100 ${mark("evidence")}`);
+  await call(`learn?name=${encodeURIComponent("<q source>")}`, log);
+  const paths = ["bullets", "pending", "report", "story/a-1", `story/${box.idOf("at most 100")}`];
+  const panels = await Promise.all(paths.map((path) => call(`/dashboard/${path}`)));
+  const markup = panels.map(({ text }) => text).join("");
+  for (const what of ["/section", "/tag", "/subject", "/evidence", " source"])
+    expect(markup).toContain(`&#60;q${what}&#62;`);
+  expect(markup).toContain("Pat &#38;lt;q");
+  expect(markup).not.toMatch(/<q|&lt;q|<img/);
 });
 
 function findChromium() {

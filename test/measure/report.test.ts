@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
@@ -8,6 +9,7 @@ describe.concurrent("report", () => {
     box.commit({
       [PLAYBOOK]: `[a-1] helpful=4 harmful=1 :: ${hostile}\n\n[a-2] helpful=0 harmful=1 :: Guess.\n\n[a-3] Shout.\n`,
     });
+    box.git("config", "user.name", 'Pat "Q" & \u202eCo');
     await box.ok(["revert", "a-3", "-m", "</p>Rude"]);
     expect(await box.ok(["report", "--html", "../r.html"])).toMatch(
       /2 bullets.*Most helpful\n {2}\[a-1\].*Most harmful\n {2}\[a-2\].*Rejections\n {2}\[a-3\].*Rude/s,
@@ -15,7 +17,30 @@ describe.concurrent("report", () => {
     expect((await box.json(["report"])).growth.map(({ bullets }) => bullets)).toEqual([3, 2]);
     const page = box.read("../r.html");
     expect(page).toContain("<code>&#60;script&#62;</code>");
+    expect(page).toContain("by Pat &#34;Q&#34; &#38; Co");
     expect(page).not.toMatch(/<img|<script|<\/p>Rude|https?:|NaN|undefined/);
+  });
+
+  test("the names of a playbook and of a file of tasks stay text, and a task runs nothing", async () => {
+    const box = await Sandbox.withPlaybook();
+    const [playbook, tasks] = ["<script>.md", "<script>.jsonl"];
+    box.commit({ [playbook]: "[a-1] Guess.\n" });
+    box.write(tasks, '{"id": "$(touch ran)", "question": "`touch ran`; touch ran", "answer": "1"}');
+    const exam = ["--agent", "cat", "--score", "cat", "--baseline", "none"];
+    await box.ok(["train", tasks, "-p", playbook, ...exam]);
+    await box.ok(["report", "-p", playbook, "--html", "r.html"]);
+    expect(box.read("r.html")).toMatch(/<h1>&#60;script&#62;.md.*<caption>&#60;script&#62;.jsonl/s);
+    expect([box.read("r.html").includes("<script"), box.has("ran")]).toEqual([false, false]);
+  });
+
+  test("no link in a clone leads the page out of the work tree", async () => {
+    const box = await Sandbox.withPlaybook();
+    box.write("../outside/r.html", "Mine");
+    symlinkSync("../outside/r.html", box.path("r.html"));
+    symlinkSync("../outside", box.path("out"));
+    for (const page of ["r.html", "out/r.html"])
+      expect((await box.ace(["report", "--html", page])).stderr).toContain("leads out of the work");
+    expect(box.read("../outside/r.html")).toBe("Mine");
   });
 
   test("an empty playbook has a report too", async () => {

@@ -1,9 +1,11 @@
+import { resolve } from "node:path";
 import { realPath, writeAtomically } from "../../files.js";
 import { describeScore } from "../../measure/statistics.js";
 import { METHOD_NAMES } from "../../measure/training.js";
 import type { Bullet } from "../../playbook/bullet.js";
 import { reportPage } from "../../report/page.js";
 import { describeSaving, type Summary } from "../../report/summary.js";
+import { confinedPath, locatePlaybook } from "../../store/location.js";
 import { describeRejection } from "../../store/rejections.js";
 import { chunks } from "../../text/chunks.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
@@ -16,7 +18,10 @@ const SPARK_WIDTH = 40;
 const MOST_SHOWN = 5;
 
 export function writePage(file: string, summary: Summary, notice?: string): void {
-  writeAtomically(realPath(file), reportPage(summary, notice));
+  const cwd = realPath(process.cwd());
+  // A link of this name may have come with a clone.
+  const path = confinedPath(locatePlaybook(cwd).root, resolve(cwd, file));
+  writeAtomically(path, reportPage(summary, notice));
   note(`Wrote ${file}.`);
 }
 
