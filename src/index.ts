@@ -9,12 +9,15 @@ export type {
 } from "./integrations/library/options.js";
 export { openPlaybook, type Playbook } from "./integrations/library/playbook.js";
 export { type RecordedEvent, Recorder } from "./integrations/library/recorder.js";
-export type { RunContext } from "./integrations/library/wrap.js";
+export type { RunContext, WrappedFunction } from "./integrations/library/wrap.js";
 export type { ModelFunction } from "./model/function.js";
 export type { Bullet } from "./playbook/bullet.js";
 export type { Op } from "./playbook/delta.js";
 export type { TrajectoryInput as Trajectory } from "./trajectory/schema.js";
+export type { EditReport } from "./workflows/edit.js";
 export type { EvalReport } from "./workflows/evaluate.js";
 export type { LearnReport } from "./workflows/learn/job.js";
+export type { RefineReport } from "./workflows/refine.js";
 export type { RenderOptions } from "./workflows/render.js";
+export type { RevertReport } from "./workflows/revert.js";
 export type { TrainReport } from "./workflows/train/options.js";

@@ -97,13 +97,27 @@ test("each entry point imports, and its types stand with only the dependencies",
     "main.ts",
     `import { type Bullet, openPlaybook } from "git-ace";
     import remarkPlaybook from "git-ace/remark";
-    export const bullets: Bullet[] = await (await openPlaybook()).list();
+    const playbook = await openPlaybook();
+    export const bullets: Bullet[] = await playbook.list();
+    // A user who emits declarations needs a name for each type that a method gives.
+    export const given = {
+      wrapped: playbook.wrap(async (_, task: string) => task),
+      reports: [playbook.add(""), playbook.refine(), playbook.revert(""), playbook.learn("")],
+      scores: [playbook.eval([]), playbook.train([])],
+    };
     export const plugin = remarkPlaybook;
     // @ts-expect-error A trajectory's type comes from zod, and must not be any.
     export const run: import("git-ace").Trajectory = { task: 1 };`,
   );
   const tsc = (...flags) =>
-    ok(app, neighbour(".bin/tsc"), ["--noEmit", "--strict", "--target", "es2023", ...flags]);
+    ok(app, neighbour(".bin/tsc"), [
+      "--noEmit",
+      "--declaration",
+      "--strict",
+      "--target",
+      "es2023",
+      ...flags,
+    ]);
   await tsc("--module", "nodenext", "main.ts");
   mkdirSync(installed("@openai"));
   symlinkSync(neighbour("@openai/agents"), installed("@openai/agents"), "junction");

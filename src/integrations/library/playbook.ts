@@ -29,7 +29,7 @@ import type {
   WriteOptions,
 } from "./options.js";
 import { checkOptions, settingsOf } from "./settings.js";
-import { type RunContext, type Wrapped, wrap } from "./wrap.js";
+import { type RunContext, type WrappedFunction, wrap } from "./wrap.js";
 
 /** Each call reads the repository afresh, and does what the command of its name does. */
 export interface Playbook {
@@ -54,7 +54,7 @@ export interface Playbook {
   wrap<Arguments extends unknown[], Result>(
     run: (context: RunContext, ...args: Arguments) => Promise<Result>,
     options?: WrapOptions<Result>,
-  ): Wrapped<Arguments, Result>;
+  ): WrappedFunction<Arguments, Result>;
 }
 
 /** It writes nothing. The first call that does sets the playbook up, if the branch has none. */

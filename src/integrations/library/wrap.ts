@@ -7,7 +7,7 @@ export interface RunContext {
   recorder: Recorder;
 }
 
-export type Wrapped<Arguments extends unknown[], Result> = ((
+export type WrappedFunction<Arguments extends unknown[], Result> = ((
   ...args: Arguments
 ) => Promise<Result>) & {
   /** Waits for what is still being learned. */
@@ -18,7 +18,7 @@ export type Wrapped<Arguments extends unknown[], Result> = ((
 export function wrap<Arguments extends unknown[], Result>(
   runs: LearningRuns<Result>,
   run: (context: RunContext, ...args: Arguments) => Promise<Result>,
-): Wrapped<Arguments, Result> {
+): WrappedFunction<Arguments, Result> {
   const name = run.name || "run";
   const wrapped = async (...args: Arguments): Promise<Result> => {
     const recorder = new Recorder(asText(args[0]) || name);
