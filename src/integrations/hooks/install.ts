@@ -48,7 +48,7 @@ function commandFor(store: Store, agent: AgentName): string {
       "unsafe-path",
       `${store.path} cannot be named in a hook's command. Keep its path to letters, digits, spaces and _ . - /`,
     );
-  return `git -c help.autocorrect=0 ace ${argumentsFor(store, agent)} ; exit 0`;
+  return `git -c help.autocorrect=never ace ${argumentsFor(store, agent)} ; exit 0`;
 }
 
 function oursFor(store: Store, agent: AgentName): (command: string) => boolean {
