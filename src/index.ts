@@ -12,7 +12,7 @@ export { type RecordedEvent, Recorder } from "./integrations/library/recorder.js
 export type { RunContext, WrappedFunction } from "./integrations/library/wrap.js";
 export type { ModelFunction } from "./model/function.js";
 export type { Bullet } from "./playbook/bullet.js";
-export type { Op } from "./playbook/delta.js";
+export type { Delta, Op } from "./playbook/delta.js";
 export type { TrajectoryInput as Trajectory } from "./trajectory/schema.js";
 export type { EditReport } from "./workflows/edit.js";
 export type { EvalReport } from "./workflows/evaluate.js";

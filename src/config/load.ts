@@ -2,8 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { AceError } from "../errors.js";
 import { decode } from "../text/encoding.js";
-import { describeIssue } from "../text/json.js";
-import { oneLine } from "../text/plain.js";
+import { describeIssue, isObject } from "../text/json.js";
 import { CONFIG_FILE as FILE } from "./file.js";
 import type { Config } from "./schema.js";
 
@@ -17,14 +16,11 @@ export async function loadConfig(root: string): Promise<Config> {
     throw new AceError("bad-config", `${FILE} must be a plain file of at most 1 MB.`);
   const bytes = readFileSync(join(root, FILE));
   // Loaded here, so that a repository with no config never pays for zod.
-  const [{ configSchema }, { default: withoutComments }] = await Promise.all([
+  const [{ configSchema }, { parseJsonc }] = await Promise.all([
     import("./schema.js"),
-    import("strip-json-comments"),
+    import("./jsonc.js"),
   ]);
-  const text = withoutComments(decode(bytes, FILE).replace(/^\ufeff/, ""), {
-    trailingCommas: true,
-  });
-  const parsed = configSchema.safeParse(text.trim() ? parseJson(text) : {});
+  const parsed = configSchema.safeParse(withoutNulls(parseJsonc(decode(bytes, FILE), FILE)));
   if (parsed.success) return parsed.data;
   const unknown = parsed.error.issues[0]?.code === "unrecognized_keys";
   const hint = unknown
@@ -33,13 +29,8 @@ export async function loadConfig(root: string): Promise<Config> {
   throw new AceError("bad-config", `${FILE}: ${describeIssue(parsed.error)}.${hint}`);
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text, (key, value) => (key && value === null ? undefined : value));
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    const position = /at position (\d+)/.exec(error.message)?.[1];
-    const line = position ? `:${text.slice(0, Number(position)).split("\n").length}` : "";
-    throw new AceError("bad-config", `${FILE}${line} is not valid JSON: ${oneLine(error.message)}`);
-  }
+/** A key that is set to null is not set. */
+function withoutNulls(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, each ?? undefined]));
 }

@@ -20,7 +20,7 @@ declare module "mdast" {
  * A remark plugin that gives each bullet of a playbook as an `aceBullet` node. Use it after the
  * parser.
  */
-export default function remarkPlaybook(this: Processor): undefined {
+export function remarkPlaybook(this: Processor): undefined {
   const parse = this.parser as ((text: string, file: unknown) => Root) | undefined;
   if (!parse)
     throw new Error("remarkPlaybook needs a Markdown parser, such as remark-parse, before it.");
@@ -29,6 +29,8 @@ export default function remarkPlaybook(this: Processor): undefined {
   data.toMarkdownExtensions ??= [];
   data.toMarkdownExtensions.push({ handlers: { aceBullet: ({ raw }: BulletNode) => raw } });
 }
+
+export default remarkPlaybook;
 
 function withBullets(text: string, parse: (markdown: string) => Root): Root {
   const nodes: BulletNode[] = [];

@@ -1,8 +1,7 @@
 import { isSystemError } from "../errors.js";
 import { readIfPresent, writeAtomically } from "../files.js";
-import type { Repository } from "../git/repository.js";
+import { localPath, type Repository } from "../git/repository.js";
 import { parseIfJson } from "../text/json.js";
-import { localPath } from "./store.js";
 
 /** A missing or damaged cache is simply built again. */
 export function readCache<Value>(repo: Repository, name: string): Value | undefined {

@@ -1,7 +1,8 @@
+import { localPath } from "../git/repository.js";
 import type { Delta } from "../playbook/delta.js";
 import { shortHash } from "../text/hash.js";
 import { appendLines, readJsonLines } from "./json-lines.js";
-import { localPath, type Store } from "./store.js";
+import type { Store } from "./store.js";
 
 /** A log that taught nothing has no commit to remember it by, so this clone does. */
 export type Fruitless = Pick<Delta, "source" | "reflector" | "feedback">;

@@ -36,7 +36,9 @@ export function locatePlaybook(cwd: string, playbook = "default"): Location {
   const given = named ? join(home ?? here, "playbooks", `${playbook}.md`) : resolve(here, playbook);
   const file = realPath(given);
   const found =
-    named || (home && isInside(home, given) && file !== given) ? home : findRoot(dirname(file));
+    named || (home && file !== given && passesThrough(home, given))
+      ? home
+      : findRoot(dirname(file));
   const root = found ?? here;
   const path = relative(root, file).split(sep).join("/");
   if (found) refuseIfAstray(root, given, file);
@@ -49,6 +51,12 @@ export function locatePlaybook(cwd: string, playbook = "default"): Location {
 function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return !isAbsolute(way) && way.split(sep)[0] !== "..";
+}
+
+/** Whether a path enters the work tree, by its own name or by a link from outside. */
+function passesThrough(root: string, path: string): boolean {
+  const folder = dirname(path);
+  return folder !== path && (isInside(root, realPath(folder)) || passesThrough(root, folder));
 }
 
 /** The absolute path of a file that ace will write. No link may lead it elsewhere. */
@@ -66,7 +74,7 @@ export function writablePath(root: string, path: string): string {
 /** Follows the links in a path that the user gave, if it is in the work tree. */
 export function confinedPath(root: string, given: string): string {
   const file = realPath(given);
-  if (isInside(root, given)) refuseIfAstray(root, given, file);
+  if (passesThrough(root, given)) refuseIfAstray(root, given, file);
   return file;
 }
 

@@ -12,9 +12,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "../cleanup.js";
 import { AceError, isSystemError } from "../errors.js";
 import { listIfPresent } from "../files.js";
-import type { Repository } from "../git/repository.js";
+import { localPath, type Repository } from "../git/repository.js";
 import { isAbandoned, ownedName } from "../owner.js";
-import { localPath } from "./store.js";
 
 const HEARTBEAT_MS = 5_000;
 const PATIENCE_MS = 600_000;

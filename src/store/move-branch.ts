@@ -4,13 +4,12 @@ import { freeAbandonedLocks, refLocks, runGitLocking } from "../git/abandoned-lo
 import { holdsIndexLock, lockIndex, unlockIndex } from "../git/index-file.js";
 import { readFilesAt } from "../git/read-objects.js";
 import { checkoutsOf, currentRef, moveRef, type RefMove, resolveCommit } from "../git/refs.js";
-import { outputOf, type Repository, refuseIfBusy } from "../git/repository.js";
+import { localPath, outputOf, type Repository, refuseIfBusy } from "../git/repository.js";
 import { flushing, openObjectWriter, type WriteObject } from "../git/write-objects.js";
 import { unbroken } from "../stopping.js";
 import type { ProgramResult } from "../subprocess.js";
 import type { FileChange } from "./beside.js";
 import { CheckoutUpdate } from "./checkout.js";
-import { localPath } from "./store.js";
 
 export interface BranchMove extends RefMove {
   /** The files that differ between the two commits. */

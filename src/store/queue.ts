@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import { listIfPresent, readIfPresent, writeAtomically } from "../files.js";
-import type { Repository } from "../git/repository.js";
+import { localPath, type Repository } from "../git/repository.js";
 import { asObject, parseIfJson } from "../text/json.js";
-import { localPath } from "./store.js";
 
 const QUEUE_VERSION = 1;
 

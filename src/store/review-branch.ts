@@ -10,9 +10,10 @@ import {
   requireRemote,
   trackingRef,
 } from "../git/remote.js";
+import { localPath } from "../git/repository.js";
 import { shortHash } from "../text/hash.js";
 import { asObject, parseIfJson } from "../text/json.js";
-import { localPath, type Store } from "./store.js";
+import type { Store } from "./store.js";
 
 export const BRANCH_KINDS = ["learn", "refine"] as const;
 export type BranchKind = (typeof BRANCH_KINDS)[number];

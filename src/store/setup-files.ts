@@ -5,7 +5,7 @@ import { withLines } from "./beside.js";
 import type { Store } from "./store.js";
 
 /** For each file that protects the playbook, the lines that it needs. */
-export function protectiveLines({ path, rejectedPath }: Store): Map<string, string[]> {
+function protectiveLines({ path, rejectedPath }: Store): Map<string, string[]> {
   const folder = posix.dirname(path);
   // A space cannot be escaped in .gitattributes, but `?` matches it.
   const literal = (text: string): string =>

@@ -31,5 +31,3 @@ export async function openStore({ cwd, playbook, warn }: OpenOptions): Promise<S
   }
   return { ...location, repo, config: await loadConfig(repo.root), warn };
 }
-
-export { localPath } from "../git/repository.js";

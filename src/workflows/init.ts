@@ -1,5 +1,6 @@
 import { currentRef } from "../git/refs.js";
 import { createRepository } from "../git/repository.js";
+import { isFromNpx } from "../self.js";
 import { checkWritable } from "../store/land.js";
 import { locatePlaybook } from "../store/location.js";
 import { type Setup, setUp } from "../store/setup.js";
@@ -27,5 +28,9 @@ export async function init(options: OpenOptions & { dryRun?: boolean }): Promise
   const store = await openStore(options);
   const destination = { ref: await currentRef(store.repo), dryRun: options.dryRun };
   await checkWritable(store, destination);
+  if (isFromNpx())
+    store.warn(
+      "This ace is in npx's cache. Once npm clears that, Git merges the playbook by line. Install ace, and run `ace init` again.",
+    );
   return { playbook: store.path, createdRepository, ...(await setUp(store, destination)) };
 }

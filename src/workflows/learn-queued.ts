@@ -12,7 +12,7 @@ import {
   type LearnSettings,
   type QueuedJob,
 } from "./learn/job.js";
-import { learnJobs } from "./learn/pipeline.js";
+import { learnJobs } from "./learn/learn-jobs.js";
 import type { LearnOptions } from "./learn.js";
 import { NO_MODEL } from "./models.js";
 

@@ -6,7 +6,7 @@ import type { Log } from "../trajectory/read.js";
 import { type Selection, select } from "../trajectory/select.js";
 import type { Run } from "../trajectory/trajectory.js";
 import type { Job, LearnProgress, LearnReport, LearnSettings } from "./learn/job.js";
-import { learnJobs } from "./learn/pipeline.js";
+import { learnJobs } from "./learn/learn-jobs.js";
 import { runsIn } from "./logs.js";
 import type { Surroundings } from "./models.js";
 

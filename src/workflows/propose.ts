@@ -13,7 +13,7 @@ import { wholeRun } from "../trajectory/trajectory.js";
 import { Committer } from "./learn/committer.js";
 import { emptyReport, type LearnReport } from "./learn/job.js";
 import { Route } from "./learn/route.js";
-import { openTicket } from "./learn/teacher.js";
+import { openTicket } from "./learn/ticket.js";
 
 const REFLECTOR = "agent";
 

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { isSystemError } from "../errors.js";
+import { localPath } from "../git/repository.js";
 import type { Training } from "../measure/training.js";
 import type { Usage } from "../model/model.js";
 import { appendLines, readJsonLines } from "../store/json-lines.js";
-import { localPath, type Store } from "../store/store.js";
+import type { Store } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
 
 /** What one command spent and measured. It stays in this clone, for `ace report`. */

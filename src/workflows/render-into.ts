@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { AceError } from "../errors.js";
-import { readIfPresent, realPath, writeAtomically } from "../files.js";
+import { readIfPresent, writeAtomically } from "../files.js";
 import { forInstructionFile } from "../render/inert.js";
 import { blockIn } from "../render/managed-block.js";
 import { confinedPath, locatePlaybook } from "../store/location.js";
@@ -26,7 +26,7 @@ export async function renderInto(
   options: RenderOptions & { dryRun?: boolean },
 ): Promise<IntoReport> {
   const location = locatePlaybook(open.cwd, open.playbook);
-  const path = confinedPath(location.root, resolve(realPath(open.cwd), file));
+  const path = confinedPath(location.root, resolve(open.cwd, file));
   const stats = statSync(path, { throwIfNoEntry: false });
   if (path === location.file || (stats && !stats.isFile()))
     throw new AceError(

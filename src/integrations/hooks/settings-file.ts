@@ -1,11 +1,5 @@
-import {
-  applyEdits,
-  type JSONPath,
-  modify,
-  type ParseError,
-  parse,
-  printParseErrorCode,
-} from "jsonc-parser";
+import { applyEdits, type JSONPath, modify } from "jsonc-parser";
+import { parseJsonc } from "../../config/jsonc.js";
 import { AceError } from "../../errors.js";
 import { asObject, asObjects, isObject } from "../../text/json.js";
 
@@ -20,26 +14,25 @@ export class SettingsFile {
   private readonly bom: string;
   private text: string;
 
-  constructor(text: string, name: string) {
+  constructor(
+    text: string,
+    private readonly name: string,
+  ) {
     this.bom = text.startsWith("\ufeff") ? "\ufeff" : "";
     this.text = text.slice(this.bom.length).trim() ? text.slice(this.bom.length) : "{}\n";
-    const errors: ParseError[] = [];
-    const value: unknown = parse(this.text, errors, { allowTrailingComma: true });
-    const [error] = errors;
-    const place = error ? `${name}:${this.text.slice(0, error.offset).split("\n").length}` : name;
+    const value = parseJsonc(this.text, name);
     const { hooks = {} } = asObject(value);
     if (
-      error ||
       !isObject(value) ||
       !isObject(hooks) ||
       [hooks.SessionStart, hooks.SessionEnd].some(
         (groups) => groups !== undefined && !Array.isArray(groups),
       )
     ) {
-      const why = error
-        ? `is not valid JSON (${printParseErrorCode(error.error)})`
-        : "does not have the shape of settings";
-      throw new AceError("bad-config", `${place} ${why}. Mend it first: ace has changed nothing.`);
+      throw new AceError(
+        "bad-config",
+        `${name} does not have the shape of settings. Mend it first.`,
+      );
     }
   }
 
@@ -89,7 +82,7 @@ export class SettingsFile {
   private at(path: JSONPath): unknown {
     return path.reduce<unknown>(
       (value, key) => (value as Record<string, unknown> | undefined)?.[key],
-      parse(this.text, [], { allowTrailingComma: true }),
+      parseJsonc(this.text, this.name),
     );
   }
 

@@ -3,7 +3,7 @@ import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { TrajectoryResult } from "./job.js";
 import { Stager, type StagerOptions } from "./stager.js";
-import { failingTogether, type Ticket } from "./teacher.js";
+import { failingTogether, type Ticket } from "./ticket.js";
 
 // Deltas that only vote share a commit. This bounds its size, and what a kill makes you run again.
 const VOTERS_PER_COMMIT = 200;

@@ -1,28 +1,20 @@
 import { isExpected } from "../../errors.js";
 import { TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
 import { hasNews, Ledger } from "../../learn/ledger.js";
-import { RULES } from "../../learn/rule-reflector.js";
 import { ON_TRIAL } from "../../measure/on-trial.js";
 import { INSIDE_MODEL_CALL, PROMPT_OPENING } from "../../model/model.js";
-import { BulletIndex } from "../../playbook/bullet-index.js";
-import { readFruitless, rememberFruitless } from "../../store/fruitless.js";
-import { deltasIn, warnIfShallow } from "../../store/history.js";
-import { type Destination, tipOf } from "../../store/land.js";
-import { describeProblems } from "../../store/playbook-file.js";
-import { rejectionsIn } from "../../store/rejections.js";
-import { readSnapshot } from "../../store/snapshot.js";
+import { rememberFruitless } from "../../store/fruitless.js";
+import type { Destination } from "../../store/land.js";
 import type { Store } from "../../store/store.js";
 import { redact } from "../../text/redact.js";
 import type { Run } from "../../trajectory/trajectory.js";
-import { Models } from "../models.js";
-import { recordRun } from "../records.js";
-import { Committer } from "./committer.js";
 import { inGroups, inOrder } from "./in-order.js";
 import type { Job, LearnProgress, LearnReport, LearnSettings, TrajectoryResult } from "./job.js";
-import { emptyReport } from "./job.js";
 import { Route } from "./route.js";
 import { Safekeeping } from "./safekeeping.js";
-import { failingTogether, openTicket, type Roles, Teacher, type Ticket } from "./teacher.js";
+import { openStages, type Stages } from "./stages.js";
+import type { Roles } from "./teacher.js";
+import { failingTogether, openTicket, type Ticket } from "./ticket.js";
 
 export interface PipelineOptions extends LearnProgress {
   destination: Destination;
@@ -33,48 +25,12 @@ export interface PipelineOptions extends LearnProgress {
   clean(run: Run): Promise<Run>;
 }
 
-/** Admit, reflect, curate, commit. */
-export async function learnJobs(
-  store: Store,
-  jobs: AsyncIterable<Job>,
-  options: PipelineOptions,
-): Promise<LearnReport> {
-  const { destination, settings } = options;
-  const models = new Models(settings, { ...options, ...store });
-  const { usage } = models;
-  const roles = {
-    reflector: await models.open("reflectorModel"),
-    curator: await models.open("curatorModel"),
-  };
-  const report = {
-    ...emptyReport(store, destination, settings, roles.reflector?.name ?? RULES),
-    usage,
-  };
-  options.onStart?.({
-    reflector: roles.reflector?.description ?? null,
-    curator: roles.curator?.description ?? null,
-  });
-  const chosen = {
-    ...settings,
-    model: undefined,
-    reflectorModel: models.nameFor("reflectorModel"),
-    curatorModel: models.nameFor("curatorModel"),
-  };
-  await new Pipeline(store, { ...options, settings: chosen }, roles, report).run(jobs);
-  if (!report.dryRun) recordRun(store, { command: "learn", usage });
-  return report;
-}
-
 // What is read ahead bounds the memory, and how long one landing holds the lock.
 const MOST_GROUPS = 64;
 const MOST_CHARS_HELD = 32_000_000;
 
-interface Stages {
-  teacher: Teacher;
-  committer: Committer;
-}
-
-class Pipeline {
+/** Admit, reflect, curate, commit. */
+export class Pipeline {
   private readonly route: Route;
   private readonly safekeeping: Safekeeping;
   private ledger = new Ledger();
@@ -112,33 +68,11 @@ class Pipeline {
   }
 
   private async start(): Promise<Stages | Error> {
-    const { store, report } = this;
-    const { settings } = this.options;
     try {
-      const { destination, elsewhere } = await this.route.open(report);
-      const snapshot = await readSnapshot(store, await tipOf(store, destination));
-      const { playbook, history } = snapshot;
-      warnIfShallow(store);
-      for (const problem of describeProblems(playbook, store.path)) store.warn(problem);
-      this.ledger = new Ledger([
-        ...deltasIn(history),
-        ...(elsewhere ? deltasIn(elsewhere.history) : []),
-        ...readFruitless(store),
-      ]);
-      const alsoRejected = elsewhere ? rejectionsIn(elsewhere) : [];
-      const known = {
-        index: new BulletIndex(playbook.bullets),
-        rejections: new BulletIndex([...alsoRejected, ...rejectionsIn(snapshot)]),
-      };
-      return {
-        teacher: new Teacher(store, settings, this.roles, playbook, known),
-        committer: new Committer(store, {
-          destination,
-          settings,
-          known,
-          alsoRejected,
-        }),
-      };
+      const opened = await this.route.open(this.report);
+      const stages = await openStages(this.store, opened, this.options.settings, this.roles);
+      this.ledger = stages.ledger;
+      return stages;
     } catch (error) {
       if (!isExpected(error)) throw error;
       return error;

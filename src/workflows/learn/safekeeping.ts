@@ -5,7 +5,7 @@ import type { Store } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
 import { onceEach } from "../../text/once-each.js";
 import type { Job, LearnSettings, QueuedJob } from "./job.js";
-import type { Ticket } from "./teacher.js";
+import type { Ticket } from "./ticket.js";
 
 interface Asked {
   destination: Destination;

@@ -9,7 +9,8 @@ import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
 import { randomId, shortHash } from "../../text/hash.js";
 import type { LearnSettings, TrajectoryResult } from "./job.js";
-import type { Known, Ticket } from "./teacher.js";
+import type { Known } from "./teacher.js";
+import type { Ticket } from "./ticket.js";
 
 export interface StagerOptions {
   settings: LearnSettings;

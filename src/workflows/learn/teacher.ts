@@ -1,11 +1,9 @@
 import pLimit from "p-limit";
-import { isExpected, withRemedy } from "../../errors.js";
 import { DEFAULT_TRAJECTORY_CHARS } from "../../learn/compact.js";
 import { curate } from "../../learn/curate.js";
 import type { Reflection, Reflector, Study } from "../../learn/lesson.js";
 import { DEFAULT_CONTEXT_BULLETS, modelReflector } from "../../learn/model-reflector.js";
 import { ruleReflector } from "../../learn/rule-reflector.js";
-import type { Proposal } from "../../learn/settle.js";
 import { studyOf } from "../../learn/study.js";
 import type { Model } from "../../model/model.js";
 import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../../playbook/bullet.js";
@@ -14,42 +12,9 @@ import { byId } from "../../playbook/ops.js";
 import type { Playbook } from "../../playbook/parse.js";
 import { sectionsOf } from "../../playbook/sections.js";
 import type { Store } from "../../store/store.js";
-import { sizeOf } from "../../trajectory/trajectory.js";
 import { DEFAULT_CONCURRENCY } from "../models.js";
-import type { Job, LearnSettings, TrajectoryResult } from "./job.js";
-
-/** A job on its way through, with the result that each stage adds to. */
-export interface Ticket {
-  job: Job;
-  /** What trailers call the Reflector that reads it. */
-  reflector: string;
-  /** How many of its raw records have taught already. */
-  learnedTo: number;
-  redacted: boolean;
-  /** In characters. */
-  size: number;
-  result: TrajectoryResult;
-  proposal?: Proposal;
-}
-
-export function openTicket(job: Job, reflector: string): Ticket {
-  const result: TrajectoryResult = {
-    source: { ...job.run.source },
-    status: "nothing",
-    ops: [],
-    held: {},
-    refused: [],
-    commit: null,
-  };
-  return {
-    job,
-    reflector,
-    learnedTo: 0,
-    redacted: false,
-    size: sizeOf(job.run.trajectory),
-    result,
-  };
-}
+import type { LearnSettings } from "./job.js";
+import { failingTogether, type Ticket } from "./ticket.js";
 
 /** The live bullets, and the rejected ones. */
 export type Known = Record<"index" | "rejections", BulletIndex>;
@@ -134,26 +99,5 @@ export class Teacher {
       return { ...reflection, ticket, study };
     });
     return reflected ? [reflected] : [];
-  }
-}
-
-/** One stage's failure is the failure of these tickets, and not of the whole run. */
-export async function failingTogether<Result>(
-  tickets: readonly Ticket[],
-  stage: () => Promise<Result>,
-): Promise<Result | undefined> {
-  try {
-    return await stage();
-  } catch (error) {
-    if (!isExpected(error)) throw error;
-    for (const { result } of tickets)
-      Object.assign(result, {
-        status: "failed",
-        error: withRemedy(error),
-        ops: [],
-        held: {},
-        commit: null,
-      });
-    return undefined;
   }
 }

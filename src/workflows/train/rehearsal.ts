@@ -14,7 +14,8 @@ import { canonicalJson } from "../../text/json.js";
 import type { Run, Trajectory } from "../../trajectory/trajectory.js";
 import { wholeRun } from "../../trajectory/trajectory.js";
 import { Stager, type StagerOptions } from "../learn/stager.js";
-import { openTicket, type Roles, Teacher, type Ticket } from "../learn/teacher.js";
+import { type Roles, Teacher } from "../learn/teacher.js";
+import { openTicket, type Ticket } from "../learn/ticket.js";
 import type { Sitting } from "../measure/sitting.js";
 import type { Turn } from "./learner.js";
 
