@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
@@ -8,5 +8,6 @@ export default defineConfig({
     testTimeout: 120_000,
     maxConcurrency: 3,
     maxWorkers: "100%",
+    provide: { isThorough: mode === "thorough" },
   },
-});
+}));

@@ -1,11 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, inject, test } from "vitest";
 import { SCENES, Scene } from "./scenes.js";
 
 // `npm run kills` stops each command at every step, and at many more times.
-const isThorough = import.meta.env.MODE === "thorough";
+const isThorough = inject("isThorough");
 const RANDOM_TIMES = isThorough ? 30 : 2;
 const TIMEOUT = isThorough ? 3_600_000 : 300_000;
 
