@@ -18,6 +18,8 @@ type Try<Result> = { value: Result } | { error: ServerFault; wasCrowded?: boolea
 const MOST_ATTEMPTS = 4;
 const MOST_SENT = 12;
 const MOST_TIME_OUTS = 2;
+// Each costs two whole deadlines, so a large input must not wait through a server that hangs.
+const MOST_UNANSWERED = 8;
 const FIRST_WAIT_MS = 400;
 const LONGEST_WAIT_MS = 60_000;
 // After a fault that every call would meet, the rest of a large input fails at once.
@@ -33,6 +35,7 @@ export class Server {
   readonly host: string;
   private readonly client: OpenAI;
   private readonly throttle = new Throttle();
+  private unansweredInARow = 0;
   private hopeless: { fault: ServerFault; until: number } | undefined;
 
   constructor(private readonly options: ServerOptions) {
@@ -58,7 +61,10 @@ export class Server {
   ): Promise<Result> {
     for (let [sent, attempt] = [1, 1]; ; sent++) {
       const result = await this.throttle.run((refused) => this.tryOnce(path, body, read, refused));
-      if ("value" in result) return result.value;
+      if ("value" in result) {
+        this.unansweredInARow = 0;
+        return result.value;
+      }
       const { error, wasCrowded } = result;
       const backOff = FIRST_WAIT_MS * 2 ** (attempt - 1) * (1 + Math.random() / 4);
       const { passing, general, waitMs: wait = backOff, kind } = error.fault;
@@ -66,7 +72,8 @@ export class Server {
       // A refusal that ace's own haste caused is not held against the call.
       if (!wasCrowded) attempt++;
       if (!passing || attempt > most || sent >= MOST_SENT || wait > LONGEST_WAIT_MS) {
-        if (general) this.giveUp(error, GIVE_UP_MS);
+        const hangs = kind === "time-out" && ++this.unansweredInARow >= MOST_UNANSWERED;
+        if (general || hangs) this.giveUp(error, GIVE_UP_MS);
         throw error;
       }
       await sleep(wait);

@@ -98,6 +98,16 @@ describe.concurrent("a model that fails", () => {
     expect(await box.texts()).toHaveLength(1);
   });
 
+  test("a server that never answers is given up on, and all the input is kept", async () => {
+    const server = await modelServer({ reflection: () => () => undefined });
+    const box = boxFor(server);
+    const runs = Array.from({ length: 60 }, (_, at) => ({ task: `Ship parcel ${at}` }));
+    const { status, stderr } = await box.ace(["learn", "--timeout", "1"], runs);
+    expect([status, queued(box).length]).toEqual([1, runs.length]);
+    expect(stderr).toContain("no answer in 1 s");
+    expect(server.requests.length).toBeLessThan(runs.length);
+  });
+
   test("a deadline past Node's own works, for replies and for errors", async () => {
     const box = boxFor(
       await modelServer({

@@ -2,13 +2,21 @@ import { chmodSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { curation, http, lesson, modelServer, reflection } from "../support/model-server.js";
 import { quiz, quizBox, rule, WITH_AGENT } from "../support/quiz.js";
-import { assistant, failed, PNPM_RUN, playbookOf, ran, teaching, user } from "../support/runs.js";
+import {
+  APPLES,
+  assistant,
+  failed,
+  PNPM_RUN,
+  playbookOf,
+  ran,
+  teaching,
+  user,
+} from "../support/runs.js";
 import { ACE, jsonLines, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 // Each test is a fault that users have met in another tool that learns from agent runs.
 
 const OLD = "Always weigh a parcel before shipping it.";
-const APPLES = "Always count apples twice.";
 const SHIP = { task: "Ship the parcel" };
 const START = playbookOf(`[a-1] helpful=0 harmful=0 :: ${OLD}`);
 

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { parsePlaybook } from "../../src/playbook/parse.js";
 import { lesson, modelServer, reflection } from "../support/model-server.js";
-import { playbookOf, ran, teaching, user } from "../support/runs.js";
+import { APPLES, BRIDGES, CANDLES, playbookOf, RUNS } from "../support/runs.js";
 import { ACE, jsonLines, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 const TRIPWIRE = fileURLToPath(new URL("tripwire.cjs", import.meta.url));
@@ -18,15 +18,6 @@ const START = playbookOf(
   "[a-3] helpful=2 harmful=0 :: Run the slow tests nightly.",
   "[a-4] helpful=0 harmful=3 :: Guess the port.",
 );
-const [APPLES, BRIDGES, CANDLES] = ["apples", "bridges", "candles"].map(
-  (word) => `Always count ${word} twice.`,
-);
-const RUNS = [
-  teaching(APPLES),
-  { task: "Both", steps: [ran("make check"), user(BRIDGES)] },
-  teaching(CANDLES),
-  { task: "Vote", steps: [ran("make check")] },
-];
 const LOG = "../runs.jsonl";
 
 const propose = (box) => box.ok(["learn", "--review", LOG]);

@@ -19,6 +19,17 @@ export const PNPM_RUN = {
 /** A run from which the rules learn exactly this sentence. It must start with Always or Never. */
 export const teaching = (lesson, task = "Do the work") => ({ task, steps: [user(lesson)] });
 
+export const [APPLES, BRIDGES, CANDLES] = ["apples", "bridges", "candles"].map(
+  (word) => `Always count ${word} twice.`,
+);
+/** Three lessons, and two votes for a bullet that advises `make check`. */
+export const RUNS = [
+  teaching(APPLES),
+  { task: "Both", steps: [ran("make check"), user(BRIDGES)] },
+  teaching(CANDLES),
+  { task: "Vote", steps: [ran("make check")] },
+];
+
 export async function read(content, { format } = {}) {
   const bytes = Buffer.isBuffer(content)
     ? content

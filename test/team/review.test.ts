@@ -1,19 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { playbookOf, ran, teaching, user } from "../support/runs.js";
+import { APPLES, BRIDGES, CANDLES, playbookOf, RUNS, teaching } from "../support/runs.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 const LEARN = "ace/learn/default";
 const OLD = "Run `make check` first.";
-const [APPLES, BRIDGES, CANDLES] = ["apples", "bridges", "candles"].map(
-  (word) => `Always count ${word} twice.`,
-);
-const RUNS = [
-  teaching(APPLES),
-  { task: "Both", steps: [ran("make check"), user(BRIDGES)] },
-  teaching(CANDLES),
-  { task: "Vote", steps: [ran("make check")] },
-];
-
 async function pending(runs = RUNS) {
   const box = await Sandbox.withPlaybook(playbookOf(`[a-1] helpful=0 harmful=0 :: ${OLD}`));
   await box.ok(["learn", "--review"], runs);
