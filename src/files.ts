@@ -8,6 +8,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -37,12 +38,16 @@ export function realPath(path: string): string {
   return join(realPath(dirname(path)), basename(path));
 }
 
-/** A crash leaves the old file or the new one, never a part of either. */
+/** A crash leaves the old file or the new one, never a part of either. A pipe or device stays one. */
 export function writeAtomically(
   path: string,
   content: Uint8Array | string,
   { mode = 0o666 } = {},
 ): void {
+  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
+    writeFileSync(path, content);
+    return;
+  }
   const temporary = `${path}.${process.pid}.tmp`;
   mkdirSync(dirname(path), { recursive: true });
   rmSync(temporary, { force: true });

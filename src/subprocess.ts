@@ -16,6 +16,7 @@ export interface ProgramOptions {
 export interface ProgramResult {
   /** Null when a signal ended the program. */
   status: number | null;
+  signal: NodeJS.Signals | null;
   stdout: Buffer;
   stderr: string;
 }
@@ -31,8 +32,13 @@ function finished(child: Child, input: ProgramOptions["input"]): Promise<Program
     child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr?.on("data", (chunk: Buffer) => stderr.push(chunk));
     child.on("error", reject);
-    child.on("close", (status) =>
-      resolve({ status, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
+    child.on("close", (status, signal) =>
+      resolve({
+        status,
+        signal,
+        stdout: Buffer.concat(stdout),
+        stderr: Buffer.concat(stderr).toString(),
+      }),
     );
     // A program may exit without reading its input; its status says whether that was a failure.
     child.stdin?.on("error", (error) => {

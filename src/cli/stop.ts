@@ -4,6 +4,7 @@ import { committedSoFar, type Tally } from "../store/tally.js";
 import { counted } from "../text/plain.js";
 import { note } from "./output.js";
 
+const NOTICED_MS = 2000;
 const WHAT_NEXT: Record<string, string> = {
   learn: "The same command learns the rest, and `ace learn --queued` what was queued for a model.",
   train: "The same command goes on from there.",
@@ -13,6 +14,7 @@ const WHAT_NEXT: Record<string, string> = {
 export function stopOnSignals(command = ""): void {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
     process.once(signal, async () => {
+      setTimeout(() => note("Finishing a write first. Ctrl-C again stops at once."), NOTICED_MS);
       await stopWriting();
       const made = committedSoFar().map(describeTally).join(", and ") || "no commit";
       note(`Stopped, having made ${made}. ${WHAT_NEXT[command] ?? ""}`.trim());

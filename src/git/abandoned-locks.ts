@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { onExit } from "../cleanup.js";
 import { listIfPresent, readIfPresent } from "../files.js";
 import { isAbandoned, ownedName } from "../owner.js";
 import type { ProgramResult } from "../subprocess.js";
@@ -40,8 +41,11 @@ export async function runGitLocking(
   const note = localPath(repo, NOTES, ownedName());
   mkdirSync(dirname(note), { recursive: true });
   writeFileSync(note, locks.map((lock) => `${relative(repo.commonDir, lock)}\n`).join(""));
-  const result = await runGitIn(repo.root, args);
-  if (result.status !== null) rmSync(note, { force: true });
+  const remove = (): void => rmSync(note, { force: true });
+  const forget = onExit(remove);
+  const result = await runGitIn(repo.root, args).finally(forget);
+  // After any other signal, git tidies up by itself.
+  if (result.signal !== "SIGKILL") remove();
   return result;
 }
 

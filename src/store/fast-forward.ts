@@ -17,11 +17,14 @@ export function fastForward(store: Store, ref: string, to: string): Promise<bool
     if (!from || (await currentRef(repo)) !== ref || !(await isAncestor(repo, from, to)))
       return false;
     const paths = await onlyOwnChanges(store, from, to);
-    if (paths) {
+    if (
+      paths &&
+      !(await git(repo, ["status", "--porcelain", "--untracked-files=all", "--", ...paths]))
+    ) {
       const writeObject = flushing(await openObjectWriter(repo));
       return unbroken(() => moveBranch(repo, { ref, from, to, paths }, writeObject));
     }
-    // Other people's work came along. That is left to git, which stops at local changes.
+    // Other people's work came along, or might clash with an edit. git stops at local changes.
     const args = ["merge", "--quiet", "--ff-only", "--no-autostash", to];
     const merged = await runGitMoving(repo, ref, args);
     if (merged.status !== 0)

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { AceError } from "../errors.js";
 import { realPath } from "../files.js";
 
@@ -16,7 +16,7 @@ export interface Location {
 }
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]*$/u;
-const PROSE = /(?:\.md[cx]?|\.markdown|\.txt|rules)$/i;
+const PROSE = /^\.(?:md[cx]?|markdown|\w+rules)$/;
 
 /** Starts no process, so that `render` stays quick. */
 function findRoot(folder: string): string | null {
@@ -81,17 +81,20 @@ export function confinedPath(root: string, given: string): string {
 /** Links come with a clone. None may lead out of it, or to a file such as `.env` or a script. */
 function refuseIfAstray(root: string, given: string, file: string): void {
   const way = relative(root, file);
+  const refusal = (why: string): AceError =>
+    new AceError(
+      "unsafe-path",
+      `${given} ${why}, so ace will not use it. If you mean that file, name it by its own path.`,
+    );
   if (!isInside(root, file) || /(^|[\\/])\.git([\\/]|$)/i.test(way))
-    throw new AceError(
-      "unsafe-path",
-      `${given} leads out of the work tree, so ace will not use it.`,
-    );
-  const isAlike =
-    basename(file).toLowerCase() === basename(given).toLowerCase() ||
-    [file, given].every((path) => PROSE.test(path));
-  if (!isAlike || /\p{Cc}/u.test(way))
-    throw new AceError(
-      "unsafe-path",
-      `${given} is a link to ${JSON.stringify(way)}, which is another kind of file, so ace will not use it.`,
-    );
+    throw refusal("leads out of the work tree");
+  if (!isAlike(given, file) || /\p{Cc}/u.test(way))
+    throw refusal(`is a link to ${JSON.stringify(way)}, which is another kind of file`);
+}
+
+/** Agents' instruction files have many names, such as `.goosehints`, and are often linked. */
+function isAlike(link: string, target: string): boolean {
+  const kindOf = (path: string): string => (extname(path) || basename(path)).toLowerCase();
+  const [from, to] = [kindOf(link), kindOf(target)];
+  return from === to || (PROSE.test(to) && (PROSE.test(from) || extname(link) === ""));
 }

@@ -72,13 +72,22 @@ export async function resetBranch(
   return true;
 }
 
-/** Has git itself move the branch that is checked out, with its files. */
+/**
+ * Has git itself move the branch that is checked out, with its files. Hooks are off: one that ran
+ * ace would wait for the lock that this one holds.
+ */
 export function runGitMoving(
   repo: Repository,
   ref: string,
   args: readonly string[],
 ): Promise<ProgramResult> {
-  return unbroken(() => runGitLocking(repo, args, refLocks(repo, [ref, "HEAD", "ORIG_HEAD"])));
+  return unbroken(() =>
+    runGitLocking(
+      repo,
+      ["-c", "core.hooksPath=/dev/null", ...args],
+      refLocks(repo, [ref, "HEAD", "ORIG_HEAD"]),
+    ),
+  );
 }
 
 export function hasUnfinishedMove(repo: Repository): boolean {

@@ -92,14 +92,15 @@ async function learnRoute(
     store.warn(
       `The branch ${branchName(route.ref)} is gone, so its lessons go to ${branchName(current)}.`,
     );
-  const destination = {
-    ref: gone || route.ref === "HEAD" ? current : route.ref,
-    dryRun: options.dryRun,
-  };
+  const isRerouted = gone || route.ref === "HEAD";
+  const destination = { ref: isRerouted ? current : route.ref, dryRun: options.dryRun };
+  const settings = settingsFor(route, options);
+  // Nobody asked for this branch to be pushed.
+  if (isRerouted && !settings.review) settings.push = options.settings.push;
   return learnJobs(store, jobs, {
     ...options,
     destination,
-    settings: settingsFor(route, options),
+    settings,
     clean: async (run) => run,
   });
 }
@@ -139,14 +140,20 @@ function settingsFor(
   return merged;
 }
 
-function addTo(
-  total: LearnReport,
-  { trajectories, usage, errors, setup, ...where }: LearnReport,
-): void {
-  total.errors.push(...errors);
-  Object.assign(total, where, {
-    setup: total.setup ?? setup,
-    trajectories: [...total.trajectories, ...trajectories],
+function addTo(total: LearnReport, more: LearnReport): void {
+  const hasCommits = ({ trajectories }: LearnReport): boolean =>
+    trajectories.some(({ commit }) => commit);
+  // A group that committed nothing must not hide where an earlier one's commits went.
+  const { playbook, branch, reflector } = hasCommits(total) && !hasCommits(more) ? total : more;
+  Object.assign(total, {
+    playbook,
+    branch,
+    reflector,
+    setup: total.setup ?? more.setup,
+    pushed: more.pushed ?? total.pushed,
+    pullRequest: more.pullRequest ?? total.pullRequest,
+    trajectories: [...total.trajectories, ...more.trajectories],
+    errors: [...total.errors, ...more.errors],
   });
-  addUsage(total.usage, usage);
+  addUsage(total.usage, more.usage);
 }

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { statSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
@@ -41,6 +41,15 @@ describe.concurrent("report", () => {
     for (const page of ["r.html", "out/r.html"])
       expect((await box.ace(["report", "--html", page])).stderr).toContain("leads out of the work");
     expect(box.read("../outside/r.html")).toBe("Mine");
+  });
+
+  test("a pipe gets the page, and stays a pipe", async () => {
+    const box = await Sandbox.withPlaybook();
+    await box.start("mkfifo", ["../pipe"]).done;
+    const reader = box.start("cat", ["../pipe"]);
+    await box.ok(["report", "--html", "../pipe"]);
+    expect(statSync(box.path("../pipe")).isFIFO()).toBe(true);
+    expect((await reader.done).stdout).toContain("Nothing has been committed yet");
   });
 
   test("an empty playbook has a report too", async () => {

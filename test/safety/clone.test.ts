@@ -49,6 +49,12 @@ describe.concurrent("a link that came with a clone", () => {
     expect(stderr).toMatch(/work tree|link|plain (file|folder)/);
   });
 
+  test("from one agent's instructions to another's is followed", async () => {
+    const box = cloneWithLink(".goosehints", "README.md");
+    await box.ok(["render", "--into", ".goosehints"]);
+    expect(box.read("README.md")).toContain("[a-1] First.");
+  });
+
   test("to another Markdown file in it is followed", async () => {
     const box = cloneWithLink(PLAYBOOK, "../README.md");
     await box.ok(["learn"], PNPM_RUN);

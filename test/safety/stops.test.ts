@@ -41,7 +41,7 @@ describe.concurrent("Ctrl-C", () => {
     const child = spawn(process.execPath, [ACE, "vote", "a-1", "helpful"], options);
     box.write("../pid", String(child.pid));
     const stderr = (await child.stderr.toArray()).join("");
-    expect(stderr).toBe(
+    expect(stderr).toContain(
       `Stopped, having made 1 commit on main (up to ${box.head().slice(0, 7)}).\n`,
     );
     expect([locksIn(box), box.git("status", "--porcelain")]).toEqual([[], ""]);

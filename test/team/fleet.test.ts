@@ -191,3 +191,38 @@ describe.concurrent("cost", () => {
     expect(await estimate()).toMatchObject({ calls: 0, known: 10 });
   });
 });
+
+describe.concurrent("the branch that --push fast-forwards", () => {
+  test("stays where it is when an edit in hand would hide a teammate's change", async () => {
+    const { member } = await team(SEED);
+    const [mine, theirs] = [member("mine"), member("theirs")];
+    await theirs.ok(["revert", "a-1"]);
+    theirs.git("push", "-q");
+    const [head, edited] = [mine.head(), SEED.replace("whole", "entire")];
+    mine.write(PLAYBOOK, edited);
+    const { status, stderr } = await mine.ace(["learn", "--push"], teaching(SHARED));
+    expect([status, mine.head(), mine.read()]).toEqual([0, head, edited]);
+    expect(stderr).toContain("Your branch was not moved");
+  });
+
+  test("takes a teammate's code, and runs no hook that could wait for ace's lock", async () => {
+    const { member } = await team(SEED);
+    const [mine, theirs] = [member("mine"), member("theirs")];
+    theirs.commit({ "src/app.js": "two\n" });
+    theirs.git("push", "-q");
+    mine.write(".git/hooks/post-merge", "#!/bin/sh\n: > ../ran\n");
+    chmodSync(mine.path(".git/hooks/post-merge"), 0o755);
+    await mine.ok(["learn", "--push"], teaching(SHARED));
+    expect([mine.read("src/app.js"), mine.has("../ran")]).toEqual(["two\n", false]);
+  });
+
+  test("is not pushed for a queued lesson that was meant for no branch", async () => {
+    const { member, remote } = await team(SEED);
+    const [mine, before] = [member("mine"), remote.head()];
+    mine.git("checkout", "-q", "--detach");
+    expect((await mine.ace(["learn", "--push"], teaching(SHARED))).status).toBe(1);
+    mine.git("checkout", "-q", "main");
+    await mine.ok(["learn", "--queued"]);
+    expect([remote.head(), mine.read()]).toEqual([before, expect.stringContaining(SHARED)]);
+  });
+});
