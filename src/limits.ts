@@ -14,3 +14,10 @@ export const LIMITS = {
 export function overSize(what: string, bytes: number): AceError {
   return new AceError("over-limit", `${what} is larger than the limit of ${bytes / MB} MB.`);
 }
+
+export function overNesting(what: string): AceError {
+  return new AceError(
+    "over-limit",
+    `${what} is nested past the limit of ${LIMITS.nesting} levels.`,
+  );
+}

@@ -1,3 +1,5 @@
+import { LIMITS } from "../limits.js";
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -16,8 +18,21 @@ export function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
-/** For text that may or may not be JSON. Undefined means that it is not. */
+/** `String`, for a field that should hold a name. That throws on an object with a `toString` key. */
+export function asName(value: unknown): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+/**
+ * For text that may or may not be JSON. Undefined means that it is not, or that it is nested past
+ * the limit, where whatever walked the value could run out of stack.
+ */
 export function parseIfJson(text: string): unknown {
+  return isTooDeep(text) ? undefined : parseScanned(text);
+}
+
+/** As `parseIfJson`, for text that `scanJson` has already passed. */
+export function parseScanned(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -26,20 +41,49 @@ export function parseIfJson(text: string): unknown {
   }
 }
 
-/** Where the object that opens at `start` ends, or -1 if it is cut off. */
-export function endOfObject(text: string, start: number): number {
-  let depth = 0;
-  let quoted = false;
+export function isTooDeep(text: string): boolean {
+  return scanJson(text, 0, 0).state === "too-deep";
+}
+
+export type Scan =
+  | { state: "closed"; end: number }
+  | { state: "open"; depth: number }
+  | { state: "in-string" | "too-deep" };
+
+/** Follows the brackets from `start`, where `open` of them are open, until none is. */
+export function scanJson(
+  text: string,
+  start: number,
+  open: number,
+  deepest: number = LIMITS.nesting,
+): Scan {
+  let depth = open;
   for (let at = start; at < text.length; at++) {
     const char = text[at];
-    if (quoted) {
-      if (char === "\\") at++;
-      else if (char === '"') quoted = false;
-    } else if (char === '"') quoted = true;
-    else if (char === "{") depth++;
-    else if (char === "}" && --depth === 0) return at + 1;
+    if (char === '"') {
+      at = closingQuote(text, at);
+      if (at < 0) return { state: "in-string" };
+    } else if (char === "{" || char === "[") {
+      if (++depth > deepest) return { state: "too-deep" };
+    } else if ((char === "}" || char === "]") && --depth === 0)
+      return { state: "closed", end: at + 1 };
+  }
+  return { state: "open", depth };
+}
+
+export function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let slashes = 0;
+    while (text[at - slashes - 1] === "\\") slashes++;
+    if (slashes % 2 === 0) return at;
   }
   return -1;
+}
+
+/** Where the object that opens at `start` ends, or -1 if it is cut off. */
+export function endOfObject(text: string, start: number): number {
+  const scan = scanJson(text, start, 0, Number.POSITIVE_INFINITY);
+  return scan.state === "closed" ? scan.end : -1;
 }
 
 /** The same text for the same value, whatever its key order and spacing were. */

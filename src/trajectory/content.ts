@@ -1,4 +1,4 @@
-import { asString, isObject, type JsonObject, parseIfJson } from "../text/json.js";
+import { asName, asString, isObject, type JsonObject, parseIfJson } from "../text/json.js";
 
 /** The text of a message or a result, which may be a string, blocks, other JSON or nothing. */
 export function textOf(content: unknown): string {
@@ -36,7 +36,8 @@ export function toolInput(name: string, input: unknown): string {
     typeof input === "string" && input.startsWith("{") ? (parseIfJson(input) ?? input) : input;
   const command = isShellTool(name) && isObject(args) ? (args.command ?? args.cmd) : undefined;
   if (Array.isArray(command)) {
-    return /^-l?c$/.test(String(command[1])) ? command.slice(2).join(" ") : command.join(" ");
+    const words = command.map(asName);
+    return words.slice(/^-l?c$/.test(words[1] ?? "") ? 2 : 0).join(" ");
   }
   return asString(command) ?? asString(args) ?? JSON.stringify(args) ?? "";
 }

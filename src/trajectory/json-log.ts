@@ -1,4 +1,3 @@
-import { AceError } from "../errors.js";
 import { RunSplitter } from "./json-runs.js";
 import { JsonScanner, type Scanned } from "./json-values.js";
 import type { JsonReader } from "./reader.js";
@@ -12,6 +11,8 @@ export class JsonLog {
   /** Where a value began that never closed. It is a fault only if something follows it. */
   cutOffAt: number | undefined;
   private readonly scanner: JsonScanner;
+  /** Where the value that is being read began. */
+  private line = 0;
 
   constructor(
     name: string,
@@ -19,7 +20,7 @@ export class JsonLog {
     private readonly fault: (line: number, message: string) => void,
   ) {
     this.scanner = new JsonScanner(name);
-    this.splitter = new RunSplitter(readers);
+    this.splitter = new RunSplitter(readers, (why) => fault(this.line, why));
   }
 
   *push(line: string): Generator<Transcript> {
@@ -39,12 +40,8 @@ export class JsonLog {
     else if (scanned.kind !== "value")
       this.fault(scanned.line, "broken JSON in the value that starts here.");
     else {
-      try {
-        yield* this.splitter.push(scanned.value);
-      } catch (error) {
-        if (!(error instanceof AceError)) throw error;
-        this.fault(scanned.line, error.message);
-      }
+      this.line = scanned.line;
+      yield* this.splitter.push(scanned.value);
     }
   }
 }

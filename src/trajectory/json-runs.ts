@@ -1,5 +1,6 @@
+import { isAceError } from "../errors.js";
 import { isObject, type JsonObject } from "../text/json.js";
-import type { EventReader, JsonReader } from "./reader.js";
+import type { DocumentReader, EventReader, JsonReader } from "./reader.js";
 import { isResponsesOnly } from "./readers/responses-items.js";
 import type { Transcript } from "./transcript.js";
 
@@ -15,15 +16,11 @@ export class RunSplitter {
   /** Messages that stand bare, in an array or one to a line. */
   private messages: JsonObject[] = [];
 
-  constructor(private readonly readers: readonly JsonReader[]) {}
-
-  /** Whether a value, or an element of it, is in a known format. */
-  knows(value: unknown): boolean {
-    if (Array.isArray(value)) return value.some((element) => this.knows(element));
-    return (
-      isObject(value) && (isMessage(value) || this.readers.some((reader) => reader.claims(value)))
-    );
-  }
+  /** `refuse` is told of a document that is in a known format, and breaks its rules. */
+  constructor(
+    private readonly readers: readonly JsonReader[],
+    private readonly refuse: (why: string) => void,
+  ) {}
 
   *push(value: unknown): Generator<Transcript> {
     if (Array.isArray(value)) {
@@ -55,12 +52,22 @@ export class RunSplitter {
     this.recognised = true;
     if (!("startsRun" in reader)) {
       yield* this.flush();
-      yield* [reader.read(record)].flat();
+      yield* this.readDocument(reader, record);
       return;
     }
     if (reader !== this.reader || reader.startsRun(record, this.records)) yield* this.flush();
     this.reader = reader;
     this.records.push(record);
+  }
+
+  private readDocument(reader: DocumentReader, document: JsonObject): Transcript[] {
+    try {
+      return [reader.read(document)].flat();
+    } catch (error) {
+      if (!isAceError(error, "bad-input")) throw error;
+      this.refuse(error.message);
+      return [];
+    }
   }
 
   private *pushUnclaimed(record: JsonObject): Generator<Transcript> {
@@ -76,7 +83,13 @@ export class RunSplitter {
   }
 }
 
-export function isMessage(record: JsonObject): boolean {
+/** Whether a value, or an element of it, is in the format of one of these readers. */
+export function isKnown(value: unknown, readers: readonly JsonReader[]): boolean {
+  if (Array.isArray(value)) return value.some((element) => isKnown(element, readers));
+  return isObject(value) && (isMessage(value) || readers.some((reader) => reader.claims(value)));
+}
+
+function isMessage(record: JsonObject): boolean {
   const hasBody = "content" in record || "tool_calls" in record || "function_call" in record;
   return (typeof record.role === "string" && hasBody) || isResponsesOnly(record);
 }

@@ -1,6 +1,6 @@
-import { AceError } from "../errors.js";
-import { LIMITS, overSize } from "../limits.js";
-import { parseIfJson } from "../text/json.js";
+import { overNesting } from "../limits.js";
+import { closingQuote, parseScanned, scanJson } from "../text/json.js";
+import { Spool } from "./spool.js";
 
 /** A JSON value, or a stretch that is not one. `line` is where it starts. */
 export type Scanned =
@@ -10,9 +10,11 @@ export type Scanned =
 /** Finds top-level values in lines of text: one to a line, pretty-printed, or run together. */
 export class JsonScanner {
   /** The lines so far of the value that is still open. */
-  private pending: string[] = [];
-  private pendingSize = 0;
+  private readonly pending = new Spool(() => `The JSON at ${this.name}:${this.firstLine}`);
+  private firstLine = 0;
   private depth = 0;
+  /** Whether those lines end where another value may stand. */
+  private awaitsValue = false;
   private line = 0;
   /** After a fault, indented lines are the inside of the broken value, and no records. */
   private recovering = false;
@@ -20,79 +22,51 @@ export class JsonScanner {
   constructor(private readonly name: string) {}
 
   *push(text: string): Generator<Scanned> {
+    const opensRecord = text[0] === "{" || text[0] === "[";
+    // A record that was cut short would otherwise swallow the whole stream below it.
+    while (opensRecord && this.depth > 0 && !this.awaitsValue)
+      yield* this.recover("broken", this.pending.take());
     this.line++;
-    if (this.recovering && !/^[{[]/.test(text)) return;
+    if (this.recovering && !opensRecord) return;
     this.recovering = false;
     for (let at = 0; ; ) {
-      if (this.depth === 0) {
+      if (this.depth > 0) this.pending.add("\n");
+      else {
         at = indexOfPattern(/[^\s,\ufeff]/g, text, at);
         if (at < 0) return;
-        if (!opensJson(text.slice(at, at + 200))) {
-          yield { kind: "stray", line: this.line };
-          return;
-        }
+        if (!opensJson(text.slice(at, at + 200))) return yield { kind: "stray", line: this.line };
+        this.firstLine = this.line;
       }
-      const end = this.scan(text, at);
-      const piece = text.slice(at, typeof end === "number" ? end : undefined);
-      this.pending.push(piece);
-      this.pendingSize += piece.length;
-      if (this.pendingSize > LIMITS.documentSize) {
-        throw overSize(`The JSON at ${this.name}:${this.firstLine()}`, LIMITS.documentSize);
-      }
-      if (end === "open") return;
-      const value = end === "in-string" ? undefined : parseAsWritten(this.pending.join("\n"));
-      if (value === undefined || end === "in-string") {
-        yield* this.recover(end === "in-string" ? "cut-off" : "broken");
+      const scan = scanJson(text, at, this.depth);
+      if (scan.state === "too-deep") throw overNesting(`${this.name}:${this.line}: the JSON`);
+      this.pending.add(text.slice(at, scan.state === "closed" ? scan.end : undefined));
+      if (scan.state === "open") {
+        this.depth = scan.depth;
+        const last = text.trimEnd().at(-1);
+        if (last) this.awaitsValue = "[,:".includes(last);
         return;
       }
-      yield { kind: "value", line: this.firstLine(), value };
-      this.reset();
-      at = end;
+      const json = this.pending.take();
+      if (scan.state !== "closed") return yield* this.recover("cut-off", json);
+      const value = parseAsWritten(json);
+      if (value === undefined) return yield* this.recover("broken", json);
+      this.depth = 0;
+      yield { kind: "value", line: this.firstLine, value };
+      at = scan.end;
     }
   }
 
   *end(): Generator<Scanned> {
-    while (this.pending.length > 0) yield* this.recover("cut-off");
-  }
-
-  private firstLine(): number {
-    return this.line - this.pending.length + 1;
-  }
-
-  private reset(): void {
-    this.pending = [];
-    this.pendingSize = 0;
-    this.depth = 0;
+    while (this.depth > 0) yield* this.recover("cut-off", this.pending.take());
   }
 
   /** One broken line must not take the good ones after it along, so those are read again. */
-  private *recover(kind: "broken" | "cut-off"): Generator<Scanned> {
-    const rest = this.pending.slice(1);
-    this.line = this.firstLine();
-    yield { kind, line: this.line };
-    this.reset();
+  private *recover(kind: "broken" | "cut-off", json: string): Generator<Scanned> {
+    this.line = this.firstLine;
+    this.depth = 0;
     this.recovering = true;
-    for (const text of rest) yield* this.push(text);
-  }
-
-  /** Where in this line the open value ends, or how the line leaves it. */
-  private scan(text: string, start: number): number | "open" | "in-string" {
-    for (let at = start; at < text.length; at++) {
-      const char = text[at];
-      if (char === '"') {
-        at = closingQuote(text, at);
-        if (at < 0) return "in-string";
-      } else if (char === "{" || char === "[") {
-        if (++this.depth > LIMITS.nesting) {
-          const limit = `the limit of ${LIMITS.nesting} levels`;
-          throw new AceError(
-            "over-limit",
-            `${this.name}:${this.line}: the JSON is nested past ${limit}.`,
-          );
-        }
-      } else if ((char === "}" || char === "]") && --this.depth === 0) return at + 1;
-    }
-    return "open";
+    yield { kind, line: this.line };
+    for (const text of json.split("\n").slice(1)) yield* this.push(text);
   }
 }
 
@@ -101,7 +75,7 @@ export class JsonScanner {
  * up.
  */
 function parseAsWritten(text: string): unknown {
-  const strict = parseIfJson(text);
+  const strict = parseScanned(text);
   if (strict !== undefined) return strict;
   let mended = "";
   for (let at = 0; at < text.length; ) {
@@ -114,7 +88,7 @@ function parseAsWritten(text: string): unknown {
         .replace(/,(?=\s{0,200}[}\]])/g, "") + text.slice(opening, end);
     at = end;
   }
-  return parseIfJson(mended);
+  return parseScanned(mended);
 }
 
 /** Tells JSON from a log line such as `[12:00:01] started`. */
@@ -125,13 +99,4 @@ export function opensJson(text: string): boolean {
 function indexOfPattern(pattern: RegExp, text: string, from: number): number {
   pattern.lastIndex = from;
   return pattern.exec(text)?.index ?? -1;
-}
-
-function closingQuote(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let slashes = 0;
-    while (text[at - slashes - 1] === "\\") slashes++;
-    if (slashes % 2 === 0) return at;
-  }
-  return -1;
 }

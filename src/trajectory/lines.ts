@@ -1,9 +1,9 @@
 import { pipeline, Readable } from "node:stream";
 import { constants, createGunzip } from "node:zlib";
 import { AceError } from "../errors.js";
-import { LIMITS, overSize } from "../limits.js";
 import { decodeLeniently, utf16Of } from "../text/encoding.js";
 import { stripEscapeCodes } from "../text/plain.js";
+import { Spool } from "./spool.js";
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -76,7 +76,7 @@ function cleanLine(line: string): string {
 /** Decodes a log into lines, a chunk's worth at a time, without endings or colour codes. */
 export async function* readLines(bytes: Bytes, name: string): AsyncGenerator<string[]> {
   let decode: ReturnType<typeof decoderFor> | undefined;
-  let partial = "";
+  const partial = new Spool(() => `A line of ${name}`);
   let afterReturn = false;
   for await (const chunk of unzipped(bytes, name)) {
     const first = decode === undefined;
@@ -86,13 +86,16 @@ export async function* readLines(bytes: Bytes, name: string): AsyncGenerator<str
       throw new AceError("unknown-format", `${name} is a binary file. A log is text or JSON.`);
     const lines = (afterReturn && text.startsWith("\n") ? text.slice(1) : text).split(/\r\n?|\n/);
     afterReturn = text.endsWith("\r");
-    lines[0] = partial + lines[0];
-    partial = lines.pop() ?? "";
-    if (partial.length > LIMITS.documentSize)
-      throw overSize(`A line of ${name}`, LIMITS.documentSize);
-    if (lines.length > 0) yield lines.map(cleanLine);
+    const unended = lines.pop() ?? "";
+    if (lines[0] !== undefined) {
+      partial.add(lines[0]);
+      lines[0] = partial.take();
+      yield lines.map(cleanLine);
+    }
+    partial.add(unended);
   }
-  partial += decode?.() ?? "";
+  partial.add(decode?.() ?? "");
+  const last = partial.take();
   // DOS programs end a file with Ctrl-Z.
-  if (partial) yield [cleanLine(partial.endsWith("\x1a") ? partial.slice(0, -1) : partial)];
+  if (last) yield [cleanLine(last.endsWith("\x1a") ? last.slice(0, -1) : last)];
 }

@@ -1,15 +1,16 @@
 import { basename } from "node:path";
 import { AceError } from "../errors.js";
-import { LIMITS, overSize } from "../limits.js";
 import { parseIfJson } from "../text/json.js";
-import { counted } from "../text/plain.js";
+import { clip, counted } from "../text/plain.js";
 import { BannerWatch } from "./banner.js";
 import { FORMATS, JSON_READERS, TEXT_READERS } from "./formats.js";
 import { JsonLog, NEVER_ENDS } from "./json-log.js";
+import { isKnown } from "./json-runs.js";
 import { opensJson } from "./json-values.js";
 import { type Bytes, readLines } from "./lines.js";
 import type { TextReader } from "./reader.js";
 import { hasSpeakers, plainText } from "./readers/plain-text.js";
+import { Spool } from "./spool.js";
 import { readText } from "./text-logs.js";
 import type { Run } from "./trajectory.js";
 import type { Transcript } from "./transcript.js";
@@ -36,7 +37,8 @@ export interface ReadOptions {
 export async function* readRuns(log: Log, options: ReadOptions): AsyncGenerator<Run> {
   const parser = new LogParser(log, options);
   for await (const lines of readLines(log.bytes(), log.name)) {
-    for (const line of lines) yield* parser.push(line);
+    // In an async generator, `yield*` waits for a turn even when there is nothing to yield.
+    for (const line of lines) for (const run of parser.push(line)) yield run;
   }
   yield* parser.end();
 }
@@ -44,8 +46,7 @@ export async function* readRuns(log: Log, options: ReadOptions): AsyncGenerator<
 class LogParser {
   private mode: "undecided" | "json" | "text" = "undecided";
   /** The lines so far, until it is clear that they are JSON, which is streamed. */
-  private lines: string[] = [];
-  private size = 0;
+  private readonly text = new Spool(() => this.name);
   private readonly json: JsonLog;
   private readonly banner: BannerWatch | null;
   private readonly textReaders: readonly TextReader[];
@@ -73,17 +74,14 @@ class LogParser {
 
   *push(line: string): Generator<Run> {
     if (this.mode === "json") return yield* this.finish(this.json.push(line));
-    this.size += line.length + 1;
-    if (this.size > LIMITS.documentSize) throw overSize(this.name, LIMITS.documentSize);
-    this.lines.push(line);
+    this.text.add(`${line}\n`);
     const opensWithJson = this.mode === "undecided" && this.banner && opensJson(line.slice(0, 200));
     if (line.trim()) this.mode = "text";
-    const start = opensWithJson ? 0 : this.banner?.look(this.lines);
+    const start = opensWithJson ? 0 : this.banner?.look(line);
     if (start === undefined) return;
     this.mode = "json";
     // The banner's lines go in as blank ones, so that line numbers stay right.
-    for (const [at, text] of this.lines.splice(0).entries())
-      yield* this.push(at < start ? "" : text);
+    for (const [at, text] of this.takeLines().entries()) yield* this.push(at < start ? "" : text);
   }
 
   *end(): Generator<Run> {
@@ -103,6 +101,10 @@ class LogParser {
       this.options.warn(`${name}: skipped ${counted(json.strays, "line")} of text among the JSON.`);
   }
 
+  private takeLines(): string[] {
+    return this.text.take().slice(0, -1).split("\n");
+  }
+
   private readAsText(): Transcript[] {
     const { name, textReaders, options } = this;
     if (textReaders.length === 0)
@@ -110,7 +112,9 @@ class LogParser {
         "unknown-format",
         `${name} is text, and not ${options.format}. Leave out --format.`,
       );
-    const lines = this.lines.map((line) => line.replaceAll("\u00a0", " ").replaceAll("\0", ""));
+    const lines = this.takeLines().map((line) =>
+      line.replaceAll("\u00a0", " ").replaceAll("\0", ""),
+    );
     if (this.log.found && !options.format && !/\.(?:log|txt|out)(?:\.gz)?$/i.test(name)) {
       const isLog =
         hasSpeakers(lines) ||
@@ -118,7 +122,7 @@ class LogParser {
       if (!isLog) throw new AceError("unknown-format", `${name} does not read as a log.`);
     }
     const records = lines.filter(
-      (line) => /^\{"/.test(line) && this.json.splitter.knows(parseIfJson(line)),
+      (line) => /^\{"/.test(line) && isKnown(parseIfJson(line), JSON_READERS),
     ).length;
     if (records > 1)
       options.warn(
@@ -148,7 +152,9 @@ class LogParser {
     if (splitter.recognised || splitter.unknown === 0)
       return new AceError("no-trajectory", `${name} holds no conversation: no task and no step.`);
     const keys =
-      splitter.unknownKeys.length > 0 ? ` (its keys are ${splitter.unknownKeys.join(", ")})` : "";
+      splitter.unknownKeys.length > 0
+        ? ` (its keys are ${clip(splitter.unknownKeys.join(", "), 200)})`
+        : "";
     const { format } = this.options;
     const message = format
       ? `${name} is JSON${keys}, but not in the format ${format}. Leave out --format.`

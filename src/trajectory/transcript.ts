@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { shortHash } from "../text/hash.js";
-import { canonicalJson } from "../text/json.js";
+import { asName, canonicalJson } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { textOf, toolInput } from "./content.js";
 import { usersOwnWords } from "./harness.js";
@@ -86,7 +86,7 @@ export class Transcript {
       unfinished: true,
       agent,
     });
-    const key = String(id ?? "");
+    const key = asName(id ?? "");
     const open = this.openCalls.get(key);
     if (open) open.push(step);
     else this.openCalls.set(key, [step]);
@@ -95,7 +95,7 @@ export class Transcript {
 
   /** Ids can be reused or empty, so a result goes to the oldest open call with its id. */
   result({ id, output, failed, name, agent }: CallResult): ToolStep {
-    const key = String(id ?? "");
+    const key = asName(id ?? "");
     if (!this.openCalls.get(key)?.length) this.call({ id, name, input: "", agent });
     const step = this.openCalls.get(key)?.shift() as ToolStep;
     Object.assign(step, {

@@ -70,3 +70,57 @@ export const playbookText = fc
     );
     return bom + ["# Playbook", "", ...lines].join(eol) + (ending ? eol : "");
   });
+
+const DEEP = `{"a":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
+const oddValue = fc.oneof(
+  fc.constantFrom(undefined, null, true, 0, -1, 0.5, 1e300, "", "x", [], [null], [[]], {}),
+  fc.constantFrom("__proto__", "constructor", DEEP, { toString: 0 }, [{ toString: 0 }]),
+  hostileText,
+);
+
+/** Every place in a JSON value, as its holder and its key. */
+function placesIn(holder) {
+  return Object.entries(holder).flatMap(([key, value]) => [
+    [holder, key],
+    ...(typeof value === "object" && value ? placesIn(value) : []),
+  ]);
+}
+
+/** Copies of a JSON value, with a few fields dropped, retyped, renamed or taken from elsewhere. */
+export function damaged(original) {
+  const edit = fc.record({
+    at: fc.noBias(fc.nat()),
+    from: fc.option(fc.noBias(fc.nat()), { freq: 2 }),
+    odd: oddValue,
+    name: fc.constantFrom(null, null, null, null, "__proto__", "constructor", "toString"),
+  });
+  const copyOf = (value) => (value === undefined ? value : JSON.parse(JSON.stringify(value)));
+  return fc.array(edit, { minLength: 1, maxLength: 4 }).map((edits) => {
+    const copy = copyOf(original);
+    const places = placesIn(copy);
+    for (const { at, from, odd, name } of edits) {
+      const [holder, key] = places[at % places.length];
+      const [source, field] = from === null ? [{ odd }, "odd"] : places[from % places.length];
+      const value = copyOf(source[field]);
+      // An assignment to `__proto__` would make no field.
+      Object.defineProperty(holder, name ?? key, { value, enumerable: true, configurable: true });
+    }
+    return copyOf(copy);
+  });
+}
+
+/** Copies of a text, with a few stretches cut out, repeated or replaced, and perhaps cut short. */
+export function garbled(original) {
+  const place = fc.noBias(fc.nat(original.length));
+  const edit = fc.tuple(place, fc.nat(40), fc.oneof(hostileText, place, fc.constant("")));
+  return fc
+    .tuple(fc.array(edit, { maxLength: 4 }), fc.oneof(place, fc.constant(undefined)))
+    .map(([edits, end]) =>
+      edits
+        .reduce((text, [at, length, piece]) => {
+          const put = typeof piece === "string" ? piece : original.slice(piece, piece + 60);
+          return text.slice(0, at) + put + text.slice(at + length);
+        }, original)
+        .slice(0, end),
+    );
+}

@@ -1,18 +1,10 @@
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { AceError } from "../../src/errors.js";
 import { FORMATS } from "../../src/trajectory/formats.js";
 import { read } from "../support/runs.js";
 import { jsonLines } from "../support/sandbox.js";
+import { SAMPLES, saved } from "./all-samples.js";
 import { STORY } from "./story.js";
-
-const SAMPLES = Object.values(
-  import.meta.glob("./samples/*.ts", { eager: true, import: "default" }),
-).flat();
-
-const saved = ({ json, jsonl, text }) =>
-  text ?? (jsonl ? jsonLines(jsonl) : `${JSON.stringify(json, null, 2)}\n`);
 
 const ANY_FILE = {
   "a BOM": (text) => `\ufeff${text}`,
@@ -101,26 +93,6 @@ describe.each(SAMPLES)("$name", ({ format, log, lacks = [] }) => {
       ]);
     },
   );
-
-  test.skipIf(one.text)("any field may be missing or of another type", async () => {
-    const odd = fc.constantFrom(undefined, null, 7, "x", [], [null], {}, true);
-    await fc.assert(
-      fc.asyncProperty(fc.nat(), odd, async (pick, value) => {
-        let count = 0;
-        const fields = JSON.stringify(one).split('":').length;
-        const damaged = JSON.parse(
-          JSON.stringify(one, (_, field) => (count++ === 2 + (pick % fields) ? value : field)),
-        );
-        const runs = await read(saved(damaged)).then(
-          (result) => result.runs,
-          (error) => (error instanceof AceError ? [] : Promise.reject(error)),
-        );
-        for (const { text, input } of runs.flatMap(({ trajectory }) => trajectory.steps))
-          expect(typeof (text ?? input)).toBe("string");
-      }),
-      { numRuns: 100 },
-    );
-  });
 });
 
 test("logs of every JSON format can be run together", async () => {

@@ -1,4 +1,11 @@
-import { asObject, asObjects, asString, isObject, type JsonObject } from "../../text/json.js";
+import {
+  asName,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+} from "../../text/json.js";
 import type { Bullet } from "../bullet.js";
 import type { Foreign } from "./foreign.js";
 
@@ -23,7 +30,7 @@ export function fromJson(json: unknown): Foreign | null {
 
 function readEntry(entry: JsonObject): Bullet {
   const count = (name: string): number =>
-    Math.max(0, Math.trunc(Number(entry[name] ?? entry[`${name}_count`]) || 0));
+    Math.max(0, Math.trunc(Number(asName(entry[name] ?? entry[`${name}_count`])) || 0));
   const words = (value: unknown): string[] =>
     (Array.isArray(value) ? value : []).flatMap(
       (word) =>
@@ -36,7 +43,7 @@ function readEntry(entry: JsonObject): Bullet {
   );
   const retired =
     entry.active === false ||
-    /^(?:invalid|inactive|deleted|deprecated)$/.test(String(entry.status));
+    /^(?:invalid|inactive|deleted|deprecated)$/.test(asName(entry.status));
   return {
     id: asString(entry.id) ?? "",
     section: asString(entry.section) ?? "",

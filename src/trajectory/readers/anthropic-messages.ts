@@ -1,4 +1,11 @@
-import { asObject, asObjects, asString, isObject, type JsonObject } from "../../text/json.js";
+import {
+  asName,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+} from "../../text/json.js";
 import type { DocumentReader } from "../reader.js";
 import { rewarded } from "../trajectory.js";
 import { Transcript } from "../transcript.js";
@@ -16,7 +23,7 @@ export const anthropicMessages: DocumentReader = {
     const messages = messagesIn(document);
     if (messages.length === 0 || document.choices || asObject(document.response).choices)
       return false;
-    if (messages.some(({ role, tool_calls }) => tool_calls || !ROLES.includes(String(role))))
+    if (messages.some(({ role, tool_calls }) => tool_calls || !ROLES.includes(asName(role))))
       return false;
     const hasOwnField = Boolean(request.system ?? request.anthropic_version);
     return messages.some(

@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, type JsonObject } from "../../text/json.js";
+import { asName, asObject, asString, isObject, type JsonObject } from "../../text/json.js";
 import { textOf } from "../content.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
@@ -32,7 +32,7 @@ export const claudeCodeSession: EventReader = {
     const opening = owned.find(({ message }) => message);
     const agent = opening?.isSidechain ? (ownAgent(opening) ?? "sub-agent") : undefined;
     transcript.trajectory.agent = agent;
-    transcript.ownId = ["claude-code", String(owned[0]?.sessionId), ...(agent ? [agent] : [])];
+    transcript.ownId = ["claude-code", asName(owned[0]?.sessionId), ...(agent ? [agent] : [])];
     const seen = new Set<unknown>();
     for (const record of owned) {
       transcript.consume(record);

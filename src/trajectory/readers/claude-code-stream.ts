@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, type JsonObject } from "../../text/json.js";
+import { asName, asObject, asString, isObject, type JsonObject } from "../../text/json.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { isHarnessTurn, readAnthropicMessage } from "./anthropic-blocks.js";
@@ -21,7 +21,7 @@ export const claudeCodeStream: EventReader = {
       (/^(?:system|result)$/.test(type) && typeof subtype === "string") ||
       (/^(?:user|assistant)$/.test(type) && isObject(message))),
 
-  continues: ({ type }) => CONTROL.test(String(type)),
+  continues: ({ type }) => CONTROL.test(asName(type)),
 
   startsRun(record, run) {
     const first = run.find(({ session_id }) => session_id);
@@ -36,10 +36,10 @@ export const claudeCodeStream: EventReader = {
     const transcript = new Transcript(FORMAT);
     // `--resume` keeps the session id but prints only what is new, so that id is not enough.
     const { session_id, uuid } = asObject(records[0]);
-    if (typeof uuid === "string") transcript.ownId = [FORMAT, String(session_id), uuid];
+    if (typeof uuid === "string") transcript.ownId = [FORMAT, asName(session_id), uuid];
     for (const record of records) {
       transcript.consume(record);
-      const type = String(record.type);
+      const type = asName(record.type);
       if (type === "user" || type === "assistant") {
         readAnthropicMessage(
           transcript,

@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, type JsonObject } from "../../text/json.js";
+import { asName, asObject, asString, isObject, type JsonObject } from "../../text/json.js";
 import { textOf } from "../content.js";
 import type { EventReader } from "../reader.js";
 import { type Call, Transcript } from "../transcript.js";
@@ -12,9 +12,9 @@ export const codexExec: EventReader = {
   format: FORMAT,
 
   claims: (record) =>
-    opensThread(record) || (ITEM_EVENT.test(String(record.type)) && isObject(record.item)),
+    opensThread(record) || (ITEM_EVENT.test(asName(record.type)) && isObject(record.item)),
 
-  continues: ({ type }) => /^(?:thread|turn|item)\.|^error$/.test(String(type)),
+  continues: ({ type }) => /^(?:thread|turn|item)\.|^error$/.test(asName(type)),
 
   startsRun: opensThread,
 
@@ -25,7 +25,7 @@ export const codexExec: EventReader = {
     const open = new Set<unknown>();
     for (const record of records) {
       transcript.consume(record);
-      const type = String(record.type);
+      const type = asName(record.type);
       if (ITEM_EVENT.test(type))
         readItem(transcript, asObject(record.item), type === "item.completed", open);
       else if (type === "turn.started") trajectory.outcome = undefined;
@@ -53,7 +53,7 @@ function readItem(
   open: Set<unknown>,
 ): void {
   const { id, status, exit_code, error } = item;
-  const kind = String(item.type ?? item.item_type);
+  const kind = asName(item.type ?? item.item_type);
   const call = callIn(kind, item);
   if (!call) {
     if (!completed) return;

@@ -1,4 +1,5 @@
 import {
+  asName,
   asObject,
   asObjects,
   asString,
@@ -65,7 +66,7 @@ export const codexRollout: EventReader = {
       if (record.type === "response_item") readItem(asObject(record.payload));
       else if (!isWrapped(record)) {
         if (record.type) readItem(record);
-      } else if (!RECORD_TYPES.includes(String(record.type))) transcript.skipped++;
+      } else if (!RECORD_TYPES.includes(asName(record.type))) transcript.skipped++;
     }
     return transcript;
   },
@@ -97,8 +98,7 @@ function readOutput(
   const [whole = "", header = ""] = HEADER.exec(raw) ?? [];
   const code = Number(
     /^(?:Process exited with code|Exit code:) (-?\d+)/m.exec(header)?.[1] ??
-      asObject(json.metadata).exit_code ??
-      0,
+      asName(asObject(json.metadata).exit_code ?? 0),
   );
   const output = (json.metadata ? asString(json.output) : undefined) ?? raw.slice(whole.length);
   const failed = code !== 0 || HARNESS_FAILURE.test(raw);
@@ -106,7 +106,7 @@ function readOutput(
   const step = transcript.result({ id, output, failed });
   const polled =
     step.name === "write_stdin" ? asObject(parseIfJson(step.input)).session_id : undefined;
-  const command = header ? running.get(String(polled)) : undefined;
+  const command = header ? running.get(asName(polled)) : undefined;
   if (command) {
     // A slow command's verdict comes in a later poll, and belongs to the command.
     Object.assign(command, {

@@ -1,4 +1,11 @@
-import { asObject, asObjects, asString, isObject, type JsonObject } from "../../text/json.js";
+import {
+  asName,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+} from "../../text/json.js";
 import { textOf } from "../content.js";
 import { isSlashCommand } from "../harness.js";
 import type { EventReader } from "../reader.js";
@@ -29,7 +36,7 @@ export const geminiCli: EventReader = {
     const chat = new Chat();
     const { transcript } = chat;
     // One session id can head several files, each with its own start.
-    transcript.ownId = [FORMAT, String(sessionId), String(startTime)];
+    transcript.ownId = [FORMAT, asName(sessionId), asName(startTime)];
     transcript.consume({ sessionId });
     if (kind === "subagent") transcript.trajectory.agent = "sub-agent";
     for (const record of records) {
@@ -75,7 +82,7 @@ class Chat {
       seen = { steps: steps.length, task, text: "", calls: new Map() };
       this.seen.set(id, seen);
       transcript.consume({ id, type, content });
-      if (!/^(?:user|gemini|error|info|warning)$/.test(String(type))) transcript.skipped++;
+      if (!/^(?:user|gemini|error|info|warning)$/.test(asName(type))) transcript.skipped++;
     }
     if (!seen.text) {
       seen.text = textOfParts(message.displayContent ?? content);
@@ -88,7 +95,7 @@ class Chat {
       const { name, args, status } = call;
       const key = call.id || at;
       if (seen.calls.get(key) === "finished") continue;
-      const finished = FINISHED.includes(String(status));
+      const finished = FINISHED.includes(asName(status));
       if (finished) transcript.consume({ id: call.id, name, args, status });
       if (!seen.calls.has(key)) transcript.call({ id: key, name, input: args });
       if (finished) transcript.result({ id: key, ...resultOf(call) });

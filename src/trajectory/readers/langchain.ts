@@ -1,4 +1,5 @@
 import {
+  asName,
   asObject,
   asObjects,
   asString,
@@ -81,7 +82,7 @@ function readLangfuse(document: JsonObject): Transcript {
       ...turnOf("assistant", trace.output),
     ],
   );
-  transcript.ownId = ["langfuse", String(trace.id)];
+  transcript.ownId = ["langfuse", asName(trace.id)];
   return transcript;
 }
 

@@ -1,4 +1,11 @@
-import { asObject, asObjects, asString, isObject, type JsonObject } from "../../text/json.js";
+import {
+  asName,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+} from "../../text/json.js";
 import { textOf } from "../content.js";
 import { splitRefusal, typedParts } from "../harness.js";
 import type { EventReader } from "../reader.js";
@@ -30,7 +37,7 @@ export const opencode: EventReader = {
     if (isExport(first) && asObject(first.info).parentID) transcript.trajectory.agent = "sub-agent";
     // `run --continue` prints only the new part of a session, so the start is part of the id.
     const [session, , created] = identityOf(asObject(messages[0]));
-    if (typeof session === "string") transcript.ownId = [FORMAT, session, String(created)];
+    if (typeof session === "string") transcript.ownId = [FORMAT, session, asName(created)];
     transcript.consume({ session });
     for (const message of messages) {
       if (!isEvent(message))
@@ -75,7 +82,7 @@ function readMessage(transcript: Transcript, info: JsonObject, parts: JsonObject
       transcript.consume({ id, text });
       // A compaction summary only retells the steps above it.
       if (info.summary !== true) transcript.say("assistant", text);
-    } else if (!NO_STEP.test(String(type))) transcript.skipped++;
+    } else if (!NO_STEP.test(asName(type))) transcript.skipped++;
   }
   transcript.trajectory.outcome = undefined;
   if (!isObject(error)) return;

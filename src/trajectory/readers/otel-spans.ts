@@ -1,4 +1,11 @@
-import { asObject, asObjects, asString, isObject, type JsonObject } from "../../text/json.js";
+import {
+  asName,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+} from "../../text/json.js";
 
 /** By dotted name, whether the exporter nested them or not. */
 export type Attributes = ReadonlyMap<string, unknown>;
@@ -111,7 +118,9 @@ function attributesOf(raw: unknown): Attributes {
 }
 
 function fromPairs(pairs: unknown): JsonObject {
-  return Object.fromEntries(asObjects(pairs).map(({ key, value }) => [key, unboxed(value)]));
+  return Object.fromEntries(
+    asObjects(pairs).map(({ key, value }) => [asName(key), unboxed(value)]),
+  );
 }
 
 /** OTLP wraps each value in an object whose one key names its type. */

@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type JsonObject } from "../../text/json.js";
+import { asName, asObject, asObjects, asString, type JsonObject } from "../../text/json.js";
 import { textOf } from "../content.js";
 import { isSlashCommand, typedParts } from "../harness.js";
 import type { EventReader } from "../reader.js";
@@ -30,10 +30,10 @@ export const pi: EventReader = {
     const first = asObject(records[0]);
     // The live events of a continued session hold only its new part, under the old id.
     if (isHeader(first) && !records.some(({ type }) => type === "agent_start"))
-      transcript.ownId = [FORMAT, String(first.id)];
+      transcript.ownId = [FORMAT, asName(first.id)];
     for (const record of records) {
       transcript.consume(record);
-      const type = String(record.type);
+      const type = asName(record.type);
       if (type === "message" || type === "message_end")
         readMessage(transcript, asObject(record.message));
       else if (!NO_STEP.test(type) && !LIVE_EVENT.test(type)) transcript.skipped++;
@@ -62,7 +62,7 @@ function readMessage(transcript: Transcript, message: JsonObject): void {
       failed:
         message.isError === true || status === "error" || status === "failed" || Boolean(exitCode),
     });
-  } else if (!OTHER_ROLE.test(String(role))) transcript.skipped++;
+  } else if (!OTHER_ROLE.test(asName(role))) transcript.skipped++;
 }
 
 function readReply(transcript: Transcript, message: JsonObject): void {

@@ -52,8 +52,10 @@ function addTurn(transcript: Transcript, { speaker, lines }: Turn): void {
     const output = lines.slice(1).filter(Boolean).join("\n");
     transcript.call({ name: "shell", input: lines[0] });
     transcript.result({ output, failed: readsAsFailure(output) || ERROR_LINE.test(output) });
-  } else if (speaker === "feedback") transcript.trajectory.outcome = { feedback: text };
-  else if (["user", "human", "task"].includes(speaker)) transcript.userTurn(text);
+  } else if (speaker === "feedback") {
+    const earlier = transcript.trajectory.outcome?.feedback;
+    transcript.trajectory.outcome = { feedback: earlier ? `${earlier}\n${text}` : text };
+  } else if (["user", "human", "task"].includes(speaker)) transcript.userTurn(text);
   else transcript.say(speaker === "system" ? "system" : "assistant", text);
 }
 

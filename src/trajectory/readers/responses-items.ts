@@ -57,6 +57,6 @@ function readMessage(transcript: Transcript, { role, content }: JsonObject): voi
 
 function inputOf(item: JsonObject): unknown {
   const { commands } = asObject(item.action);
-  if (Array.isArray(commands)) return commands.join("\n");
+  if (Array.isArray(commands)) return commands.map(textOf).join("\n");
   return item.arguments ?? item.input ?? item.action ?? item.operation ?? item.code ?? item.queries;
 }
