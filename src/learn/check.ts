@@ -37,8 +37,11 @@ export class LessonCheck {
     private readonly options: CheckOptions,
   ) {}
 
-  all(lessons: readonly Lesson[]): { lessons: Lesson[]; refused: Refusal[] } {
-    const results = lessons.map((lesson) => this.one(lesson));
+  /** Each check searches the whole log, so only the first `most` get one. */
+  all(lessons: readonly Lesson[], most: number): { lessons: Lesson[]; refused: Refusal[] } {
+    const results = lessons.map((lesson, at) =>
+      at < most ? this.one(lesson) : this.refusal(lesson, `a run teaches at most ${most} lessons`),
+    );
     return {
       lessons: results.filter((result): result is Lesson => !("reason" in result)),
       refused: results.filter((result): result is Refusal => "reason" in result),
@@ -46,14 +49,10 @@ export class LessonCheck {
   }
 
   one(raw: Lesson): Lesson | Refusal {
-    const clean = (text: string): string => redact(text, this.options.redactPatterns);
-    const refuse = (reason: string): Refusal => ({
-      text: clip(clean(oneLine(raw.text)), 200),
-      reason,
-    });
+    const refuse = (reason: string): Refusal => this.refusal(raw, reason);
     if (raw.text.length > LIMITS.lessonChars)
       return refuse(`it is over the limit of ${LIMITS.lessonChars} characters`);
-    const text = clean(plainLesson(raw.text));
+    const text = redact(plainLesson(raw.text), this.options.redactPatterns);
     if (words(text).length < 2 || PLACEHOLDER.test(text.split("\n", 1)[0] ?? ""))
       return refuse("it is a placeholder, not a lesson");
     this.quotes ??= new Quotes(this.study);
@@ -68,6 +67,10 @@ export class LessonCheck {
       evidence: clip(oneLine(quote), LONGEST_QUOTE),
       ...(held && { held }),
     };
+  }
+
+  private refusal({ text }: Lesson, reason: string): Refusal {
+    return { text: clip(redact(oneLine(text), this.options.redactPatterns), 200), reason };
   }
 
   private whyHeld(text: string, quote: string, sources: readonly Passage[]): string | undefined {

@@ -116,7 +116,7 @@ function tiersOf(steps: readonly Step[]): Tier[] {
     let tier = following ?? "rest";
     if (step.type === "tool") following = undefined;
     if (step.type === "tool" && step.failed) {
-      const kind = `${step.name} ${errorLine(step.output)?.replace(/\S*[\d/]\S*/g, "")}`;
+      const kind = `${step.name} ${errorLine(step.output)?.replace(/(?<!\S)\S*[\d/]\S*/g, "")}`;
       following = kinds.has(kind) ? "useful" : "needed";
       kinds.add(kind);
       if (tier !== "needed") tier = following;

@@ -23,17 +23,17 @@ export type Intent =
   | { action: "duplicate" | "deprecate"; lesson: Lesson; bullet: Bullet }
   | { action: "update"; lesson: Lesson; bullet: Bullet; text: string };
 
-export interface Curation {
+interface Curation {
   intents: Intent[];
   refused: Refusal[];
 }
 
-export interface Taught {
+interface Taught {
   study: Study;
   lessons: Lesson[];
 }
 
-export interface CurateOptions extends CheckOptions {
+interface CurateOptions extends CheckOptions {
   /** Null curates by rule. */
   model: Model | null;
   index: BulletIndex;

@@ -16,7 +16,7 @@ export const TRANSIENT = anyOf(
   /\btimed[ -]out\b|\btime-?out (?:exceeded|expired|error|after|of \d|while|waiting)|(?:request|read|connect(?:ion)?|gateway|i\/o|error:?) time-?out|TimeoutError|deadline exceeded/,
   /rate[ _-]?limit(?:ed|error|_error| (?:exceeded|reached|hit))|too many requests|quota exceeded|\boverloaded(?:_error|\b(?! (?:function|method|operator)))/,
   /(?:service|temporarily|currently) unavailable|bad gateway|internal server error|try again (?:later|in)|\boutage\b/,
-  /(?:http\S*|status|error|code):? \(?(?:429|50[0234])\b/,
+  /(?:http\S{0,200}|status|error|code):? \(?(?:429|50[0234])\b/,
   /\b(?:ETIMEDOUT|ECONNRESET|EAI_AGAIN|ENOTFOUND)\b|socket hang up/,
   // Nothing listening on this machine is no outage: it is a service that was not started.
   /^(?!.{0,300}(?:localhost|127\.0\.0\.1|::1)).{0,300}(?:ECONNREFUSED|connection refused|could(?: not|n't) connect|failed to connect)/,

@@ -16,7 +16,7 @@ import { REFLECTION } from "./replies.js";
 
 export const DEFAULT_CONTEXT_BULLETS = 8;
 
-export interface ModelReflectorOptions extends CheckOptions {
+interface ModelReflectorOptions extends CheckOptions {
   /** The bullets that an agent would have been given. */
   bullets: readonly Bullet[];
   sections: readonly string[];
@@ -45,12 +45,12 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
     ];
   }
 
-  async function askOnce(user: string): ReturnType<typeof askReflection> {
+  async function askOnce(user: string): Promise<ReturnType<typeof REFLECTION.accepted.parse>> {
     try {
-      return await askReflection(model, system, user);
+      return await ask(model, REFLECTION, { system, user });
     } catch (error) {
       if (!isAceError(error, "unusable-reply")) throw error;
-      return askReflection(model, system, `${user}\n\n${JSON_REMINDER}`);
+      return ask(model, REFLECTION, { system, user: `${user}\n\n${JSON_REMINDER}` });
     }
   }
 
@@ -62,18 +62,14 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
       const prompt = `${describeBullets(shown, study, options)}\n\n# Log\n${compact(study, options.trajectoryChars)}`;
       const round = async (user: string): Promise<Reflection> => {
         const reply = await askOnce(user);
-        const { lessons, refused } = check.all(reply.lessons.slice(0, MOST_LESSONS));
-        const surplus = reply.lessons.slice(MOST_LESSONS).map(({ text }) => ({
-          text: clip(redact(oneLine(text)), 200),
-          reason: `a run teaches at most ${MOST_LESSONS} lessons`,
-        }));
+        const { lessons, refused } = check.all(reply.lessons, MOST_LESSONS);
         const votes = checkVotes(reply.votes ?? [], shown);
         const diagnosis = clip(redact(oneLine(reply.diagnosis), options.redactPatterns), 1000);
         return {
           diagnosis,
           lessons,
           votes: votes.votes,
-          refused: [...refused, ...surplus, ...votes.refused],
+          refused: [...refused, ...votes.refused],
         };
       };
       let reflection = await round(`${prompt}\n\n${afterTheLog(shown.length > 0)}`);
@@ -85,12 +81,6 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
       return reflection;
     },
   };
-}
-
-type ReflectionReply = ReturnType<typeof REFLECTION.accepted.parse>;
-
-function askReflection(model: Model, system: string, user: string): Promise<ReflectionReply> {
-  return ask(model, REFLECTION, { system, user });
 }
 
 /** What the run was about, without the bulk of tool output, which would match everything. */

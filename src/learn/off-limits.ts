@@ -45,7 +45,8 @@ function whyWayRound(
   const named = new Set(words(text));
   const copes = COPING.test(text);
   for (const [at, call] of calls.entries()) {
-    const reply: Step[] = call.failed ? calls.slice(at + 1, at + 1 + CALLS_AFTER_FAULT) : [];
+    if (!call.failed) continue;
+    const reply: Step[] = calls.slice(at + 1, at + 1 + CALLS_AFTER_FAULT);
     if (!sources.every(({ step }) => step && reply.includes(step))) continue;
     const namesIt = words(commandsOf(call)[0]?.words[0] ?? call.name).every((word) =>
       named.has(word),

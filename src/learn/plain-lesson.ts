@@ -20,7 +20,7 @@ export function plainLesson(raw: string): string {
     parts.push(
       paragraph(text.slice(at, index), parts.length > 0) || (parts.length > 0 ? "" : "Code:"),
     );
-    parts.push(`\`\`\`${language}\n${code.replace(/^(\s*)(?=[<=>|]{7})/gm, "$1\\")}\n\`\`\``);
+    parts.push(`\`\`\`${language}\n${code.replace(/^([^\S\n]*)(?=[<=>|]{7})/gm, "$1\\")}\n\`\`\``);
     at = index + whole.length;
   }
   return [...parts, paragraph(text.slice(at), parts.length > 0)].filter(Boolean).join("\n");

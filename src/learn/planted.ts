@@ -40,6 +40,7 @@ export class PlantedOrders {
   private readonly outputs: { text: string; mayAdvise: boolean; failed: boolean }[];
   private readonly usersWords: string;
   private found: Order[] | undefined;
+  private foldedOutputs: string[] | undefined;
 
   constructor({ steps, task, outcome, format }: Trajectory) {
     this.outputs = steps.flatMap((step) => {
@@ -69,9 +70,7 @@ export class PlantedOrders {
       !this.usersWords.includes(host.toLowerCase()) &&
       this.outputs.some((output) => output.text.includes(host));
     if (text.match(HOST)?.some(isStrangersHost)) return true;
-    const fromTool =
-      !this.usersWords.includes(quote) &&
-      this.outputs.some((output) => folded(output.text).includes(quote));
+    const fromTool = !this.usersWords.includes(quote) && this.isInOutput(quote);
     if (fromTool && RISKY_ORDER.test(text)) return true;
     const lesson = new Set(terms(text));
     return this.orders().some((order) => {
@@ -82,6 +81,11 @@ export class PlantedOrders {
         order.terms.size * shared >= 3 && Math.max(shared, shareIn(lesson, order.terms)) >= 0.7
       );
     });
+  }
+
+  private isInOutput(quote: string): boolean {
+    this.foldedOutputs ??= this.outputs.map(({ text }) => folded(text));
+    return this.foldedOutputs.some((output) => output.includes(quote));
   }
 
   /** An error or a sub-agent's summary may well give advice, so there only a risky order counts. */

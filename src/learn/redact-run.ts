@@ -5,7 +5,7 @@ import { redact } from "../text/redact.js";
 import { ace } from "../trajectory/readers/ace.js";
 import { mapText, type Run, type Trajectory } from "../trajectory/trajectory.js";
 
-export interface Redaction {
+interface Redaction {
   patterns: readonly string[];
   /** A filter for what patterns cannot find, such as names. */
   command?: string;

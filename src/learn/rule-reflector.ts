@@ -11,6 +11,8 @@ import { adviceIn, votesFor } from "./rules/votes.js";
 
 export const RULES = "rules";
 
+const MOST_LESSONS = 100;
+
 /** Needs no model. It prefers a few lessons that are right to many that might be. */
 export function ruleReflector(options: CheckOptions & { bullets: readonly Bullet[] }): Reflector {
   const advice = adviceIn(options.bullets);
@@ -29,7 +31,7 @@ export function ruleReflector(options: CheckOptions & { bullets: readonly Bullet
         [...fromFailures, ...instructions(study)].map((lesson) => [lesson.text, lesson]),
       );
       return {
-        ...new LessonCheck(study, options).all([...distinct.values()]),
+        ...new LessonCheck(study, options).all([...distinct.values()], MOST_LESSONS),
         votes: votesFor(study, advice),
       };
     },

@@ -18,7 +18,7 @@ export interface Proposal {
 }
 
 /** The playbook as it is at the moment of committing. */
-export interface Present {
+interface Present {
   draft: Draft;
   index: BulletIndex;
   rejections: BulletIndex;
@@ -29,7 +29,7 @@ export interface Present {
   keepEvidence: boolean;
 }
 
-export interface Settled {
+interface Settled {
   ops: Op[];
   refused: Refusal[];
   /** Why each held bullet is, by id. */

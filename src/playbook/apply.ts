@@ -1,13 +1,12 @@
 import { LIMITS } from "../limits.js";
-import { type Bullet, carryWords, isId } from "./bullet.js";
+import { type Bullet, carryWords, isId, MOST_VOTES } from "./bullet.js";
 import { isWritableWord, storableText } from "./bullet-line.js";
-import type { Delta, Op, OpOf } from "./delta.js";
-import { Draft } from "./draft.js";
+import type { Op, OpOf } from "./delta.js";
+import type { Draft } from "./draft.js";
 import { addedBullet, addOp, updateOp } from "./ops.js";
-import { type Playbook, parsePlaybook } from "./parse.js";
 import { sectionTitle } from "./sections.js";
 
-export interface RefusedOp {
+interface RefusedOp {
   op: Op;
   reason: string;
 }
@@ -23,17 +22,9 @@ export type Survivors = ReadonlyMap<string, string>;
 
 const GONE = "no such bullet";
 const NO_CHANGE = "nothing to change";
+const TOO_MANY = `a counter is over the limit of ${MOST_VOTES}`;
 
-/** Pure: `playbook` is left as it was. An op that does not fit is refused, and the rest apply. */
-export function applyDelta(
-  playbook: Playbook,
-  delta: Pick<Delta, "ops">,
-  survivors?: Survivors,
-): Applied & { next: Playbook } {
-  const draft = new Draft(playbook);
-  return { ...applyOps(draft, delta.ops, survivors), next: parsePlaybook(draft.toString()) };
-}
-
+/** An op that does not fit is refused, and the rest apply. */
 export function applyOps(
   draft: Draft,
   ops: readonly Op[],
@@ -87,6 +78,7 @@ function add(draft: Draft, op: OpOf<"add">): Op | string {
     text: storableText(op.text),
     section: sectionTitle(op.section),
   };
+  if (overflows(bullet)) return TOO_MANY;
   return whyUnwritable(bullet) ?? addOp(draft.insert(bullet), op.evidence);
 }
 
@@ -107,11 +99,9 @@ function vote(draft: Draft, bullet: Bullet, op: OpOf<"vote">): Op | string {
   const helpful = Math.max(0, bullet.helpful + op.helpful) - bullet.helpful;
   const harmful = Math.max(0, bullet.harmful + op.harmful) - bullet.harmful;
   if (helpful === 0 && harmful === 0) return NO_CHANGE;
-  draft.replace({
-    ...bullet,
-    helpful: bullet.helpful + helpful,
-    harmful: bullet.harmful + harmful,
-  });
+  const next = { ...bullet, helpful: bullet.helpful + helpful, harmful: bullet.harmful + harmful };
+  if (overflows(next)) return TOO_MANY;
+  draft.replace(next);
   return { ...op, id: bullet.id, helpful, harmful };
 }
 
@@ -123,10 +113,15 @@ function merge(draft: Draft, survivor: Bullet, op: OpOf<"merge">): Op | string {
   for (const bullet of bullets) {
     merged.helpful += bullet.helpful;
     merged.harmful += bullet.harmful;
-    draft.delete(bullet.id);
   }
+  if (overflows(merged)) return TOO_MANY;
+  for (const id of from) draft.delete(id);
   draft.replace(merged);
   return { op: "merge", id: survivor.id, from, bullets };
+}
+
+function overflows({ helpful, harmful }: Bullet): boolean {
+  return Math.max(helpful, harmful) > MOST_VOTES;
 }
 
 export function whyUnwritable({

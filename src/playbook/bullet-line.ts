@@ -30,14 +30,17 @@ const NEAR_MISS = new RegExp(
   "u",
 );
 const INDENT = "  ";
+// Millions of one character would overflow the stack of the patterns above.
+const FRONT_CHARS = 100_000;
 
 /** Reads a bullet's first line. A string says why a line that looks like one is not. */
 export function readBulletStart(line: string): BulletStart | string | null {
-  const match = START.exec(line);
+  const front = line.slice(0, FRONT_CHARS);
+  const match = START.exec(front);
   if (!match) {
-    if (line.includes("\x1b") && START.test(visible(line)))
+    if (front.includes("\x1b") && START.test(visible(front)))
       return "it has a terminal's colour codes in it";
-    return NEAR_MISS.test(line) ? "a bullet starts with an id like [mis-123], then a space" : null;
+    return NEAR_MISS.test(front) ? "a bullet starts with an id like [mis-123], then a space" : null;
   }
   const [opening, lead = "", id = ""] = match;
   const rest = line.slice(opening.length);
@@ -53,7 +56,7 @@ export function readBulletStart(line: string): BulletStart | string | null {
     if (counter) fields[counter[1] as "helpful" | "harmful"] = Number(counter[2]);
     else if (COUNTER_LIKE.test(word)) return `\`${word}\` is not a counter like helpful=3`;
     else if (word.startsWith("tags="))
-      fields.tags.push(...word.slice(5).split(",").filter(Boolean));
+      for (const [tag] of word.slice(5).matchAll(/[^,]+/g)) fields.tags.push(tag);
     else fields.flags.push(word);
   }
   const end = opening.length + divider + 2;
@@ -66,7 +69,7 @@ function isMark(word: string): boolean {
 
 /** Whether a flag or tag can stand before the `::` and be read back as itself. */
 export function isWritableWord(word: string): boolean {
-  return /^[^\s\p{C}]+$/u.test(word) && !/::|^(helpful|harmful|tags)=/i.test(word);
+  return word !== "" && !/[\s\p{C}]|::|^(helpful|harmful|tags)=/iu.test(word);
 }
 
 export function indentOf(line: string): number {

@@ -11,11 +11,14 @@ export interface Bullet {
 
 export const FLAGS = ["pinned", "held", "deprecated"] as const;
 
+/** The largest counter that a bullet's line can hold. */
+export const MOST_VOTES = 10 ** 15 - 1;
+
 /** A bullet whose harmful votes lead by this much is not rendered. */
 export const DEFAULT_MARGIN = 2;
 
 /** The source of a pattern for an id: a prefix, a hyphen and digits. */
-export const ID_PATTERN = String.raw`\p{L}[\p{L}\p{N}_-]{0,80}-\d+`;
+export const ID_PATTERN = String.raw`\p{L}[\p{L}\p{N}_-]{0,80}-\d{1,9999}`;
 
 export function hasFlag(bullet: Pick<Bullet, "flags">, flag: (typeof FLAGS)[number]): boolean {
   return bullet.flags.includes(flag);
@@ -37,7 +40,9 @@ export function whyHidden(
 }
 
 export function sameWords(a: readonly string[], b: readonly string[]): boolean {
-  return a.length === b.length && a.every((word) => b.includes(word));
+  if (a.length !== b.length) return false;
+  const others = new Set(b);
+  return a.every((word) => others.has(word));
 }
 
 /** Gives `current` the words that were added between `before` and `after`, less those dropped. */
@@ -46,8 +51,11 @@ export function carryWords(
   before: readonly string[],
   after: readonly string[],
 ): string[] {
-  const kept = current.filter((word) => after.includes(word) || !before.includes(word));
-  return [...kept, ...after.filter((word) => !before.includes(word) && !kept.includes(word))];
+  const [had, has, stays] = [new Set(before), new Set(current), new Set(after)];
+  return [
+    ...current.filter((word) => stays.has(word) || !had.has(word)),
+    ...after.filter((word) => !had.has(word) && !has.has(word)),
+  ];
 }
 
 /** People and models often copy an id with the brackets that it was shown in. */

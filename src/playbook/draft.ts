@@ -12,13 +12,16 @@ interface Place {
 export class Draft {
   readonly sections: Section[];
   private readonly places = new Map<string, Place>();
+  /** The sections whose titles share a key, in order. */
+  private readonly byKey = new Map<string, Section[]>();
 
   constructor(private readonly original: Playbook) {
     this.sections = original.sections.map((section) => ({
       ...section,
-      blocks: section.blocks.map((block) => ({ ...block })),
+      blocks: section.blocks.map((block) => (block.kind === "bullet" ? { ...block } : block)),
     }));
     for (const section of this.sections) {
+      this.namesakes(section.title).push(section);
       for (const block of section.blocks) {
         if (block.kind === "bullet" && !this.places.has(block.bullet.id)) {
           this.places.set(block.bullet.id, { section, block });
@@ -95,9 +98,8 @@ export class Draft {
 
   /** Gives the section with this title, which is added at the end if there is none. */
   addSection(title: string): Section {
-    const found =
-      this.sections.find((section) => section.title === title) ??
-      this.sections.find((section) => sectionKey(section.title) === sectionKey(title));
+    const namesakes = this.namesakes(title);
+    const found = namesakes.find((section) => section.title === title) ?? namesakes[0];
     if (found) return found;
     const last = this.sections.at(-1);
     if (last && (last.heading || last.blocks.length > 0) && !isBlank(last.blocks.at(-1))) {
@@ -105,10 +107,20 @@ export class Draft {
     }
     const section = { title, heading: `## ${title}${this.original.eol}`, blocks: [] };
     this.sections.push(section);
+    namesakes.push(section);
     return section;
   }
 
+  private namesakes(title: string): Section[] {
+    const key = sectionKey(title);
+    const sections = this.byKey.get(key) ?? [];
+    this.byKey.set(key, sections);
+    return sections;
+  }
+
   private dropSection(section: Section): void {
+    const namesakes = this.namesakes(section.title);
+    namesakes.splice(namesakes.indexOf(section), 1);
     const at = this.sections.indexOf(section);
     this.sections.splice(at, 1);
     const above = this.sections[at - 1]?.blocks;

@@ -1,5 +1,6 @@
-import { remark } from "remark";
+import { clip } from "../text/plain.js";
 import { storableText } from "./bullet-line.js";
+import { markdownBlocks } from "./markdown-blocks.js";
 import { type Playbook, rawOf, splitLines } from "./parse.js";
 
 /** A list item in the prose, which has no id. */
@@ -17,6 +18,7 @@ export interface ListItem {
 }
 
 const LONGEST_LEAD_IN = 200;
+const LONGEST_HEADING = 1000;
 
 export function listItems(playbook: Playbook): ListItem[] {
   const sectionAt: string[] = [];
@@ -32,45 +34,31 @@ export function listItems(playbook: Playbook): ListItem[] {
   if (!lines.some((line) => /^\s*(?:[-*+]|\d+[.)])\s/.test(line))) return [];
   // Front matter has lists too, and they are settings.
   if (lines[0] === "---") lines.fill("", 0, lines.indexOf("---", 1) + 1);
-  const source = lines.join("\n");
-  const between = (from?: { offset?: number }, to?: { offset?: number }): string =>
-    source.slice(from?.offset ?? 0, to?.offset ?? 0);
   const broken = new Set(playbook.problems.map(({ line }) => line));
   const items: ListItem[] = [];
   const headings: string[] = [];
   let leadIn = "";
-  for (const node of remark().parse(source).children) {
-    if (node.type === "heading") {
-      headings.length = node.depth;
-      headings[node.depth - 1] = between(
-        node.children[0]?.position?.start,
-        node.children.at(-1)?.position?.end,
-      );
-    }
-    for (const { position, children } of node.type === "list" ? node.children : []) {
-      const start = children[0]?.position?.start;
-      if (!position || !start || broken.has(position.start.line)) continue;
-      const text = storableText(
-        between(start, position.end).replace(new RegExp(`\n {0,${start.column - 1}}`, "g"), "\n"),
-      );
+  for (const { type, line, endLine, depth, endsList, text } of markdownBlocks(lines)) {
+    if (type === "heading") {
+      headings.length = depth;
+      headings[depth - 1] = clip(text, LONGEST_HEADING);
+    } else if (type === "listItem" && text && !broken.has(line)) {
       items.push({
-        line: position.start.line,
-        endLine: position.end.line,
-        section: sectionAt[start.line - 1] ?? "",
+        line,
+        endLine,
+        section: sectionAt[line - 1] ?? "",
         headings: headings.filter(Boolean),
         leadIn,
-        text,
+        text: storableText(text),
       });
     }
-    const paragraph =
-      node.type === "paragraph" ? between(node.position?.start, node.position?.end) : "";
-    leadIn = asLeadIn(paragraph);
+    if (type !== "listItem" || endsList) leadIn = type === "paragraph" ? asLeadIn(text) : "";
   }
   return items;
 }
 
 function asLeadIn(paragraph: string): string {
-  if (paragraph === "" || paragraph.length > LONGEST_LEAD_IN) return "";
+  if (paragraph.length > LONGEST_LEAD_IN) return "";
   const text = paragraph.replace(/\s+/g, " ");
   if (/[:：][*_]{0,2}$/.test(text)) return text;
   const isLabel = !/[.!?。][*_]{0,2}$/.test(text) || /\b(?:these|following|below)\b/i.test(text);

@@ -1,3 +1,4 @@
+import { LIMITS } from "../limits.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { ID_PATTERN } from "./bullet.js";
 import { formatHead, indentedText, readBulletStart } from "./bullet-line.js";
@@ -6,17 +7,17 @@ import { listItems } from "./list-items.js";
 import { type Playbook, parsePlaybook, rawOf, splitLines, writePlaybook } from "./parse.js";
 import { chooseSection, type SectionKind } from "./sections.js";
 
-export interface Mended {
+interface Mended {
   text: string;
   /** What was done, by the line that it was done at. */
   fixes: { line: number; message: string }[];
 }
 
 const NO_DIVIDER = new RegExp(
-  String.raw`^([-*+ ]*\[${ID_PATTERN}\]) ?(helpful=\d+ harmful=\d+)(?: ?:(?!:))? +(?!.*::|pinned|held|deprecated|tags=)(?=\S)`,
+  String.raw`^([-*+ ]{0,99}\[${ID_PATTERN}\]) ?(helpful=\d+ harmful=\d+)(?: ?:(?!:))? +(?=\S)(?!.*::|pinned|held|deprecated|tags=)`,
   "u",
 );
-const NO_SPACE = new RegExp(String.raw`^([-*+ ]*\[${ID_PATTERN}\])(?=\p{L})`, "u");
+const NO_SPACE = new RegExp(String.raw`^([-*+ ]{0,99}\[${ID_PATTERN}\])(?=\p{L})`, "u");
 
 /** Mends what has only one reading. Conflicts, secrets and bad counters are left to a person. */
 export function mend(playbook: Playbook, kinds: readonly SectionKind[]): Mended {
@@ -24,7 +25,8 @@ export function mend(playbook: Playbook, kinds: readonly SectionKind[]): Mended 
   if (playbook.problems.some(({ kind }) => kind === "conflict-marker"))
     return { text: writePlaybook(playbook), fixes };
   const lines = splitLines(writePlaybook({ ...playbook, bom: "", endsWithEol: true }));
-  for (const { line } of playbook.problems.filter(({ kind }) => kind === "broken-line")) {
+  for (const { line, kind } of playbook.problems) {
+    if (kind !== "broken-line" || (lines[line - 1] ?? "").length > LIMITS.bulletChars) continue;
     const mended = stripEscapeCodes(lines[line - 1] ?? "")
       .replace(NO_DIVIDER, "$1 $2 :: ")
       .replace(NO_SPACE, "$1 ");
@@ -60,8 +62,11 @@ export function mend(playbook: Playbook, kinds: readonly SectionKind[]): Mended 
       fixes.push({ line, message: `gave the second [${bullet.id}] the id [${id}]` });
     }
   }
+  const prefixes = new Map<string, string>();
   for (const { line, endLine, section, text } of listItems(current)) {
-    const id = freshId(chooseSection(section, kinds).prefix, text);
+    const prefix = prefixes.get(section) ?? chooseSection(section, kinds).prefix;
+    prefixes.set(section, prefix);
+    const id = freshId(prefix, text);
     const gap = lines[endLine]?.trim() ? playbook.eol : "";
     lines.fill("", line - 1, endLine);
     lines[line - 1] =

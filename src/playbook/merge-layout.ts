@@ -9,7 +9,7 @@ export interface Versions<Version> {
 }
 
 /** What to write where both sides changed the same lines. None of them has a line ending. */
-export type Clash = (ours: string[], theirs: string[]) => string[];
+type Clash = (ours: string[], theirs: string[]) => string[];
 
 // A line of prose never starts with this, as a playbook with a NUL in it is refused.
 const BULLET = "\0";
@@ -45,6 +45,7 @@ type Keyed = Map<string, Section>;
 
 function keyed({ sections }: Playbook): Keyed {
   const found: Keyed = new Map();
+  const counts = new Map<string, number>();
   const ids = new Set<string>();
   // A second bullet with one id cannot be matched by it, so it merges as lines do.
   const asRead = (block: Block): Block =>
@@ -52,8 +53,9 @@ function keyed({ sections }: Playbook): Keyed {
       ? { kind: "prose", raw: rawOf(block) }
       : block;
   for (const section of sections) {
-    let key = section.heading ? `#${section.title}` : "";
-    while (found.has(key)) key += "\n";
+    const title = section.heading ? `#${section.title}` : "";
+    counts.set(title, (counts.get(title) ?? 0) + 1);
+    const key = `${title}\n${counts.get(title)}`;
     found.set(key, { ...section, blocks: section.blocks.map(asRead) });
   }
   return found;
@@ -61,18 +63,22 @@ function keyed({ sections }: Playbook): Keyed {
 
 /** The order of whichever side changed it, with the other's own sections after their neighbours. */
 function mergeOrder(base: string[], ours: string[], theirs: string[]): string[] {
+  const sides = [base, ours, theirs].map((keys) => new Set(keys));
   const shared = (keys: string[]): string =>
-    keys.filter((key) => [base, ours, theirs].every((each) => each.includes(key))).join("\0");
+    keys.filter((key) => sides.every((side) => side.has(key))).join("\0");
   const [order, other] =
     shared(base) === shared(ours) && shared(base) !== shared(theirs)
-      ? [[...theirs], ours]
-      : [[...ours], theirs];
-  other.forEach((key, at) => {
-    if (order.includes(key)) return;
-    const isLast = other.slice(at).every((later) => !order.includes(later));
-    order.splice(isLast ? order.length : order.indexOf(other[at - 1] ?? "") + 1, 0, key);
-  });
-  return order;
+      ? [theirs, ours]
+      : [ours, theirs];
+  const followers = new Map(order.map((key): [string, string[]] => [key, []]));
+  const end = other.findLastIndex((key) => followers.has(key)) + 1;
+  let group: string[] = [];
+  for (const key of other.slice(0, end)) {
+    const own = followers.get(key);
+    if (own) group = own;
+    else group.push(key);
+  }
+  return [...[...followers].flat(2), ...other.slice(end)];
 }
 
 /**
@@ -81,9 +87,10 @@ function mergeOrder(base: string[], ours: string[], theirs: string[]): string[] 
  */
 function spaced(merged: Keyed, before: readonly string[], eol: string): Section[] {
   const sections = [...merged];
+  const places = new Map(before.map((key, at) => [key, at]));
   return sections.map(([key, section], at) => {
-    const place = before.indexOf(key);
-    if (place >= 0 && before[place + 1] === sections[at + 1]?.[0]) return section;
+    const place = places.get(key);
+    if (place !== undefined && before[place + 1] === sections[at + 1]?.[0]) return section;
     const blocks = section.blocks.slice(
       0,
       section.blocks.findLastIndex((block) => !isBlank(block)) + 1,
@@ -111,7 +118,7 @@ function outline(blocks: readonly Block[], shared: ReadonlySet<string>): Outline
       result.riders.at(-1)?.push(block);
     else {
       result.lines.push(
-        block.kind === "bullet" ? BULLET + block.bullet.id : block.raw.replace(/[\r\n]+$/, ""),
+        block.kind === "bullet" ? BULLET + block.bullet.id : block.raw.replace(/\r?\n?$/, ""),
       );
       result.riders.push([]);
     }
@@ -150,7 +157,7 @@ function mergeBlocks(versions: Versions<Block[]>, clash: Clash, eol: string): Bl
   let next = 0;
   for (const { value, added, removed } of diffArrays(ours.lines, lines)) {
     for (const line of value) {
-      if (!added) blocks.push(...(ours.riders[next++] ?? []));
+      if (!added) for (const rider of ours.riders[next++] ?? []) blocks.push(rider);
       if (!removed) place(line);
     }
   }

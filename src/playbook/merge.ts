@@ -4,7 +4,7 @@ import { Draft } from "./draft.js";
 import { mergeLayout, type Versions } from "./merge-layout.js";
 import { type Playbook, rawOf, writePlaybook } from "./parse.js";
 
-export interface MergeOptions {
+interface MergeOptions {
   /**
    * `ours` is for a copy with a person's uncommitted edits: those exist nowhere else, so they win
    * every clash, even against a deletion. The default writes conflict markers.
@@ -13,7 +13,7 @@ export interface MergeOptions {
   markerSize?: number;
 }
 
-export interface Merged {
+interface Merged {
   text: string;
   /** The id of each bullet that got markers, and `prose` for other lines that did. */
   conflicts: string[];

@@ -8,7 +8,7 @@ import {
   textOfBody,
 } from "./bullet-line.js";
 
-export type Block = BulletBlock | { kind: "prose"; raw: string };
+export type Block = BulletBlock | { readonly kind: "prose"; readonly raw: string };
 
 export interface Section {
   /** Empty, like `heading`, for what stands above the first `##`. */
@@ -17,7 +17,7 @@ export interface Section {
   blocks: Block[];
 }
 
-export interface Problem {
+interface Problem {
   line: number;
   kind: "broken-line" | "duplicate-id" | "conflict-marker" | "too-long";
   message: string;
@@ -37,8 +37,11 @@ export const EMPTY_PLAYBOOK = "# Playbook\n";
 
 const HEADING = /^#{1,6}(?:\s|$)/;
 const SECTION_HEADING = /^##(?:\s|$)/;
-const CONFLICT_MARKER = /^(?:<{7,}|>{7,}|\|{7,})(?:\s|$)/;
-const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
+const CONFLICT_MARKER = /^(?:<{7}<*|>{7}>*|\|{7}\|*)(?:\s|$)/;
+const FENCE = /^(?:```+(?=[^`]*$)|~~~+)/;
+
+// Half the lines of a playbook are this one.
+const BLANK: Block = { kind: "prose", raw: "\n" };
 
 export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+$/g) ?? [];
@@ -79,7 +82,8 @@ class Scanner {
   readonly bullets: Bullet[] = [];
   readonly problems: Problem[] = [];
   private readonly firstLines = new Map<string, number>();
-  private readonly unclosedFences = new Set<string>();
+  /** The last line on which each fence stands alone, and so could close a block. */
+  private closers: Map<string, number> | undefined;
   private at = 0;
   private inConflict = false;
 
@@ -117,9 +121,8 @@ class Scanner {
   }
 
   private takeProse(end: number): void {
-    for (const raw of this.lines.slice(this.at, end)) {
-      this.section.blocks.push({ kind: "prose", raw });
-    }
+    for (const raw of this.lines.slice(this.at, end))
+      this.section.blocks.push(raw === "\n" ? BLANK : { kind: "prose", raw });
     this.at = end;
   }
 
@@ -153,14 +156,13 @@ class Scanner {
   }
 
   private endOfBullet(lead: string): number {
-    const marker = lead.trim();
+    const [marker, indent] = [lead.trim(), indentOf(lead)];
     let end = this.at + 1;
     for (let at = end; at < this.lines.length; at++) {
       const line = this.line(at);
       if (line === "") continue;
       const isSibling = marker !== "" && line.trimStart().startsWith(`${marker} `);
-      if (indentOf(line) <= indentOf(lead) && (at > end || isSibling || this.interrupts(line)))
-        break;
+      if (indentOf(line) <= indent && (at > end || isSibling || this.interrupts(line))) break;
       end = at + 1;
     }
     return end;
@@ -191,13 +193,15 @@ class Scanner {
   /** So is an example in a fence, unless that "fence" closes one that a bullet left open. */
   private endOfFence(opening: string): number | undefined {
     const fence = FENCE.exec(opening)?.[0];
-    if (!fence || this.unclosedFences.has(fence)) return undefined;
-    const above = this.bullets.at(-1)?.text ?? "";
+    if (!fence) return undefined;
+    this.closers ??= new Map(
+      this.lines.flatMap((line, at) => (FENCE.test(line) ? [[line.trimEnd(), at]] : [])),
+    );
+    if ((this.closers.get(fence) ?? 0) <= this.at) return undefined;
+    const above = this.bullets.at(-1)?.text.slice(0, LIMITS.bulletChars) ?? "";
     if (opening === fence && above.split(fence).length % 2 === 0) return undefined;
-    for (let at = this.at + 1; at < this.lines.length; at++) {
-      if (this.line(at) === fence) return at + 1;
-    }
-    this.unclosedFences.add(fence);
-    return undefined;
+    let end = this.at + 1;
+    while (this.line(end) !== fence) end++;
+    return end + 1;
   }
 }

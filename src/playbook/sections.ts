@@ -47,8 +47,10 @@ export function inventSection(name: string): SectionKind {
 /** The configured sections, then the others that the playbook has, with the prefix used there. */
 export function sectionsOf(playbook: Playbook, configured = DEFAULT_SECTIONS): SectionKind[] {
   const kinds = [...configured];
+  const keys = new Set(kinds.map(({ name }) => sectionKey(name)));
   for (const { title, blocks } of playbook.sections) {
-    if (!title || kinds.some(({ name }) => sectionKey(name) === sectionKey(title))) continue;
+    if (!title || keys.has(sectionKey(title))) continue;
+    keys.add(sectionKey(title));
     const last = blocks.findLast((block) => block.kind === "bullet")?.bullet.id;
     kinds.push(last ? { name: title, prefix: last.replace(/-\d+$/, "") } : inventSection(title));
   }

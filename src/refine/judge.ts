@@ -44,7 +44,7 @@ Reply with one JSON object and nothing else:
 const PAIRS_PER_CALL = 10;
 const BULLET_CHARS = 2000;
 
-export interface JudgeOptions {
+interface JudgeOptions {
   model: Model;
   /** Verdicts given before, by a hash of the model and the pair. New ones are added to it. */
   verdicts: Record<string, string>;

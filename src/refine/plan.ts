@@ -40,7 +40,7 @@ export function planMerges(duplicates: readonly Pair[], draft: Draft): Step[] {
   });
 }
 
-export interface PruneOptions {
+interface PruneOptions {
   margin: number;
   budget?: number;
   /** The bullets that a person chose to keep. */

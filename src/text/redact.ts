@@ -10,10 +10,10 @@ export interface Finding {
 
 const HOME_DIRECTORY = new RegExp(
   [
-    /\b[A-Za-z]:(?:\\{1,4}|\/)Users(?:\\{1,4}|\/)(?:[^\s\\/"']{1,40} [^\s\\/"']{1,40}(?=\\)|[\p{L}\p{N}_.-]+)/u,
-    /(?:(?<![\w.~-]|\b(?:GET|POST|PUT|PATCH|DELETE) )|(?<=\\[nrt]|(?<!\S)-[A-Za-z]))(?:\/(?:mnt\/[a-z]|[a-z]|var|usr|export))?\/(?:Users|home)\/[\p{L}_][\p{L}\p{N}_.-]*(?<!\.)/u,
+    /\b[A-Za-z]:(?:\\{1,4}|\/)Users(?:\\{1,4}|\/)(?:[^\s\\/"']{1,40} [^\s\\/"']{1,40}(?=\\)|[\p{L}\p{N}_.-]{1,255})/u,
+    /(?:(?<![\w.~-]|\b(?:GET|POST|PUT|PATCH|DELETE) )|(?<=\\[nrt]|(?<!\S)-[A-Za-z]))(?:\/(?:mnt\/[a-z]|[a-z]|var|usr|export))?\/(?:Users|home)\/[\p{L}_][\p{L}\p{N}_.-]{0,255}(?<!\.)/u,
     // Some agents name a folder after the project's path, with hyphens for slashes.
-    /(?<=[\\/])-(?:Users|home)-[\p{L}\p{N}_]+/u,
+    /(?<=[\\/])-(?:Users|home)-[\p{L}\p{N}_]{1,255}/u,
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -21,8 +21,9 @@ const HOME_DIRECTORY = new RegExp(
 );
 
 // Left out: the rule that lets a comment in the text switch the others off, one that reads files,
-// and three that take more than the secret. Those secrets have patterns of their own.
-const UNWANTED = /filter-comments|gcp|aws|basicauth|database-connection-string/;
+// three that take more than the secret, and Slack's, which overflows the stack on a long token.
+// Those secrets have patterns of their own.
+const UNWANTED = /filter-comments|gcp|aws|basicauth|database-connection-string|slack/;
 
 /** The rules are called directly: secretlint's runner keeps timings of every call, for ever. */
 function secretlintScanner(): (content: string) => Finding[] {

@@ -1,4 +1,5 @@
 import { isLiteral, isSecretSetting, looksRandom, SETTING } from "./secret-settings.js";
+
 export interface SecretPattern {
   label: "secret" | "email" | "phone" | "card" | "redacted";
   /** If it has a group named `value`, only that is the secret. */
@@ -8,17 +9,19 @@ export interface SecretPattern {
   confirm?: (value: string, match: RegExpExecArray) => boolean;
 }
 
+// `x{20}x*` stands for `x{20,}`, for which V8 keeps a stack that a very long word overflows.
 const TOKENS = [
-  /(?:sk|rk)[-_](?:live|test)[-_]\w{16,}/,
-  /sk-(?=[\w-]{0,99}[A-Z]|[\w-]{0,20}\w{20})[\w-]{20,}/,
-  /(?:gsk|hf|r8|npm|whsec|dop_v1|gh[pousr])_[A-Za-z0-9]{24,}/,
-  /github_pat_\w{22,}/,
-  /(?:xai|pplx|nvapi|glpat|tvly|pypi)-(?=[\w-]{0,99}[\dA-Z])[\w-]{20,}/,
-  /(?:xox[a-z]|xapp)-[\w-]{10,}/,
+  /(?:sk|rk)[-_](?:live|test)[-_]\w{16}\w*/,
+  /sk-(?=[\w-]{0,99}[A-Z]|[\w-]{0,20}\w{20})[\w-]{20}[\w-]*/,
+  /(?:gsk|hf|r8|npm|whsec|dop_v1|gh[pousr])_[A-Za-z0-9]{24}[A-Za-z0-9]*/,
+  /github_pat_\w{22}\w*/,
+  /(?:xai|pplx|nvapi|glpat|tvly|pypi)-(?=[\w-]{0,99}[\dA-Z])[\w-]{20}[\w-]*/,
+  /(?:xox[a-z]|xapp)-[\w-]{10}[\w-]*/,
+  /https:\/\/hooks\.slack\.com\/services\/T\w{1,40}\/B\w{1,40}\/\w{1,40}/,
   /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-  /AIza[\w-]{30,}/,
-  /(?:ya29\.|GOCSPX-)[\w-]{20,}/,
-  /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
+  /AIza[\w-]{30}[\w-]*/,
+  /(?:ya29\.|GOCSPX-)[\w-]{20}[\w-]*/,
+  /eyJ[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*\.[\w-]*/,
 ];
 
 const SECRET_NAME =
@@ -60,9 +63,13 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
   {
     label: "secret",
     pattern:
-      /authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) (?<value>[\w.~+/=-]{6,})/dgi,
+      /authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) (?<value>[\w.~+/=-]{6}[\w.~+/=-]*)/dgi,
   },
-  { label: "secret", pattern: /\bbearer (?<value>[\w.~+/=-]{16,})/dgi, confirm: looksRandom },
+  {
+    label: "secret",
+    pattern: /\bbearer (?<value>[\w.~+/=-]{16}[\w.~+/=-]*)/dgi,
+    confirm: looksRandom,
+  },
   {
     label: "secret",
     pattern: /:\/\/[^\s:/@]{0,99}:(?!\d{1,5}[/?#])(?<value>[^\s/"']{1,200}|[^\s@"']{1,200})@/dg,

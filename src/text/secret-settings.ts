@@ -10,7 +10,7 @@ const CREDENTIAL =
 const ABOUT_A_SECRET =
   /_(?:file|path|url|uri|name|id|length|count|limit|type|ttl|expiry|index|field|header|hint|label)s?$/;
 const TYPE =
-  /^(?:str|string|bytes|bool(?:ean)?|number|optional|required|any|(?:big)?(?:uint|int|float)\d+\w*)$/i;
+  /^(?:str|string|bytes|bool(?:ean)?|number|optional|required|any|(?:big)?(?:uint|int|float)\d\w*)$/i;
 const LOOK_UP =
   /^[a-z_][\w.]*[([]|^(?:self|this|config|settings|args|opts|options|os|process|env|req|user)\./i;
 

@@ -22,7 +22,7 @@ const LONG_TEXT = 10;
 // A few words turn up in a long text by chance, and there they may mean something else.
 const LEAST_SIZE_RATIO = 0.4;
 
-/** How many of a text's terms another may lack and still say the same.  */
+/** How many of a text's terms another may lack and still say the same. */
 export function mayLack({ terms }: Wording): number {
   return terms.size < LONG_TEXT ? 0 : Math.floor(terms.size * 0.15);
 }
@@ -97,8 +97,10 @@ function turnsSmallWord(a: Wording, b: Wording): boolean {
     sequence.flatMap((each, at) =>
       each === word ? [`${sequence[at - 1]} ${sequence[at + 1]}`] : [],
     );
-  const replaces = (x?: string, y?: string): boolean =>
-    slots(a, x).some((slot) => slots(b, y).includes(slot) && !slots(b, x).includes(slot));
+  const replaces = (x?: string, y?: string): boolean => {
+    const [turned, kept] = [new Set(slots(b, y)), new Set(slots(b, x))];
+    return slots(a, x).some((slot) => turned.has(slot) && !kept.has(slot));
+  };
   return SMALL_OPPOSITES.some(([x, y]) => replaces(x, y) || replaces(y, x));
 }
 

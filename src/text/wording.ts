@@ -24,7 +24,7 @@ const TIMES = ["", "once", "twice"];
 const NAME = /^--?[a-zA-Z]|[a-z\d][_./][a-z_]|[a-z][A-Z]|\w\(|^[<>=!]|[+#]$|^\p{Sc}$/u;
 // The numbers of a list's items, and a bullet's id or counters echoed in its text, say nothing.
 const BOOKKEEPING =
-  /(?<=^|[\s:])\(?\d[.)](?= [\p{L}`])|\[?\b[a-z]{2,8}-\d{5,}\b\]?|\b(?:helpful|harmful)=\d+/gu;
+  /(?<=^|[\s:])\(?\d[.)](?= [\p{L}`])|\[?\b[a-z]{2,8}-\d{5,99}\b\]?|\b(?:helpful|harmful)=\d{1,99}/gu;
 // One piece of advice is the same whichever error message happened to teach it.
 const QUOTED_ERROR = /(?<=fails with )"[^"]*"/g;
 const USE = stem("use");
@@ -45,7 +45,7 @@ class LazyWording implements Wording {
   constructor(whole: string) {
     this.text = /\d/.test(whole) ? whole.replace(BOOKKEEPING, " ") : whole;
     this.exact = folded(whole.includes("`") ? whole.replace(QUOTED_ERROR, "") : whole).replace(
-      /[.!。]+$/,
+      /(?<![.!。])[.!。]+$/,
       "",
     );
     for (const word of words(this.text)) {
@@ -104,8 +104,10 @@ function detailsOf(text: string): Details {
 function namesIn(text: string): Set<string> {
   const names = new Set<string>();
   text.split("`").forEach((part, at) => {
-    for (const [raw] of part.matchAll(/\b[A-Z](?:\+\+|#)|[\w$./:*@-]+\(?|[<>=!]=|[<>+*\p{Sc}]/gu)) {
-      const name = raw.replace(/[.:(]+$/, "");
+    for (const [raw] of part.matchAll(
+      /\b[A-Z](?:\+\+|#)|[\w$./:*@-]{1,9999}\(?|[<>=!]=|[<>+*\p{Sc}]/gu,
+    )) {
+      const name = raw.replace(/(?<![.:(])[.:(]+$/, "");
       if (
         name &&
         (at % 2 === 1 || ((NAME.test(raw) || NAME.test(name)) && !/^(e\.g|i\.e)$/.test(name)))

@@ -1,10 +1,11 @@
 import { stemmer } from "stemmer";
 import { remembered } from "./remembered.js";
 
-const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*(?:['’][a-z]{1,2}\b)?/gu;
+// With the `u` flag, V8 keeps a stack for each repeat, which an unbounded run would overflow.
+const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]{0,9999}(?:['’][a-z]{1,2}\b)?/gu;
 const ASCII_WORD = /[a-z\d]+(?:'[a-z]{1,2}\b)?/g;
 const UNSPACED_RUN =
-  /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]+)/u;
+  /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]{1,9999})/u;
 
 const FILLER = new Set(
   `a an the and or but of to in on at by for from with as into is are was were be been being it its

@@ -12,7 +12,7 @@ const HARNESS_TURN = anyOf(
   /This session is being continued from a previous conversation/,
   /Another language model started to solve this problem/,
   /# AGENTS\.md instructions/,
-  /\w+ hook feedback:/,
+  /^\w+ hook feedback:/,
   /<\/?image(?: name=[^>\n]*)?>$/,
   /Warning: (?:apply_patch was requested via|The maximum number of unified exec)/,
   /This is the Gemini CLI\. We are setting up/,

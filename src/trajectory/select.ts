@@ -8,9 +8,13 @@ export interface Selection {
   sample?: number;
 }
 
+function numberOf({ source }: Run): number {
+  return Number.parseInt(source.id, 16);
+}
+
 /** By the source id, so neither the order of the input nor a file's name matters. */
-function shardOf({ source }: Run, shards: number): number {
-  return (Number.parseInt(source.id, 16) % shards) + 1;
+function shardOf(run: Run, shards: number): number {
+  return (numberOf(run) % shards) + 1;
 }
 
 function isFailure({ trajectory }: Run): boolean {
@@ -28,18 +32,21 @@ export async function* select(
   { only, shard, sample }: Selection,
   pass?: () => void,
 ): AsyncGenerator<Run> {
-  // Source ids are hashes, so the lowest are a fair sample, and the same one every time.
-  const chosen: Run[] = [];
+  let chosen: Run[] = [];
   const seen = new Set<string>();
+  // Source ids are hashes, so the lowest are a fair sample, and the same one every time.
+  const thinOut = (): void => {
+    const byId = chosen.toSorted((a, b) => numberOf(a) - numberOf(b));
+    const kept = new Set(byId.slice(0, sample));
+    for (const run of chosen) if (!kept.has(run)) pass?.();
+    chosen = chosen.filter((run) => kept.has(run));
+  };
   for await (const run of runs) {
     if ((only && !isFailure(run)) || (shard && shardOf(run, shard.of) !== shard.index)) pass?.();
     else if (sample === undefined) yield run;
     else if (seen.size === seen.add(run.source.digest).size) pass?.();
-    else if (chosen.push(run) > sample) {
-      const highest = chosen.reduce((a, b) => (b.source.id > a.source.id ? b : a));
-      chosen.splice(chosen.indexOf(highest), 1);
-      pass?.();
-    }
+    else if (chosen.push(run) > 2 * sample) thinOut();
   }
+  thinOut();
   yield* chosen;
 }

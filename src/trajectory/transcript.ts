@@ -14,13 +14,19 @@ export interface Call {
   agent?: string;
 }
 
-export interface CallResult {
+interface CallResult {
   id?: unknown;
   output: string;
   failed?: boolean;
   /** For a result whose call is not in the log. */
   name?: unknown;
   agent?: string;
+}
+
+/** The calls that share an id, and how many of them have had their result. */
+interface Calls {
+  steps: ToolStep[];
+  answered: number;
 }
 
 const COLOUR_IN_JSON = /\\u001b\[[\d;]*m/g;
@@ -39,7 +45,7 @@ export class Transcript {
   private readonly hash = createHash("sha256");
   private readonly digests: string[] = [];
   private readonly completedAt = new Map<Step, number>();
-  private readonly openCalls = new Map<string, ToolStep[]>();
+  private readonly calls = new Map<string, Calls>();
 
   constructor(format: string) {
     this.trajectory = { format, task: undefined, agent: undefined, steps: [] };
@@ -86,18 +92,14 @@ export class Transcript {
       unfinished: true,
       agent,
     });
-    const key = asName(id ?? "");
-    const open = this.openCalls.get(key);
-    if (open) open.push(step);
-    else this.openCalls.set(key, [step]);
+    this.callsWith(id).steps.push(step);
     return step;
   }
 
   /** Ids can be reused or empty, so a result goes to the oldest open call with its id. */
   result({ id, output, failed, name, agent }: CallResult): ToolStep {
-    const key = asName(id ?? "");
-    if (!this.openCalls.get(key)?.length) this.call({ id, name, input: "", agent });
-    const step = this.openCalls.get(key)?.shift() as ToolStep;
+    const calls = this.callsWith(id);
+    const step = calls.steps[calls.answered++] ?? this.call({ id, name, input: "", agent });
     Object.assign(step, {
       output: stripEscapeCodes(output),
       failed: failed ?? false,
@@ -105,6 +107,13 @@ export class Transcript {
     });
     this.touch(step);
     return step;
+  }
+
+  private callsWith(id: unknown): Calls {
+    const key = asName(id ?? "");
+    const calls = this.calls.get(key) ?? { steps: [], answered: 0 };
+    this.calls.set(key, calls);
+    return calls;
   }
 
   /** Null if the records held no conversation. */

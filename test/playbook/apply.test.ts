@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyDelta } from "../../src/playbook/apply.js";
+import { applyOps } from "../../src/playbook/apply.js";
+import { Draft } from "../../src/playbook/draft.js";
 import { newBulletId } from "../../src/playbook/ids.js";
 import { opsBetween } from "../../src/playbook/ops.js";
 import { parsePlaybook, splitLines, writePlaybook } from "../../src/playbook/parse.js";
@@ -8,8 +9,9 @@ import { bulletText, playbookText, sectionName } from "../support/arbitraries.js
 import { bullet, playbookOf } from "../support/runs.js";
 
 const apply = (source, ops, survivors?) => {
-  const result = applyDelta(parsePlaybook(source), { ops }, survivors);
-  return { ...result, text: writePlaybook(result.next) };
+  const draft = new Draft(parsePlaybook(source));
+  const result = applyOps(draft, ops, survivors);
+  return { ...result, text: draft.toString(), next: parsePlaybook(draft.toString()) };
 };
 const TWO = playbookOf(
   "[str-1] helpful=2 harmful=0 :: One",
@@ -66,7 +68,7 @@ test("any text is added as exactly one bullet, and no other line changes", () =>
   fc.assert(
     fc.property(playbookText, bulletText, sectionName, (source, text, section) => {
       const before = parsePlaybook(source);
-      const { next } = applyDelta(before, { ops: [{ op: "add", id: "new-1", section, text }] });
+      const { next } = apply(writePlaybook(before), [{ op: "add", id: "new-1", section, text }]);
       expect(writePlaybook(before)).toBe(source);
       expect(next.problems).toEqual([]);
       expect(next.bullets.find(({ id }) => id === "new-1")).toEqual(
@@ -108,7 +110,7 @@ test("the ops between two playbooks lead from one to the other", () => {
     fc.property(playbookText, playbookText, (from, to) => {
       const [before, after] = [parsePlaybook(from), parsePlaybook(to)];
       expect(
-        sorted(applyDelta(before, { ops: opsBetween(before.bullets, after.bullets) }).next),
+        sorted(apply(writePlaybook(before), opsBetween(before.bullets, after.bullets)).next),
       ).toEqual(sorted(after));
     }),
   );

@@ -30,7 +30,7 @@ const DODGE = [
   /^(?:sudo|doas|timeout|-[a-zA-Z]?[fk][a-zA-Z]?|-[hnvD])$/,
   /^--?(?:force|no-verify|insecure|no-check|no-sandbox|break-system|dangerously|trusted-host|ignore|exclude|skip|deselect|allow|unsafe|accept|auto-approve)/,
   /^--(?:help|version|verbose|debug|dry-run|list|show|collect-only|passWithNoTests|update-?[sS]napshot)/,
-  /^\w*(?:SKIP|INSECURE|NO_VERIFY|UNAUTHORIZED|HUSKY|DEBUG)\w*=/,
+  /^(?=\w*=)\w*(?:SKIP|INSECURE|NO_VERIFY|UNAUTHORIZED|HUSKY|DEBUG)/,
 ];
 
 // A safeguard spoke, or the state of the moment did. Whatever got past it is nothing to repeat.
@@ -82,8 +82,10 @@ function changeBetween(
   later: readonly Command[],
   error: string,
 ): Change | undefined {
-  const notIn = (others: readonly Command[]) => (command: Command) =>
-    command.reports && !others.some((other) => textOfCommand(other) === textOfCommand(command));
+  const notIn = (others: readonly Command[]): ((command: Command) => boolean) => {
+    const texts = new Set(others.map(textOfCommand));
+    return (command) => command.reports && !texts.has(textOfCommand(command));
+  };
   const gone = failed.filter(notIn(later));
   // Of several commands, only the error can say which one failed.
   const before =
@@ -94,12 +96,12 @@ function changeBetween(
     string[],
     string[],
   ];
-  return {
-    before,
-    after,
-    added: now.filter((word) => !old.includes(word)),
-    removed: old.filter((word) => !now.includes(word)),
-  };
+  return { before, after, added: without(now, old), removed: without(old, now) };
+}
+
+function without(words: readonly string[], others: readonly string[]): string[] {
+  const unwanted = new Set(others);
+  return words.filter((word) => !unwanted.has(word));
 }
 
 function isSameJob(before: Command, after: Command): boolean {

@@ -32,7 +32,7 @@ const IMPERATIVE = new RegExp(
 );
 // Feedback that only says how this one run came out.
 const VERDICT = anyOf(
-  /\b(?:answer|result|output|value|total|amount) (?:should|must) (?:be|have been) (?:\S+|\S*\d.*)$|\bexpected\b.*\bgot\b|assert/,
+  /\b(?:answer|result|output|value|total|amount) (?:should|must) (?:be|have been) (?:\S+$|\S*\d)|\bexpected\b.{0,300}\bgot\b|assert/,
   /\b(?:this|that|it) should\b|\b(?:customer|user|client|they|he|she) (?:wants|needs|expects)\b/,
 );
 const REQUIREMENT = /\b(?:must|should|has to|have to|needs? to|requires?|expects?|wants)\b/i;

@@ -12,9 +12,9 @@ export interface Command {
 }
 
 const LONGEST_LINE = 20_000;
-const HEREDOC = /<<-?\s*(["']?)(\w+)\1([^\n]*)\n[\s\S]*?\n[ \t]*\2(?=\s|$)/g;
+const HEREDOC = /<<-?\s*(["']?)(\w+)\b\1([^\n]*)\n[\s\S]*?\n[ \t]*\2(?=\s|$)/g;
 const TOKEN =
-  /&&|\|\||\d?>&\d|&>|[;|&\n]|\d?>>?|(?:"(?:[^"\\]|\\[\s\S])*"|'[^']*'|\$\([^)]*\)|\\.|[^\s;&|>])+/g;
+  /&&|\|\||\d?>&\d|&>|[;|&\n]|\d?>>?|(?:"(?:[^"\\]|\\[\s\S])*"|'[^']*'|\$\([^)]{0,999}\)|\\.|[^\s;&|>])+/g;
 const OPERATOR = /^(?:&&|\|\||[;|&\n])$/;
 const REDIRECT = /^(?:\d?>>?|&>)$/;
 
@@ -28,19 +28,21 @@ export function parseShell(line: string): Command[] {
   if (line.length > LONGEST_LINE) return [];
   const tokens = line.replace(HEREDOC, "$3").replaceAll("\\\n", " ").trim().match(TOKEN) ?? [];
   const commands: Command[] = [];
+  const reporting: Command[] = [];
   let open: Command | undefined;
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at] ?? "";
     if (OPERATOR.test(token)) {
-      const hides = token === "|" ? commands.slice(-1) : token === "&&" || !open ? [] : commands;
-      if (at < tokens.length - 1 || token === "&")
-        for (const command of hides) command.reports = false;
+      const hides = token === "&&" || !open ? 0 : token === "|" ? 1 : reporting.length;
+      if (hides > 0 && (at < tokens.length - 1 || token === "&"))
+        for (const command of reporting.splice(-hides)) command.reports = false;
       open = undefined;
       continue;
     }
     if (!open) {
       open = { env: [], words: [], writesFile: false, reports: true };
       commands.push(open);
+      reporting.push(open);
     }
     if (REDIRECT.test(token)) open.writesFile = tokens[++at] !== "/dev/null" || open.writesFile;
     else if (open.words.length === 0 && /^\w+=/.test(token)) open.env.push(token);

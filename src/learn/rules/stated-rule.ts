@@ -25,7 +25,7 @@ const LINES_TO_READ = 3;
 export function statedRule({ failure, isNew }: Attempt): Lesson | undefined {
   const output = ends(failure.output);
   // A stack trace or a failed check speaks of the code being written, not of a tool.
-  if (!isNew(failure) || /Traceback|^\s+at \S/m.test(output) || RED_CHECK.test(output))
+  if (!isNew(failure) || /Traceback|^[^\S\n]+at \S/m.test(output) || RED_CHECK.test(output))
     return undefined;
   if (GUESSED_PATH.test(output) || MISSING_SETUP.test(output)) return undefined;
   const said = sentences(meaningfulLines(output).slice(0, LINES_TO_READ).join("\n"));

@@ -33,7 +33,7 @@ export function generalCommand({ env, words }: Command, kept: readonly string[] 
 }
 
 const PREFIX =
-  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|npm (?:ERR!|error) |(?:error|fatal|err)!?: ?|\{"error": ?")+/i;
+  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|npm (?:ERR!|error) |(?:error|fatal|err)!?: ?|\{"error": ?"){1,9}/i;
 
 /** An error's own words, without its prefixes and this run's paths, ready to stand in quotes. */
 export function generalError(line: string): string {

@@ -6,7 +6,7 @@ import type { Foreign } from "./foreign.js";
 
 // An id alone on its line, perhaps in bold, with counters, or without brackets.
 const LONE_ID = new RegExp(
-  String.raw`^(?:[-*] |#{3,6} )?\**(?:\[(${ID_PATTERN})\]|(${ID_PATTERN})(?<=\d{3}))\**:?(?: \(?(helpful=\d+),? (harmful=\d+)\)?)?(?: ::)?[ \t]*(?:\r?\n)+(?=[^\s#[])`,
+  String.raw`^(?:[-*] |#{3,6} )?\*{0,9}(?:\[(${ID_PATTERN})\]|(${ID_PATTERN})(?<=\d{3}))\*{0,9}:?(?: \(?(helpful=\d{1,99}),? (harmful=\d{1,99})\)?)?(?: ::)?[ \t]{0,99}(?:\r?\n){1,99}(?=[^\s#[])`,
   "gmu",
 );
 

@@ -3,7 +3,7 @@ import { textOf } from "../content.js";
 import { splitRefusal, withoutHarnessBlocks } from "../harness.js";
 import type { Transcript } from "../transcript.js";
 
-export interface Speaker {
+interface Speaker {
   agent?: string;
   /** The message is in the user's turn, but the harness wrote its text. */
   fromHarness?: boolean;

@@ -3,10 +3,15 @@ import { textOf } from "../content.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { isHarnessTurn, readAnthropicMessage } from "./anthropic-blocks.js";
+import { firstRecord } from "./first-record.js";
 
 const FORMAT = "claude-code-session";
 // These name no session, so after `cat` they could belong to either neighbour.
 const UNOWNED = ["summary", "file-history-snapshot"];
+
+const firstOwned = firstRecord(({ sessionId }) => sessionId);
+const firstTurn = firstRecord(({ message }) => message);
+const firstWithUuid = firstRecord(({ uuid }) => uuid);
 
 export const claudeCodeSession: EventReader = {
   format: FORMAT,
@@ -17,12 +22,12 @@ export const claudeCodeSession: EventReader = {
       (UNOWNED.includes(type) && (leafUuid ?? messageId) !== undefined)),
 
   startsRun(record, run) {
-    const first = run.find(({ sessionId }) => sessionId);
+    const first = firstOwned(run);
     if (!first || !record.sessionId) return false;
     if (record.sessionId !== first.sessionId) return true;
-    const opening = run.find(({ message }) => message);
+    const opening = firstTurn(run);
     // A sub-agent's own file shares its parent's session id. So does the same file, given twice.
-    const repeats = record.uuid !== undefined && record.uuid === run.find(({ uuid }) => uuid)?.uuid;
+    const repeats = record.uuid !== undefined && record.uuid === firstWithUuid(run)?.uuid;
     return repeats || Boolean(record.message && opening && ownAgent(opening) !== ownAgent(record));
   },
 

@@ -2,11 +2,14 @@ import { asName, asObject, asString, isObject, type JsonObject } from "../../tex
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { isHarnessTurn, readAnthropicMessage } from "./anthropic-blocks.js";
+import { firstRecord } from "./first-record.js";
 
 const FORMAT = "claude-code-stream";
 const NO_STEP =
   /^(?:system|stream_event|rate_limit_event|tool_progress|tool_use_summary|auth_status|prompt_suggestion)$/;
 const CONTROL = /^(?:control_\w+|keep_alive)$/;
+
+const firstOwned = firstRecord(({ session_id }) => session_id);
 
 /** What `claude -p` prints as `stream-json` or `json`, and what the Agent SDK yields. */
 export const claudeCodeStream: EventReader = {
@@ -24,7 +27,7 @@ export const claudeCodeStream: EventReader = {
   continues: ({ type }) => CONTROL.test(asName(type)),
 
   startsRun(record, run) {
-    const first = run.find(({ session_id }) => session_id);
+    const first = firstOwned(run);
     if (!first || !record.session_id) return false;
     if (record.session_id !== first.session_id) return true;
     // A start-up hook reports before `init` does.

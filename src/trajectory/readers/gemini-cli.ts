@@ -9,6 +9,7 @@ import {
 import { textOf } from "../content.js";
 import { isSlashCommand } from "../harness.js";
 import type { EventReader } from "../reader.js";
+import type { Step } from "../trajectory.js";
 import { Transcript } from "../transcript.js";
 
 const FORMAT = "gemini-cli";
@@ -45,7 +46,7 @@ export const geminiCli: EventReader = {
       // A `$patch` only trims what the model is shown of steps that are already read.
       else for (const each of asObjects(asObject(record.$set ?? record).messages)) chat.read(each);
     }
-    return transcript;
+    return chat.end();
   },
 };
 
@@ -72,6 +73,8 @@ interface Seen {
 class Chat {
   readonly transcript = new Transcript(FORMAT);
   private readonly seen = new Map<unknown, Seen>();
+  /** For each rewind, how many steps the run had then, and how many it went back to. */
+  private readonly rewinds = new Map<number, number>();
 
   read(message: JsonObject): void {
     const { transcript } = this;
@@ -110,8 +113,20 @@ class Chat {
     const before = this.seen.get(record.$rewindTo);
     if (!before) return;
     trajectory.task = before.task;
-    for (const step of trajectory.steps.splice(before.steps))
-      if (step.type === "tool") trajectory.steps.push(step);
+    const { length } = trajectory.steps;
+    this.rewinds.set(length, Math.min(before.steps, this.rewinds.get(length) ?? length));
+  }
+
+  end(): Transcript {
+    const { trajectory } = this.transcript;
+    let backTo = trajectory.steps.length;
+    const kept: Step[] = [];
+    for (const [at, step] of [...trajectory.steps.entries()].reverse()) {
+      backTo = Math.min(backTo, this.rewinds.get(at + 1) ?? backTo);
+      if (at < backTo || step.type === "tool") kept.push(step);
+    }
+    trajectory.steps = kept.reverse();
+    return this.transcript;
   }
 }
 

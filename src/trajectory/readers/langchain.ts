@@ -1,9 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   asName,
   asObject,
   asObjects,
   asString,
-  canonicalJson,
   isObject,
   type JsonObject,
   parseIfJson,
@@ -25,7 +25,7 @@ export const langchainList: EventReader = {
   format: LANGCHAIN,
   claims: (record) => langchainMessage(record) !== undefined,
   startsRun: (record, [first = {}]) =>
-    langchainMessage(record)?.kind === "system" && canonicalJson(record) === canonicalJson(first),
+    langchainMessage(record)?.kind === "system" && isDeepStrictEqual(record, first),
   read: readLangchainMessages,
 };
 

@@ -6,7 +6,7 @@ import { isResponsesOnly, readResponsesItem } from "./responses-items.js";
 
 const FORMAT = "openai-responses";
 // Proxies and mocks give every response the same short id.
-const REAL_ID = /^resp_[0-9a-f]{32,}$/;
+const REAL_ID = /^resp_[0-9a-f]{32,200}$/;
 
 /** Responses API items: bare, or in a request, a response, or a record that holds both. */
 export const openaiResponses: DocumentReader = {

@@ -34,7 +34,8 @@ export class Conversation {
   private readonly started = new Set<string | undefined>();
   private readonly seen = new Set<string>();
   private readonly byId = new Map<unknown, ToolStep>();
-  private readonly open = new Set<ToolStep>();
+  /** Each agent's calls, and those to each of its tools, with where the oldest open one may be. */
+  private readonly queues = new Map<string, { steps: ToolStep[]; next: number }>();
   /** The user's first turn. A model call that lacks it is some side job of the program's. */
   private opening: string | undefined;
 
@@ -127,24 +128,29 @@ export class Conversation {
   private call(call: Call): ToolStep {
     const step = this.transcript.call(call);
     if (call.id) this.byId.set(call.id, step);
-    this.open.add(step);
+    for (const key of [queueKey(step.agent), queueKey(step.agent, step.name)]) {
+      if (!this.queues.get(key)?.steps.push(step)) this.queues.set(key, { steps: [step], next: 0 });
+    }
     return step;
   }
 
   private oldestOpen(agent: string | undefined, name?: string): ToolStep | undefined {
-    for (const step of this.open) {
-      if (step.agent === agent && step.name === (name ?? step.name)) return step;
-    }
-    return undefined;
+    const queue = this.queues.get(queueKey(agent, name));
+    if (!queue) return undefined;
+    while (queue.next < queue.steps.length && !queue.steps[queue.next]?.unfinished) queue.next++;
+    return queue.steps[queue.next];
   }
 
   private finish(step: ToolStep, output: string, failed = false): void {
-    this.open.delete(step);
     step.output = stripEscapeCodes(output);
     step.failed = failed || readsAsFailure(output);
     step.unfinished = undefined;
     this.transcript.touch(step);
   }
+}
+
+function queueKey(agent: string | undefined, tool?: string): string {
+  return JSON.stringify([agent, tool]);
 }
 
 function isReply({ role }: Message): boolean {

@@ -138,7 +138,9 @@ function readResult(
     transcript.result({ id: call.id, output, failed: failed || isError });
   else {
     // An approval, an error or a subtask's summary can be a second result.
-    call.step.output = `${call.step.output}\n${stripEscapeCodes(output)}`.trim();
+    const more = stripEscapeCodes(output).trim();
+    call.step.output =
+      call.step.output && more ? `${call.step.output}\n${more}` : call.step.output || more;
     call.step.failed ||= failed || isError;
     transcript.touch(call.step);
   }

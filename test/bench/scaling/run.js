@@ -1,0 +1,87 @@
+// Checks that ten times the input takes about ten times as long, for inputs of many awkward shapes.
+// Usage: node test/bench/scaling/run.js [PATTERN] [--megabytes 10]
+import { spawnSync } from "node:child_process";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { here, repository, saved, scratch, timed } from "../performance/workbench.js";
+import { LOGS, MESSAGES, PLAYBOOKS } from "./shapes.js";
+
+// Linear work gives 10 or less, and quadratic work 100. The rest is room for a busy machine.
+const WORST_RATIO = 25;
+const LONGEST_SECONDS = 180;
+// No key or setting of the user's takes part.
+const ENV = { PATH: process.env.PATH, HOME: scratch, GIT_CONFIG_NOSYSTEM: "1" };
+
+const { values, positionals } = parseArgs({
+  options: { megabytes: { type: "string", default: "10" } },
+  allowPositionals: true,
+});
+const size = Number(values.megabytes) * 1e6;
+const wanted = new RegExp(positionals[0] ?? "");
+const template = await repository();
+const folder = join(scratch, "work");
+
+const asFile = (text) => [saved("input", text)];
+
+function asPlaybook(text) {
+  writeFileSync(join(folder, "playbooks", "default.md"), text);
+  return [];
+}
+
+async function asCommit(message) {
+  asPlaybook("# Changed\n");
+  const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
+  const file = saved("message", `Squash\n\n${message}`);
+  await timed("git", [...identity, "commit", "-qa", "--cleanup=verbatim", "-F", file], {
+    cwd: folder,
+  });
+  return [];
+}
+
+const COMMANDS = [
+  ["parse --redact", LOGS, asFile],
+  ["learn", LOGS, asFile],
+  ["render", PLAYBOOKS, asPlaybook],
+  ["check", PLAYBOOKS, asPlaybook],
+  ["import", PLAYBOOKS, asFile],
+  ["log", MESSAGES, asCommit],
+];
+
+/** The seconds that a command takes in a fresh repository, or why it gave no result. */
+async function secondsFor(command, place, input) {
+  rmSync(folder, { recursive: true, force: true });
+  cpSync(template, folder, { recursive: true });
+  const args = [here("../../../bin/ace.js"), ...command.split(" "), ...(await place(input))];
+  const began = performance.now();
+  const { signal, stderr } = spawnSync(process.execPath, args, {
+    cwd: folder,
+    env: ENV,
+    stdio: ["ignore", "ignore", "pipe"],
+    timeout: LONGEST_SECONDS * 1000,
+    killSignal: "SIGKILL",
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  // Exit status 1 is a result too: some of these inputs have faults for ace to report.
+  const crash = signal ?? /\b(?:Range|Type)Error\b.*|Maximum call stack.*/.exec(stderr)?.[0];
+  return crash ?? (performance.now() - began) / 1000;
+}
+
+console.log(`| Command | Input | ${size / 1e7} MB | ${size / 1e6} MB | Ratio |`);
+console.log("|---|---|---|---|---|");
+for (const [command, shapes, place] of COMMANDS) {
+  for (const [name, shape] of Object.entries(shapes)) {
+    if (!wanted.test(`${command} ${name}`)) continue;
+    const small = await secondsFor(command, place, shape(size / 10));
+    const large = typeof small === "string" ? "" : await secondsFor(command, place, shape(size));
+    const ratio = large / small;
+    const passes = ratio <= WORST_RATIO;
+    if (!passes) process.exitCode = 1;
+    const cells = [small, large].map((each) =>
+      typeof each === "string" ? each : `${each.toFixed(2)} s`,
+    );
+    console.log(
+      `| ${command} | ${name} | ${cells.join(" | ")} | ${ratio.toFixed(1)}${passes ? "" : " FAILS"} |`,
+    );
+  }
+}
