@@ -84,7 +84,8 @@ export async function* readLines(bytes: Bytes, name: string): AsyncGenerator<str
     const text = decode(chunk);
     if (first && isBinary(text))
       throw new AceError("unknown-format", `${name} is a binary file. A log is text or JSON.`);
-    const lines = (afterReturn && text.startsWith("\n") ? text.slice(1) : text).split(/\r\n?|\n/);
+    const rest = afterReturn && text.startsWith("\n") ? text.slice(1) : text;
+    const lines = rest.split(rest.includes("\r") ? /\r\n?|\n/ : "\n");
     afterReturn = text.endsWith("\r");
     const unended = lines.pop() ?? "";
     if (lines[0] !== undefined) {

@@ -7,8 +7,8 @@ import { parseArgs } from "node:util";
 import { here, repository, saved, scratch, timed } from "../performance/workbench.js";
 import { LOGS, MESSAGES, PLAYBOOKS } from "./shapes.js";
 
-// Linear work gives 10 or less, and quadratic work 100. The rest is room for a busy machine.
-const WORST_RATIO = 25;
+// Linear work gives 10 or less, and quadratic work 100. The rest is room for the garbage collector.
+const WORST_RATIO = 20;
 const LONGEST_SECONDS = 180;
 // No key or setting of the user's takes part.
 const ENV = { PATH: process.env.PATH, HOME: scratch, GIT_CONFIG_NOSYSTEM: "1" };
@@ -48,23 +48,31 @@ const COMMANDS = [
   ["log", MESSAGES, asCommit],
 ];
 
-/** The seconds that a command takes in a fresh repository, or why it gave no result. */
-async function secondsFor(command, place, input) {
+// Processor time, unlike the clock, says much the same on a busy machine.
+const METER = saved(
+  "meter.cjs",
+  `process.on("exit", () => require("node:fs").writeSync(3, JSON.stringify(process.resourceUsage())));`,
+);
+
+/** What a command costs in a fresh repository, or why it gave no result. */
+async function costOf(command, place, input) {
   rmSync(folder, { recursive: true, force: true });
   cpSync(template, folder, { recursive: true });
   const args = [here("../../../bin/ace.js"), ...command.split(" "), ...(await place(input))];
-  const began = performance.now();
-  const { signal, stderr } = spawnSync(process.execPath, args, {
+  const { signal, stderr, output } = spawnSync(process.execPath, ["--require", METER, ...args], {
     cwd: folder,
     env: ENV,
-    stdio: ["ignore", "ignore", "pipe"],
+    stdio: ["ignore", "ignore", "pipe", "pipe"],
     timeout: LONGEST_SECONDS * 1000,
     killSignal: "SIGKILL",
     maxBuffer: Number.POSITIVE_INFINITY,
   });
   // Exit status 1 is a result too: some of these inputs have faults for ace to report.
   const crash = signal ?? /\b(?:Range|Type)Error\b.*|Maximum call stack.*/.exec(stderr)?.[0];
-  return crash ?? (performance.now() - began) / 1000;
+  if (crash) return { text: crash };
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(output[3]);
+  const seconds = (userCPUTime + systemCPUTime) / 1e6;
+  return { seconds, text: `${seconds.toFixed(2)} s, ${Math.round(maxRSS / 1024)} MB` };
 }
 
 console.log(`| Command | Input | ${size / 1e7} MB | ${size / 1e6} MB | Ratio |`);
@@ -72,16 +80,12 @@ console.log("|---|---|---|---|---|");
 for (const [command, shapes, place] of COMMANDS) {
   for (const [name, shape] of Object.entries(shapes)) {
     if (!wanted.test(`${command} ${name}`)) continue;
-    const small = await secondsFor(command, place, shape(size / 10));
-    const large = typeof small === "string" ? "" : await secondsFor(command, place, shape(size));
-    const ratio = large / small;
+    const small = await costOf(command, place, shape(size / 10));
+    const large = small.seconds ? await costOf(command, place, shape(size)) : { text: "" };
+    const ratio = large.seconds / small.seconds;
     const passes = ratio <= WORST_RATIO;
     if (!passes) process.exitCode = 1;
-    const cells = [small, large].map((each) =>
-      typeof each === "string" ? each : `${each.toFixed(2)} s`,
-    );
-    console.log(
-      `| ${command} | ${name} | ${cells.join(" | ")} | ${ratio.toFixed(1)}${passes ? "" : " FAILS"} |`,
-    );
+    const verdict = passes ? ratio.toFixed(1) : `fails: ${ratio.toFixed(1)}`;
+    console.log(`| ${[command, name, small.text, large.text, verdict].join(" | ")} |`);
   }
 }
