@@ -5,6 +5,7 @@ import { LessonCheck } from "../src/learn/check.js";
 import { ruleReflector } from "../src/learn/rule-reflector.js";
 import { LIMITS } from "../src/limits.js";
 import { parsePlaybook } from "../src/playbook/parse.js";
+import { readTrailers } from "../src/playbook/trailer.js";
 import { redact } from "../src/text/redact.js";
 import { wordingOf } from "../src/text/wording.js";
 import { served } from "./support/project.js";
@@ -51,6 +52,7 @@ test("JSONL of over 256 MB is streamed, even below a record that is cut short", 
 test("JSON may be nested 200 deep, and no deeper", async () => {
   const nested = (depth) => `{"task":"a","x":${"[".repeat(depth - 1)}${"]".repeat(depth - 1)}}`;
   expect((await read(nested(200))).runs).toHaveLength(1);
+  expect(readTrailers(`Ace-Delta: ${nested(201)}`).unread[0]).toContain("limit of 200 levels");
   const box = capped(Sandbox.empty());
   box.write("log", nested(201));
   expectRefusal(await box.ace(["parse", "log"]), "log:1: the JSON is nested past the limit of 200");

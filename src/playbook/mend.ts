@@ -39,7 +39,11 @@ export function mend(playbook: Playbook, kinds: readonly SectionKind[]): Mended 
   const current = parsePlaybook(lines.join(""));
   const taken = new Set(current.bullets.map(({ id }) => id));
   const freshId = (prefix: string, text: string): string => {
-    const id = newBulletId(prefix, text, (each) => taken.has(each));
+    const own = newBulletId(prefix, text, () => false);
+    // Thousands of copies of one text would each step over the ids of all the others.
+    const id = taken.has(own)
+      ? newBulletId(prefix, `${text} ${taken.size}`, (each) => taken.has(each))
+      : own;
     taken.add(id);
     return id;
   };
@@ -62,11 +66,8 @@ export function mend(playbook: Playbook, kinds: readonly SectionKind[]): Mended 
       fixes.push({ line, message: `gave the second [${bullet.id}] the id [${id}]` });
     }
   }
-  const prefixes = new Map<string, string>();
   for (const { line, endLine, section, text } of listItems(current)) {
-    const prefix = prefixes.get(section) ?? chooseSection(section, kinds).prefix;
-    prefixes.set(section, prefix);
-    const id = freshId(prefix, text);
+    const id = freshId(chooseSection(section, kinds).prefix, text);
     const gap = lines[endLine]?.trim() ? playbook.eol : "";
     lines.fill("", line - 1, endLine);
     lines[line - 1] =

@@ -29,11 +29,18 @@ export function sectionTitle(text: string): string {
   return clip(oneLine(text).replace(/^[# ]+/, ""), 200).replace(/( #+)+$/, "");
 }
 
+const indexes = new WeakMap<readonly SectionKind[], Map<string, SectionKind>>();
+
+/** By its name or else its prefix. Of several that fit, the first. */
 export function findSection(kinds: readonly SectionKind[], name: string): SectionKind | undefined {
-  const key = sectionKey(name);
-  return (
-    kinds.find((kind) => sectionKey(kind.name) === key) ?? kinds.find((kind) => kind.prefix === key)
-  );
+  let index = indexes.get(kinds);
+  if (!index) {
+    index = new Map();
+    for (const kind of kinds.toReversed()) index.set(kind.prefix, kind);
+    for (const kind of kinds.toReversed()) index.set(sectionKey(kind.name), kind);
+    indexes.set(kinds, index);
+  }
+  return index.get(sectionKey(name));
 }
 
 export function inventSection(name: string): SectionKind {

@@ -1,4 +1,12 @@
-import { asObject, describeIssue, endOfObject, parseIfJson } from "../text/json.js";
+import { LIMITS } from "../limits.js";
+import {
+  asObject,
+  describeIssue,
+  endOfObject,
+  FIRST_ISSUE,
+  isTooDeep,
+  parseIfJson,
+} from "../text/json.js";
 import { DELTA_VERSION, type Delta, deltaSchema } from "./delta.js";
 
 const TRAILER_KEY = "Ace-Delta:";
@@ -47,10 +55,12 @@ export function readTrailers(message: string): Trailers {
     if (!text.startsWith("{")) continue;
     const json = parseIfJson(text.slice(0, Math.max(0, endOfObject(text, 0))));
     const { v } = asObject(json);
-    const parsed = deltaSchema.safeParse(json);
+    const parsed = deltaSchema.safeParse(json, FIRST_ISSUE);
     if (parsed.success) found.deltas.push(parsed.data);
     else if (typeof v === "number" && v > DELTA_VERSION) {
       found.unread.push(`a delta in format ${v}, which needs a newer ace`);
+    } else if (isTooDeep(text)) {
+      found.unread.push(`a trailer that is nested past the limit of ${LIMITS.nesting} levels`);
     } else {
       const fault = json === undefined ? "it is not JSON" : describeIssue(parsed.error);
       found.unread.push(`a damaged trailer (${fault})`);

@@ -1,3 +1,4 @@
+import type { core } from "zod";
 import { LIMITS } from "../limits.js";
 
 export type JsonObject = Record<string, unknown>;
@@ -96,6 +97,9 @@ export function canonicalJson(value: unknown): string {
     .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`);
   return `{${fields.join(",")}}`;
 }
+
+/** For `safeParse`: to list every fault of a large value takes 200 times its size in memory. */
+export const FIRST_ISSUE: core.ParseContextInternal<core.$ZodIssue> = { abortEarly: true };
 
 /** The first thing that a schema found wrong, with its place. */
 export function describeIssue(error: {

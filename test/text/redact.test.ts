@@ -13,6 +13,7 @@ test.each([
   `ghp_${random(36)}`,
   `github_pat_${random(60)}`,
   `xoxb-1234-5678-${random(24)}`,
+  `https://hooks.slack.com/services/T${random(8)}/B${random(8)}/${random(24)}`,
   `npm_${random(36)}`,
   `hf_${random(34)}`,
   `shpat_${random(32)}`,

@@ -1,5 +1,5 @@
 import { AceError } from "../../errors.js";
-import { describeIssue, isObject } from "../../text/json.js";
+import { describeIssue, FIRST_ISSUE, isObject } from "../../text/json.js";
 import { stripEscapeCodes } from "../../text/plain.js";
 import { textOf, toolInput } from "../content.js";
 import type { DocumentReader } from "../reader.js";
@@ -19,7 +19,7 @@ export const ace: DocumentReader = {
   },
 
   read(document) {
-    const parsed = trajectorySchema.safeParse(withoutNulls(document));
+    const parsed = trajectorySchema.safeParse(withoutNulls(document), FIRST_ISSUE);
     if (!parsed.success) {
       throw new AceError("bad-input", `not a valid trajectory: ${describeIssue(parsed.error)}.`);
     }

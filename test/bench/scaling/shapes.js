@@ -109,6 +109,7 @@ export const PLAYBOOKS = {
   "one line": besideBullet(TEXTS.letters),
   "one line of [": besideBullet(TEXTS["["]),
   "one line of >": besideBullet((size) => filled(">", size)),
+  "one bullet": (size) => bullet(0, TEXTS.dots(size)),
   bullets: (size) => numbered(size, bullet),
   sections: (size) => numbered(size, (at) => `## ${word(at)}\n\n${bullet(at)}`),
   tags: (size) => `[str-1] tags=${numbered(size, (at) => `${word(at)},`)} :: Run it.\n`,
