@@ -23,8 +23,9 @@ export class JsonLog {
     this.splitter = new RunSplitter(readers, (why) => fault(this.line, why));
   }
 
-  *push(line: string): Generator<Transcript> {
-    for (const scanned of this.scanner.push(line)) yield* this.take(scanned);
+  *push(lines: readonly string[]): Generator<Transcript> {
+    for (const line of lines)
+      for (const scanned of this.scanner.push(line)) yield* this.take(scanned);
   }
 
   *end(): Generator<Transcript> {

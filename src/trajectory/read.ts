@@ -36,10 +36,7 @@ export interface ReadOptions {
 /** Streams the runs in one log, whatever its format. Throws if it holds none. */
 export async function* readRuns(log: Log, options: ReadOptions): AsyncGenerator<Run> {
   const parser = new LogParser(log, options);
-  for await (const lines of readLines(log.bytes(), log.name)) {
-    // In an async generator, `yield*` waits for a turn even when there is nothing to yield.
-    for (const line of lines) for (const run of parser.push(line)) yield run;
-  }
+  for await (const lines of readLines(log.bytes(), log.name)) yield* parser.push(lines);
   yield* parser.end();
 }
 
@@ -72,16 +69,24 @@ class LogParser {
     });
   }
 
-  *push(line: string): Generator<Run> {
-    if (this.mode === "json") return yield* this.finish(this.json.push(line));
+  *push(lines: readonly string[]): Generator<Run> {
+    let at = 0;
+    while (this.mode !== "json" && at < lines.length) {
+      const start = this.keep(lines[at++] ?? "");
+      if (start === undefined) continue;
+      this.mode = "json";
+      // The banner's lines go in as blank ones, so that line numbers stay right.
+      yield* this.finish(this.json.push(this.takeLines().fill("", 0, start)));
+    }
+    yield* this.finish(this.json.push(lines.slice(at)));
+  }
+
+  /** Keeps a line as text. If it shows that the log is JSON, gives the line where that starts. */
+  private keep(line: string): number | undefined {
     this.text.add(`${line}\n`);
     const opensWithJson = this.mode === "undecided" && this.banner && opensJson(line.slice(0, 200));
     if (line.trim()) this.mode = "text";
-    const start = opensWithJson ? 0 : this.banner?.look(line);
-    if (start === undefined) return;
-    this.mode = "json";
-    // The banner's lines go in as blank ones, so that line numbers stay right.
-    for (const [at, text] of this.takeLines().entries()) yield* this.push(at < start ? "" : text);
+    return opensWithJson ? 0 : this.banner?.look(line);
   }
 
   *end(): Generator<Run> {

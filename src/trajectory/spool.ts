@@ -1,6 +1,7 @@
 import { LIMITS, overSize } from "../limits.js";
 
-const MOST_ON_HEAP = 1_000_000;
+const MOST_CHARS = 1_000_000;
+const MOST_PIECES = 2000;
 
 /**
  * Gathers text up to the limit for a document. The bulk waits as bytes outside the heap, so that
@@ -9,28 +10,35 @@ const MOST_ON_HEAP = 1_000_000;
 export class Spool {
   private stored: Buffer[] = [];
   private storedBytes = 0;
-  private recent = "";
+  private pieces: string[] = [];
+  private chars = 0;
 
   /** `name` says what the text is, should it prove too large. */
   constructor(private readonly name: () => string) {}
 
   add(text: string): void {
-    this.recent += text;
-    if (this.storedBytes + this.recent.length > LIMITS.documentSize)
+    this.pieces.push(text);
+    this.chars += text.length;
+    if (this.storedBytes + this.chars > LIMITS.documentSize)
       throw overSize(this.name(), LIMITS.documentSize);
-    if (this.recent.length < MOST_ON_HEAP) return;
-    const bytes = Buffer.from(this.recent);
+    if (this.chars < MOST_CHARS && this.pieces.length < MOST_PIECES) return;
+    const bytes = Buffer.from(this.takePieces());
     this.stored.push(bytes);
     this.storedBytes += bytes.length;
-    this.recent = "";
   }
 
   /** Gives all the text, and is empty again. */
   take(): string {
-    const text = this.stored.reduce((whole, bytes) => whole + bytes.toString(), "") + this.recent;
+    const text = this.stored.reduce((whole, bytes) => whole + bytes.toString(), "");
     this.stored = [];
     this.storedBytes = 0;
-    this.recent = "";
+    return text + this.takePieces();
+  }
+
+  private takePieces(): string {
+    const text = this.pieces.join("");
+    this.pieces = [];
+    this.chars = 0;
     return text;
   }
 }

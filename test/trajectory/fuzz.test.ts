@@ -113,3 +113,9 @@ test("plain text keeps every piece of feedback", async () => {
   const { runs } = await read("User: Sum it\nFeedback: Round last.\nAI: 3\nFeedback: Use cents.");
   expect(runs[0].trajectory.outcome.feedback).toBe("Round last.\nUse cents.");
 });
+
+test("JSON that is nested too deep inside a string is kept as text", async () => {
+  const input = `{"a":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
+  const { runs } = await read({ steps: [called("search", input)] });
+  expect(runs[0].trajectory.steps[0].input).toBe(input);
+});
