@@ -93,11 +93,11 @@ class Scanner {
     while (this.at < this.lines.length) {
       const line = this.line(this.at);
       const start = readBulletStart(line);
-      if (typeof start === "string") {
+      if (SECTION_HEADING.test(line)) this.takeHeading(line);
+      else if (typeof start === "string") {
         this.report("broken-line", `not read as a bullet: ${start}`);
         this.takeProse(this.at + 1);
       } else if (start) this.takeBullet(start);
-      else if (SECTION_HEADING.test(line)) this.takeHeading(line);
       else {
         if (CONFLICT_MARKER.test(line)) {
           this.inConflict = !line.startsWith(">");

@@ -38,6 +38,7 @@ test.each([
     ["Do\n```\nx", "Two\n```"],
   ],
   ["a heading straight after", "[a-1] One\n## Next\n[a-2] Two", ["One", "Two"]],
+  ["a heading that looks like counters", "## helpful=1 :: x\n[a-1] One\n", ["One"]],
   ["a bullet in a comment", "<!--\n[a-1] Off\n-->\n[a-2] On\n", ["On"]],
   ["a comment that is never closed", "<!-- oops\n\n[a-1] One --> two\n", ["One --> two"]],
   ["links and checkboxes", "[rfc-7](https://example.com)\n\n- [x] done\n\n[rfc-7]: x\n", []],
