@@ -24,7 +24,7 @@ export function isLiteral(value: string): boolean {
 /** In code, `token = next_token` is a name. A secret has a digit or a symbol among its letters. */
 export function looksRandom(value: string): boolean {
   const isCode =
-    LOOK_UP.test(value) || TYPE.test(value) || /^[a-z_]+(?:\.[a-z_]\w*)+$/i.test(value);
+    LOOK_UP.test(value) || TYPE.test(value) || /^[a-z_]+(?:\.[a-z_]\w*){1,99}$/i.test(value);
   return (
     isLiteral(value) &&
     !isCode &&
