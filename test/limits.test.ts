@@ -93,12 +93,14 @@ test("a lesson may have 2,000 characters, and no more", () => {
   expect(check.one(lesson(2001)).reason).toContain("limit of 2000 characters");
 });
 
-test("the rules take 100 lessons from a run, and name the others", async () => {
-  const steps = Array.from({ length: 101 }, (_, at) => user(`Always run \`job${at}\` first.`));
+test("the rules take 100 lessons from a run, and say that there were more", async () => {
+  const steps = Array.from({ length: 103 }, (_, at) => user(`Always run \`job${at}\` first.`));
   const reflector = ruleReflector({ bullets: [], redactPatterns: [] });
   const { lessons, refused } = await reflector.reflect(studyOf(...steps));
   expect(lessons).toHaveLength(100);
-  expect(refused).toEqual([{ text: steps[100].text, reason: "a run teaches at most 100 lessons" }]);
+  expect(refused).toEqual([
+    { text: steps[100].text, reason: "a run teaches at most 100 lessons, which leaves out 2 more" },
+  ]);
 });
 
 test("an HTTP body of over 32 MB is refused", async () => {

@@ -39,9 +39,10 @@ export class LessonCheck {
 
   /** Each check searches the whole log, so only the first `most` get one. */
   all(lessons: readonly Lesson[], most: number): { lessons: Lesson[]; refused: Refusal[] } {
-    const results = lessons.map((lesson, at) =>
-      at < most ? this.one(lesson) : this.refusal(lesson, `a run teaches at most ${most} lessons`),
-    );
+    const results = lessons.slice(0, most).map((lesson) => this.one(lesson));
+    const [next, others] = [lessons[most], lessons.length - most - 1];
+    const more = others > 0 ? `, which leaves out ${others} more` : "";
+    if (next) results.push(this.refusal(next, `a run teaches at most ${most} lessons${more}`));
     return {
       lessons: results.filter((result): result is Lesson => !("reason" in result)),
       refused: results.filter((result): result is Refusal => "reason" in result),
