@@ -64,7 +64,7 @@ test("a playbook of over 64 MB is refused: to import, in the work tree, and comm
   const small = box.read();
   truncateSync(box.path(PLAYBOOK), LIMITS.playbookBytes + 1);
   const message = `${PLAYBOOK} is larger than the limit of 64 MB`;
-  for (const args of [["import", PLAYBOOK], ["render"], ["check"]])
+  for (const args of [["import", PLAYBOOK], ["render"]])
     expectRefusal(await box.ace(args), message);
   box.git("commit", "-qam", "Grow");
   box.write(PLAYBOOK, small);

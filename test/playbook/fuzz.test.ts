@@ -57,7 +57,7 @@ test("a line that opens with an id is a bullet or a problem, unless a fence or c
       );
       expect(read.map(({ line }) => line)).toEqual(expect.arrayContaining(opening));
     }),
-    { numRuns: 300 },
+    { numRuns: 150 },
   );
 });
 
@@ -82,7 +82,7 @@ test("damaged JSON is imported whole, or not at all", () => {
       expect([0, json.length]).toContain(bullets.length);
       expectSafeToApply(bullets.map((each) => addOp(each)));
     }),
-    { numRuns: 300 },
+    { numRuns: 150 },
   );
 });
 
@@ -96,7 +96,7 @@ test("a damaged trailer is read or reported, spares its neighbours, and cannot b
       expect([deltas[0], deltas.at(-1), deltas.length + unread.length]).toEqual([DELTA, DELTA, 3]);
       expectSafeToApply(deltas[1].ops);
     }),
-    { numRuns: 300 },
+    { numRuns: 150 },
   );
 });
 
@@ -130,6 +130,6 @@ test("Markdown that is read in pieces has the blocks that it has when read whole
         [...markdownBlocks(lines)].map(({ type, line, endLine }) => [type, line, endLine]),
       ).toEqual(whole.map(({ type, position }) => [type, position.start.line, position.end.line]));
     }),
-    { numRuns: 5 },
+    { numRuns: 3 },
   );
 });

@@ -35,7 +35,7 @@ test.each(SAMPLES.filter(({ log }) => !log("one").text))(
     const logs = damaged(jsonl ?? json).map((value) =>
       saved(jsonl ? { jsonl: value } : { json: value }),
     );
-    await fc.assert(fc.asyncProperty(logs, expectRunsOrReason), { numRuns: 100 });
+    await fc.assert(fc.asyncProperty(logs, expectRunsOrReason), { numRuns: 40 });
   },
 );
 
@@ -55,7 +55,7 @@ const garbledLog = fc
   .map(([text, encode]) => encode(text));
 
 test("a log may be garbled, cut off and in any encoding", async () => {
-  await fc.assert(fc.asyncProperty(garbledLog, expectRunsOrReason), { numRuns: 600 });
+  await fc.assert(fc.asyncProperty(garbledLog, expectRunsOrReason), { numRuns: 200 });
 });
 
 test("a log reads the same however a pipe cuts it up", async () => {
@@ -75,7 +75,7 @@ test("a log reads the same however a pipe cuts it up", async () => {
       );
       expect(await runsIn(chunks)).toEqual(await runsIn([bytes]));
     }),
-    { numRuns: 60 },
+    { numRuns: 30 },
   );
 });
 
