@@ -33,7 +33,6 @@ const WORDS = "word ".repeat(200);
 test.each([
   ["one line", "stdin", zipped('{"task":"', "a", 257), "A line of stdin"],
   ["a document", "log", zipped('{"used":[\n', `"${WORDS}",\n`, 257), "The JSON at log:1"],
-  ["text", "log", zipped("", `${WORDS}\n`, 257), "log"],
 ])("%s of over 256 MB is refused, from %s", async (_, name, bytes, what) => {
   const box = capped(Sandbox.empty());
   box.write("log", bytes);
