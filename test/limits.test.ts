@@ -10,7 +10,7 @@ import { redact } from "../src/text/redact.js";
 import { wordingOf } from "../src/text/wording.js";
 import { served } from "./support/project.js";
 import { playbookOf, read, user } from "./support/runs.js";
-import { PLAYBOOK, Sandbox } from "./support/sandbox.js";
+import { ACE, PLAYBOOK, Sandbox } from "./support/sandbox.js";
 
 const MB = 1024 * 1024;
 
@@ -68,6 +68,14 @@ test("a playbook of over 64 MB is refused: to import, in the work tree, and comm
   box.git("commit", "-qam", "Grow");
   box.write(PLAYBOOK, small);
   expectRefusal(await box.ace(["add", "Run the tests."]), message);
+});
+
+test("import names the limit for deep JSON, and for a pipe that has no end", async () => {
+  const box = capped(await Sandbox.withPlaybook());
+  box.write("deep.json", `[{"a":${"[".repeat(200)}`);
+  expectRefusal(await box.ace(["import", "deep.json"]), "limit of 200 levels");
+  const piped = ["-c", 'yes | "$0" "$1" import /dev/stdin', process.execPath, ACE];
+  expectRefusal(await box.start("sh", piped).done, "limit of 64 MB");
 });
 
 test("a bullet may have 20,000 characters, and no more", async () => {

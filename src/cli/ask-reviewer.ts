@@ -19,7 +19,7 @@ export async function askReviewer(items: readonly ReviewItem[]): Promise<Decisio
   try {
     for (const [at, item] of items.entries()) {
       const [title, ...lines] = describeItem(item);
-      print("", `${paint.bold(`${at + 1}/${items.length}`)} ${title}`, ...lines);
+      print("", `${paint.bold(`${at + 1}/${items.length}`)} ${title}`, lines);
       const decision = await decide(item, terminal);
       if (decision === "quit") break;
       if (decision !== "skip") decisions.push(decision);

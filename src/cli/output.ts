@@ -26,8 +26,9 @@ function onlyColours(text: string): string {
     .join("");
 }
 
-/** Results go to standard output. */
-export function print(...lines: string[]): void {
+/** Results go to standard output. Give a long list as it is: spread, it would overflow the stack. */
+export function print(...parts: (string | readonly string[])[]): void {
+  const lines = parts.flat();
   clearStatus();
   if (lines.length > 0) process.stdout.write(`${onlyColours(lines.join("\n"))}\n`);
 }

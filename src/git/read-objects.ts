@@ -1,4 +1,5 @@
-import { gitBytes, type Repository } from "./repository.js";
+import { LIMITS, overSize } from "../limits.js";
+import { git, gitBytes, type Repository } from "./repository.js";
 
 export interface GitObject {
   oid: string;
@@ -26,6 +27,13 @@ export async function readObjects(
   });
 }
 
+/** Whether each is too large to be a playbook, which is found without reading it. */
+export async function areOverSize(repo: Repository, names: readonly string[]): Promise<boolean[]> {
+  const input = names.map((name) => `${name}\n`).join("");
+  const sizes = await git(repo, ["cat-file", "--batch-check=%(objectsize)"], { input });
+  return sizes.split("\n").map((size) => Number(size) > LIMITS.playbookBytes);
+}
+
 /** The content of these files in a commit. A null commit is the empty one before the first. */
 export async function readFilesAt(
   repo: Repository,
@@ -33,9 +41,9 @@ export async function readFilesAt(
   paths: readonly string[],
 ): Promise<(Buffer | null)[]> {
   if (commit === null) return paths.map(() => null);
-  const objects = await readObjects(
-    repo,
-    paths.map((path) => `${commit}:${path}`),
-  );
+  const names = paths.map((path) => `${commit}:${path}`);
+  const huge = paths[(await areOverSize(repo, names)).indexOf(true)];
+  if (huge) throw overSize(huge, LIMITS.playbookBytes);
+  const objects = await readObjects(repo, names);
   return objects.map((object) => (object?.type === "blob" ? object.content : null));
 }

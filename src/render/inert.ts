@@ -10,7 +10,7 @@ export function forInstructionFile(rendered: string, isSkill: boolean): string {
     .map((line) => `${line.startsWith("[") ? "- " : ""}${inertLine(line)}`)
     .join("\n")
     .replace(/(?<!\w)!(?=`)|~~~(?=!)|\bace:(?=begin|end)/g, "$& ");
-  return isSkill ? text.replace(/\\*\$(?=ARGUMENTS|\d|\{CLAUDE_)/g, "\\$") : text;
+  return isSkill ? text.replace(/(?<!\\)\\*\$(?=ARGUMENTS|\d|\{CLAUDE_)/g, "\\$") : text;
 }
 
 /**
@@ -22,7 +22,10 @@ function inertLine(line: string): string {
     text
       .replace(/`{3,}/g, (fence) => "~".repeat(fence.length))
       .replaceAll("`", "'")
-      .replace(/(?<![\p{L}\p{N}])@\S*[^\s.,;:)]|(?<!\S)@\S+/gu, (word) => `\0${word}\0`)
+      .replace(
+        /(?<![\p{L}\p{N}])@\S{0,9999}[^\s.,;:)]|(?<!\S)@\S{1,9999}/gu,
+        (word) => `\0${word}\0`,
+      )
       .split("\0")
       .map((piece, at) => (at % 2 === 1 ? `\`${piece}\`` : withoutMarkup(piece)))
       .join("");

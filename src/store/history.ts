@@ -3,7 +3,7 @@ import { isAceError } from "../errors.js";
 import { readIfPresent } from "../files.js";
 import { readIdentity } from "../git/identity.js";
 import { type LoggedCommit, readLog } from "../git/log.js";
-import { readObjects } from "../git/read-objects.js";
+import { areOverSize, readObjects } from "../git/read-objects.js";
 import { isAncestor, resolveCommit } from "../git/refs.js";
 import { isShallow } from "../git/repository.js";
 import type { Bullet } from "../playbook/bullet.js";
@@ -66,8 +66,8 @@ export async function readHistory(store: Store, tip: string | null): Promise<His
     if (commits.length >= WORTH_SAVING && !latest.has(store))
       writeCache(store.repo, cache, history);
   }
-  for (const message of history.unread)
-    if (!latest.get(store)?.unread.includes(message)) store.warn(message);
+  const told = new Set(latest.get(store)?.unread);
+  for (const message of history.unread) if (!told.has(message)) store.warn(message);
   latest.set(store, history);
   return history;
 }
@@ -96,16 +96,16 @@ async function extend(
     byHand.map(({ commit }) => commit),
   );
   for (const { commit, deltas, unread } of read) {
-    history.unread.push(
-      ...unread.map((why) => `Commit ${commit.oid.slice(0, 7)} has ${why}. It is left alone.`),
-    );
+    const facts = factsOf(commit);
+    for (const why of new Set(unread))
+      history.unread.push(`Commit ${commit.oid.slice(0, 7)} has ${why}. It is left alone.`);
     for (const { ops, ...delta } of deltas) {
       if (delta.playbook !== store.name || seen.has(delta.id)) continue;
       seen.add(delta.id);
-      history.changes.push({ ...factsOf(commit), delta, ops });
+      history.changes.push({ ...facts, delta, ops });
     }
     const ops = handOps.get(commit.oid) ?? [];
-    if (ops.length > 0) history.changes.push({ ...factsOf(commit), delta: null, ops });
+    if (ops.length > 0) history.changes.push({ ...facts, delta: null, ops });
   }
   return history;
 }
@@ -132,9 +132,11 @@ async function opsByHand(
   const found = new Map<string, Op[]>();
   for (let at = 0; at < edits.length; at += BLOBS_AT_ONCE) {
     const some = edits.slice(at, at + BLOBS_AT_ONCE);
-    const oids = [
+    const all = [
       ...new Set(some.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())),
     ];
+    const huge = await areOverSize(store.repo, all);
+    const oids = all.filter((_, index) => !huge[index]);
     const blobs = await readObjects(store.repo, oids);
     const versions = new Map(
       oids.map((oid, index) => [oid, bulletsIn(blobs[index]?.content, store.path)]),
@@ -154,7 +156,7 @@ function bulletsIn(bytes: Buffer | undefined, path: string): readonly Bullet[] |
   try {
     return playbookFromBytes(bytes, path).bullets;
   } catch (error) {
-    if (isAceError(error, "bad-input") || isAceError(error, "over-limit")) return null;
+    if (isAceError(error, "bad-input")) return null;
     throw error;
   }
 }

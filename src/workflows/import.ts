@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { AceError } from "../errors.js";
 import { currentRef } from "../git/refs.js";
-import { LIMITS, overSize } from "../limits.js";
+import { LIMITS, overNesting, overSize } from "../limits.js";
 import type { Foreign } from "../playbook/import/foreign.js";
 import { fromJson } from "../playbook/import/from-json.js";
 import { fromText } from "../playbook/import/from-text.js";
@@ -10,7 +11,7 @@ import { checkWritable, land } from "../store/land.js";
 import { type Setup, setUpIfMissing } from "../store/setup.js";
 import type { Store } from "../store/store.js";
 import { decode } from "../text/encoding.js";
-import { parseIfJson } from "../text/json.js";
+import { isTooDeep, parseIfJson } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { type Imported, Importer } from "./import/importer.js";
 
@@ -26,7 +27,9 @@ export async function importFiles(
   paths: readonly string[],
   { cwd, dryRun = false }: { cwd: string; dryRun?: boolean },
 ): Promise<ImportReport> {
-  const read = paths.map((path) => ({ path, foreign: readForeign(resolve(cwd, path), path) }));
+  const read: { path: string; foreign: Foreign }[] = [];
+  for (const path of paths)
+    read.push({ path, foreign: await readForeign(resolve(cwd, path), path) });
   const destination = { ref: await currentRef(store.repo), dryRun };
   await checkWritable(store, destination);
   const setup = await setUpIfMissing(store, destination);
@@ -40,13 +43,17 @@ export async function importFiles(
   return { files, setup, dryRun };
 }
 
-function readForeign(file: string, name: string): Foreign {
+async function readForeign(file: string, name: string): Promise<Foreign> {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory())
     throw new AceError("not-found", `${name} is not a file. Check the path.`);
   if (stats.size > LIMITS.playbookBytes) throw overSize(name, LIMITS.playbookBytes);
-  const text = stripEscapeCodes(decode(readFileSync(file), name));
+  // A pipe has no size until it is read.
+  const bytes = await buffer(createReadStream(file, { end: LIMITS.playbookBytes }));
+  if (bytes.length > LIMITS.playbookBytes) throw overSize(name, LIMITS.playbookBytes);
+  const text = stripEscapeCodes(decode(bytes, name));
   if (!/^\s*(?:\{|\[\s*[{\]])/.test(text.slice(0, 1000))) return withBullets(fromText(text), name);
+  if (isTooDeep(text)) throw overNesting(name);
   const json = parseIfJson(text.trim());
   if (json === undefined) throw new AceError("bad-input", `${name} is broken JSON.`);
   const foreign = fromJson(json);

@@ -30,6 +30,6 @@ export const addCommand = command({
       { ...args, tags },
     );
     if (args.json) return printJson(report);
-    print(...(await import("../views/edit.js")).describeEdit(report));
+    print((await import("../views/edit.js")).describeEdit(report));
   },
 });

@@ -44,7 +44,7 @@ export const evalCommand = command({
       onProgress: (done) => status(`Evaluating: ${done} of ${total} done`),
     });
     if (args.json) printJson(report);
-    else print(...views.describeEvaluation(report));
+    else print(views.describeEvaluation(report));
     const { against, crashes, correct } = report;
     if (crashes.length === report.total) fail("Every task crashed, so nothing was measured.");
     else if (against?.crashes.length === report.total && correct === 0)

@@ -45,7 +45,7 @@ export const hookCommand = command({
     const views = await import("../views/hooks.js");
     const store = await storeFor(args);
     const show = <Report>(report: Report, describe: (report: Report) => string[]): void =>
-      json ? printJson(report) : print(...describe(report));
+      json ? printJson(report) : print(describe(report));
     if (action === "status")
       return show(
         (await import("../../integrations/hooks/status.js")).hookStatus(store, process.env),

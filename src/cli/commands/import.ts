@@ -30,9 +30,9 @@ export const importCommand = command({
     if (args.json) return printJson(report);
     const { describeSetup, DRY_RUN } = await import("../views/edit.js");
     print(
-      ...describeSetup(report.setup),
-      ...report.files.map(describeImport),
-      ...(report.dryRun ? [DRY_RUN] : []),
+      describeSetup(report.setup),
+      report.files.map(describeImport),
+      report.dryRun ? [DRY_RUN] : [],
     );
   },
 });

@@ -16,7 +16,7 @@ export const initCommand = command({
     if (args.json) return printJson(report);
     if (report.createdRepository)
       print(`${args.dryRun ? "Would make" : "Made"} a Git repository here.`);
-    print(...describeSetup(report));
+    print(describeSetup(report));
     if (report.registeredDriver)
       print(`${args.dryRun ? "Would register" : "Registered"} the merge driver in this clone.`);
     if (report.files.length === 0) print(`${report.playbook} is ready.`);

@@ -96,7 +96,7 @@ export const learnCommand = command({
         options,
       );
       if (args.json) printJson(found);
-      else print(...views.describeEstimate(found));
+      else print(views.describeEstimate(found));
       for (const error of found.errors) fail(error);
       return;
     }
@@ -107,9 +107,9 @@ export const learnCommand = command({
     const failures = views.describeFailures(report);
     if (!args.json)
       print(
-        ...(args.queued && total + failures.length === 0
+        args.queued && total + failures.length === 0
           ? ["The queue is empty."]
-          : views.describeLearning(report, uneventful)),
+          : views.describeLearning(report, uneventful),
       );
     for (const failure of failures) fail(failure);
     let refined: RefineReport | null = null;
@@ -126,6 +126,6 @@ export const learnCommand = command({
       if (args.json) printJson({ ...report, refine: refined });
     }
     if (refined && !args.json)
-      print("", ...(await import("../views/refine.js")).describeRefinement(refined));
+      print("", (await import("../views/refine.js")).describeRefinement(refined));
   },
 });

@@ -35,6 +35,6 @@ export const refineCommand = command({
         ),
     });
     if (args.json) return printJson(report);
-    print(...(await import("../views/refine.js")).describeRefinement(report));
+    print((await import("../views/refine.js")).describeRefinement(report));
   },
 });

@@ -11,7 +11,7 @@ export const reportCommand = command({
     const summary = await (await import("../../workflows/report.js")).report(where(args));
     const views = await import("../views/report.js");
     if (args.json) printJson(summary);
-    else print(...views.describeSummary(summary));
+    else print(views.describeSummary(summary));
     if (args.html) views.writePage(args.html, summary);
   },
 });

@@ -28,6 +28,6 @@ export const revertCommand = command({
       { why, dryRun, cwd: process.cwd() },
     );
     if (args.json) return printJson(report);
-    print(...(await import("../views/edit.js")).describeRevert(report));
+    print((await import("../views/edit.js")).describeRevert(report));
   },
 });

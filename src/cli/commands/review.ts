@@ -42,7 +42,7 @@ export const reviewCommand = command({
     if (!decided && review.items.length === 0) return print(NOTHING_WAITS);
     if (!decided && !asks) {
       return print(
-        ...review.items.map((item) => `${describeItem(item).join("\n")}\n`),
+        review.items.map((item) => `${describeItem(item).join("\n")}\n`),
         "Decide with --accept all, --accept ID or --reject ID.",
       );
     }
@@ -51,9 +51,6 @@ export const reviewCommand = command({
       : chosen;
     const report = await applyDecisions(store, review, decisions, args);
     if (args.json) return printJson(report);
-    print(
-      ...describeReview(report),
-      ...(args.dryRun ? [(await import("../views/edit.js")).DRY_RUN] : []),
-    );
+    print(describeReview(report), args.dryRun ? [(await import("../views/edit.js")).DRY_RUN] : []);
   },
 });

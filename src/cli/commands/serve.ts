@@ -29,9 +29,9 @@ export const serveCommand = command({
     if (args.json) return printJson({ url, token });
     print(
       `Listening on ${url}`,
-      ...(token
+      token
         ? [`Token: ${token}`, `Dashboard: ${url}/#token=${token}`]
-        : ["It wants the token in ACE_TOKEN, and the dashboard will ask for it."]),
+        : ["It wants the token in ACE_TOKEN, and the dashboard will ask for it."],
     );
   },
 });

@@ -29,8 +29,8 @@ export const syncCommand = command({
     if (results.length === 0 && !outbox)
       return print(`There is no review branch to sync${args.push ? ", and nothing to push" : ""}.`);
     print(
-      ...results.flatMap(describeSynced),
-      ...(args.dryRun ? [(await import("../views/edit.js")).DRY_RUN] : []),
+      results.flatMap(describeSynced),
+      args.dryRun ? [(await import("../views/edit.js")).DRY_RUN] : [],
     );
   },
 });

@@ -63,7 +63,7 @@ export const trainCommand = command({
       },
     );
     if (args.json) printJson(report);
-    else print(...views.describeTraining(report));
+    else print(views.describeTraining(report));
     for (const error of new Set(report.errors)) fail(error);
     if (report.crashes.filter(({ heldOut }) => !heldOut).length >= report.total)
       fail("Every task crashed, so nothing was learned.");

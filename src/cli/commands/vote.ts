@@ -17,6 +17,6 @@ export const voteCommand = command({
     const { vote } = await import("../../workflows/edit.js");
     const report = await vote(await storeFor(args), bareId(args.id), args.verdict, args);
     if (args.json) return printJson(report);
-    print(...(await import("../views/edit.js")).describeEdit(report));
+    print((await import("../views/edit.js")).describeEdit(report));
   },
 });

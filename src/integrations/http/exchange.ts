@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type * as z from "zod";
 import { AceError, type ErrorCode } from "../../errors.js";
-import { LIMITS, overSize } from "../../limits.js";
-import { describeIssue, parseIfJson } from "../../text/json.js";
+import { LIMITS, overNesting, overSize } from "../../limits.js";
+import { describeIssue, isTooDeep, parseIfJson } from "../../text/json.js";
 
 export interface Request {
   /** What stood for `{id}` in the route. */
@@ -64,6 +64,7 @@ function checked<Value>(schema: z.ZodType<Value>, value: unknown, what: string):
 
 export function bodyAs<Value>(schema: z.ZodType<Value>, { body }: Request): Value {
   const json = body.length > 0 ? parseIfJson(body.toString()) : {};
+  if (json === undefined && isTooDeep(body.toString())) throw overNesting("The body");
   if (json === undefined) throw new AceError("usage", "The body is not JSON.");
   return checked(schema, json, "The body");
 }
