@@ -126,7 +126,7 @@ test("each entry point imports, and its types stand with only the dependencies",
   const script = `for (const path of ["", "/remark", "/openai-agents"])
     console.log(...Object.keys(await import("git-ace" + path)));`;
   expect(await ok(app, process.execPath, ["--input-type=module", "-e", script])).toBe(
-    "AceError Recorder openPlaybook\ndefault\nwrapAgent\n",
+    "AceError Recorder openPlaybook\ndefault remarkPlaybook\nwrapAgent\n",
   );
 });
 
