@@ -15,7 +15,7 @@ export class Ledger {
    * For runs that left no op and have no id of their own. There may be millions, so they share
    * lists.
    */
-  private readonly readings = new Map<string, Reading[]>();
+  private readonly readings = new Map<string | number, Reading[]>();
   private readonly lists = new Map<string, Reading[]>();
 
   constructor(entries: Iterable<LedgerEntry> = []) {
@@ -26,10 +26,11 @@ export class Ledger {
     if (!entry.source) return;
     if (!entry.ops && entry.source.id === idOfContent(entry.source.digest)) {
       const { reflector, feedback } = entry;
-      const list = [...(this.readings.get(entry.source.digest) ?? []), { reflector, feedback }];
+      const digest = compact(entry.source.digest);
+      const list = [...(this.readings.get(digest) ?? []), { reflector, feedback }];
       const key = JSON.stringify(list);
       if (!this.lists.has(key)) this.lists.set(key, list);
-      this.readings.set(entry.source.digest, this.lists.get(key) ?? list);
+      this.readings.set(digest, this.lists.get(key) ?? list);
       return;
     }
     const file = (map: Map<string, LedgerEntry[]>, key: string): void => {
@@ -65,8 +66,13 @@ export class Ledger {
   }
 
   private readingsOf(digest: string): Reading[] {
-    return [...(this.byDigest.get(digest) ?? []), ...(this.readings.get(digest) ?? [])];
+    return [...(this.byDigest.get(digest) ?? []), ...(this.readings.get(compact(digest)) ?? [])];
   }
+}
+
+/** As a number, a digest takes half the memory. */
+function compact(digest: string): string | number {
+  return /^[0-9a-f]{12}$/.test(digest) ? Number.parseInt(digest, 16) : digest;
 }
 
 /** Whether the records after `learnedTo` hold a step or an outcome, and not just bookkeeping. */
