@@ -7,6 +7,7 @@ import {
   isTooDeep,
   parseIfJson,
 } from "../text/json.js";
+import { unicodeEscaped } from "../text/plain.js";
 import { DELTA_VERSION, type Delta, deltaSchema } from "./delta.js";
 
 const TRAILER_KEY = "Ace-Delta:";
@@ -26,15 +27,8 @@ const ACTIVE = new RegExp(
   "giu",
 );
 
-function escaped(char: string): string {
-  return char
-    .split("")
-    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-    .join("");
-}
-
 export function formatTrailer(delta: Delta): string {
-  return `${TRAILER_KEY} ${JSON.stringify(delta).replace(ACTIVE, escaped)}`;
+  return `${TRAILER_KEY} ${JSON.stringify(delta).replace(ACTIVE, unicodeEscaped)}`;
 }
 
 export interface Trailers {

@@ -71,13 +71,15 @@ async function landLocked<Result>(
   };
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     refuseIfBusy(repo);
-    const here = await currentRef(repo);
-    const ref = destination.ref === "HEAD" ? here : destination.ref;
+    const ref = destination.ref === "HEAD" ? await currentRef(repo) : destination.ref;
     const tryOnce = (): Promise<{ result: Result } | null> =>
       tryLanding(store, { ...destination, ref }, build, writer);
     // Someone who commits more often than ace can build would win every race, so they must wait.
     const holdsOthersOff =
-      attempt >= FAIR_ATTEMPTS && ref === here && !destination.base && !destination.restart;
+      attempt >= FAIR_ATTEMPTS &&
+      !destination.base &&
+      !destination.restart &&
+      ref === (await currentRef(repo));
     const landed = await (holdsOthersOff ? withIndexLock(repo, tryOnce) : tryOnce());
     if (landed) return landed.result;
   }

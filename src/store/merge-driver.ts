@@ -1,8 +1,6 @@
-import { join } from "node:path";
-import { runGitLocking } from "../git/abandoned-locks.js";
-import { outputOf, type Repository, readSetting } from "../git/repository.js";
+import { type Repository, readSetting } from "../git/repository.js";
+import { writeSetting } from "../git/write-setting.js";
 import { builtFile, shellWord } from "../self.js";
-import { unbroken } from "../stopping.js";
 
 const ARGUMENTS = "merge-driver %O %A %B %L";
 
@@ -29,9 +27,7 @@ export async function registerMergeDriver(repo: Repository, dryRun = false): Pro
   // The driver goes first: Git refuses to merge with one that has a name and no command.
   const settings = { driver: command, name: "ace: playbooks, by bullet" };
   for (const [key, value] of dryRun ? [] : Object.entries(settings)) {
-    const args = ["config", "--local", `merge.ace.${key}`, value];
-    const locks = [join(repo.commonDir, "config.lock")];
-    outputOf(args, await unbroken(() => runGitLocking(repo, args, locks)));
+    await writeSetting(repo, `merge.ace.${key}`, value);
   }
   return true;
 }

@@ -17,11 +17,19 @@ export function visible(text: string): string {
     .replace(HIDDEN, "");
 }
 
+/** As a JSON string can spell it, with `\u`. */
+export function unicodeEscaped(char: string): string {
+  return char
+    .split("")
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .join("");
+}
+
 /** JSON.stringify leaves some controls as they are, and a terminal would obey them. */
 export function inertJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent).replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    unicodeEscaped,
   );
 }
 

@@ -11,7 +11,7 @@ import { checkWritable, land } from "../store/land.js";
 import { type Setup, setUpIfMissing } from "../store/setup.js";
 import type { Store } from "../store/store.js";
 import { decode } from "../text/encoding.js";
-import { isTooDeep, parseIfJson } from "../text/json.js";
+import { isTooDeep, parseScanned } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { type Imported, Importer } from "./import/importer.js";
 
@@ -54,7 +54,7 @@ async function readForeign(file: string, name: string): Promise<Foreign> {
   const text = stripEscapeCodes(decode(bytes, name));
   if (!/^\s*(?:\{|\[\s*[{\]])/.test(text.slice(0, 1000))) return withBullets(fromText(text), name);
   if (isTooDeep(text)) throw overNesting(name);
-  const json = parseIfJson(text.trim());
+  const json = parseScanned(text.trim());
   if (json === undefined) throw new AceError("bad-input", `${name} is broken JSON.`);
   const foreign = fromJson(json);
   if (foreign) return withBullets(foreign, name);

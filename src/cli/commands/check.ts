@@ -19,8 +19,11 @@ export const checkCommand = command({
     const { findings, playbook, bullets, tokens } = report;
     const count = (wanted: string): number =>
       findings.filter(({ level }) => level === wanted).length;
-    for (const { file, line, level, message } of findings)
-      print(oneLine(`${file}:${line}: ${level}: ${message}`));
+    print(
+      findings.map(({ file, line, level, message }) =>
+        oneLine(`${file}:${line}: ${level}: ${message}`),
+      ),
+    );
     print(
       `${oneLine(playbook)}: ${counted(bullets, "bullet")}, about ${tokens} tokens, ${report.ok ? "no faults" : counted(count("error"), "fault")}.`,
     );

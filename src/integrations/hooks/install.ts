@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { AceError } from "../../errors.js";
 import { readIfPresent, writeAtomically } from "../../files.js";
 import { currentRef } from "../../git/refs.js";
-import { git, readSetting } from "../../git/repository.js";
+import { readSetting } from "../../git/repository.js";
+import { writeSetting } from "../../git/write-setting.js";
 import { builtFile, isFromNpx, shellWord } from "../../self.js";
 import { checkWritable } from "../../store/land.js";
 import { confinedPath } from "../../store/location.js";
@@ -167,5 +168,5 @@ async function registerAlias({ repo }: Store): Promise<void> {
   ].join(" ");
   const existing = await readSetting(repo, "alias.ace");
   if (existing !== alias && (existing === null || existing.startsWith(`!${ALIAS_MARK}`)))
-    await git(repo, ["config", "--local", "alias.ace", alias]);
+    await writeSetting(repo, "alias.ace", alias);
 }

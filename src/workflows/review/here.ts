@@ -3,7 +3,6 @@ import { branchName, currentRef } from "../../git/refs.js";
 import type { Op } from "../../playbook/delta.js";
 import { checkWritable, land } from "../../store/land.js";
 import type { Pending } from "../../store/pending.js";
-import { openReviewBranch } from "../../store/review-branch.js";
 import { setUpIfMissing } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
@@ -50,10 +49,7 @@ export async function decideHere(
     return ops;
   });
   for (const { branch, leave, finished } of dryRun ? [] : splits) {
-    await refresh(store, await openReviewBranch(store, branch.kind, { onto: branch.base }), {
-      filter: leave,
-      settled: finished,
-    });
+    await refresh(store, branch, { filter: leave, settled: finished });
   }
   return done;
 }
