@@ -167,6 +167,8 @@ async function registerAlias({ repo }: Store): Promise<void> {
     `"$node" "$ace_cli"`,
   ].join(" ");
   const existing = await readSetting(repo, "alias.ace");
-  if (existing !== alias && (existing === null || existing.startsWith(`!${ALIAS_MARK}`)))
-    await writeSetting(repo, "alias.ace", alias);
+  // One that only names Node and cli.js is ace's too.
+  const isOurs =
+    existing === null || existing.startsWith(`!${ALIAS_MARK}`) || /cli\.js'?$/.test(existing);
+  if (existing !== alias && isOurs) await writeSetting(repo, "alias.ace", alias);
 }
