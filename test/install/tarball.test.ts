@@ -55,7 +55,7 @@ beforeAll(async () => {
   const tarball = source.path(`git-ace-${MANIFEST.version}.tgz`);
   cpSync(tarball, app.path("git-ace.tgz"));
   await ok(app, "npm", ["install", "--ignore-scripts", "./git-ace.tgz", ...dependencies]);
-}, 180_000);
+});
 
 test("it learns, renders, merges by bullet and reverts", async () => {
   const { box, ace } = repository();

@@ -17,4 +17,6 @@ Object.assign(process.env, {
 
 fc.configureGlobal({ seed: 20_260_101, numRuns: 200 });
 
-afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+// Deleting thousands of synced files takes as long as the disk likes, and says nothing about ace.
+const NO_TIME_LIMIT = 0;
+afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }), NO_TIME_LIMIT);
