@@ -3,7 +3,7 @@ import { ask, type ReplyKind } from "../model/ask.js";
 import type { Model } from "../model/model.js";
 import { bareId } from "../playbook/bullet.js";
 import type { Agent } from "./attempt.js";
-import { answerText } from "./json-answers.js";
+import { answerText, parseKeepingDigits } from "./json-answers.js";
 
 const accepted = z.object({
   reasoning: z.string().catch(""),
@@ -23,6 +23,7 @@ export const GENERATION = {
     })
     .meta({ title: "The Generator's reply" }),
   accepted,
+  parse: parseKeepingDigits,
   fromProse: (text) => {
     const label = [...text.matchAll(/^\W{0,4}(?:final )?answer\W{0,2}:\**/gim)].at(-1);
     return {

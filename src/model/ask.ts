@@ -10,6 +10,8 @@ export interface ReplyKind<Reply> {
   name: string;
   asked: z.ZodType;
   accepted: z.ZodType<Reply>;
+  /** Takes the place of `parseIfJson`. */
+  parse?(text: string): unknown;
   /** For a reply that is of use even when it holds no such object. */
   fromProse?(text: string): Reply;
 }
@@ -46,7 +48,8 @@ export async function ask<Reply>(
 }
 
 /** Finds the object among prose, fences and thinking. A cut-off one is never mended. */
-function parseReply<Reply>({ name, accepted, fromProse }: ReplyKind<Reply>, reply: string): Reply {
+function parseReply<Reply>(kind: ReplyKind<Reply>, reply: string): Reply {
+  const { name, accepted, parse = parseIfJson, fromProse } = kind;
   const thinking = reply.trimStart().startsWith("{") ? -1 : reply.indexOf("</think>");
   const text = thinking < 0 ? reply : reply.slice(thinking + "</think>".length);
   const unusable = (why: string): AceError =>
@@ -58,7 +61,7 @@ function parseReply<Reply>({ name, accepted, fromProse }: ReplyKind<Reply>, repl
     if (end < 0 && /^\{\s*"/.test(text.slice(at, at + 50))) {
       throw unusable("its JSON is cut off");
     }
-    const json = end < 0 ? undefined : parseIfJson(text.slice(at, end));
+    const json = end < 0 ? undefined : parse(text.slice(at, end));
     const parsed = accepted.safeParse(json);
     if (parsed.success) return parsed.data;
     if (json !== undefined) fault = describeIssue(parsed.error);

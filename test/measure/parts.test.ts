@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { attempt } from "../../src/measure/attempt.js";
 import { answerIn } from "../../src/measure/command-agent.js";
+import { modelAgent } from "../../src/measure/generator.js";
 import { MATCHERS, matchScorer } from "../../src/measure/score.js";
 import { chanceOf, scoreOf } from "../../src/measure/statistics.js";
 import { readTasks } from "../../src/measure/tasks.js";
@@ -126,6 +127,12 @@ test.each([
   ['{"steps":[{"type":"tool","name":"map"},{"type":"message","text":"Paris"}]}', "Paris"],
 ])("an agent that prints %j has answered %j", async (printed, answer) => {
   expect((await answerIn(printed)).output).toBe(answer);
+});
+
+test("a model's answer keeps digits that a float would round", async () => {
+  const agent = modelAgent({ complete: async () => 'So: {"answer": 12345678901234567891}' });
+  const { output } = await agent({ task: { question: "How many?" }, playbook: "" });
+  expect(output).toBe("12345678901234567891");
 });
 
 test.each([
