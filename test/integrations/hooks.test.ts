@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { http, lesson, modelServer, reflection } from "../support/model-server.js";
-import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
+import { PLAYBOOK, PROJECT, Sandbox } from "../support/sandbox.js";
 
 const SETTINGS = {
   claude: ".claude/settings.json",
@@ -153,6 +153,17 @@ describe.concurrent("hooks", () => {
     });
     box.git("config", "--unset", "alias.ace");
     expect(await fire(box.at(".", { PATH: "/usr/bin:/bin" }), "codex", "SessionStart")).toEqual({});
+  });
+
+  test.each([
+    ["!/old/bin/node '/old place/git-ace/dist/cli.js'", true],
+    ["!ace_cli=/old/dist/cli.js; node=/old/node", true],
+    ["!node tools/cli.js", false],
+  ])("the alias %s is renewed only if ace set it", async (alias, isRenewed) => {
+    const box = await Sandbox.withPlaybook();
+    box.git("config", "alias.ace", alias);
+    await box.ok(["hook", "install", "codex"]);
+    expect(box.git("config", "alias.ace")).toContain(isRenewed ? PROJECT : alias);
   });
 
   test("no link in a clone leads the settings out of the work tree", async () => {

@@ -33,6 +33,8 @@ export interface InstallReport {
 
 /** Tells the alias that ace set from one of the user's own. */
 const ALIAS_MARK = "ace_cli=";
+/** One that only names Node and the bundle, by their full paths, is ace's too. */
+const BARE_ALIAS = /^!'?(\/|\w:).*node(\.exe)?'? '?(\/|\w:).*[\\/]dist[\\/]cli\.js'?$/;
 
 function argumentsFor({ name }: Store, agent: AgentName): string {
   return `hook run ${agent}${name === "default" ? "" : ` -p ${shellWord(name)}`}`;
@@ -167,8 +169,7 @@ async function registerAlias({ repo }: Store): Promise<void> {
     `"$node" "$ace_cli"`,
   ].join(" ");
   const existing = await readSetting(repo, "alias.ace");
-  // One that only names Node and cli.js is ace's too.
   const isOurs =
-    existing === null || existing.startsWith(`!${ALIAS_MARK}`) || /cli\.js'?$/.test(existing);
+    existing === null || existing.startsWith(`!${ALIAS_MARK}`) || BARE_ALIAS.test(existing);
   if (existing !== alias && isOurs) await writeSetting(repo, "alias.ace", alias);
 }
