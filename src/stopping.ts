@@ -1,3 +1,6 @@
+import { setImmediate } from "node:timers/promises";
+
+const TURN_MS = 50;
 const underWay = new Set<Promise<unknown>>();
 let stopping = false;
 
@@ -25,4 +28,18 @@ export function isStopping(): boolean {
 export async function stopWriting(): Promise<void> {
   stopping = true;
   while (isWriting()) await Promise.allSettled(underWay);
+}
+
+/** A signal is only noticed between turns of the event loop, so a long loop must not keep one. */
+export async function forEachInTurns<Item>(
+  items: readonly Item[],
+  visit: (item: Item, at: number) => void,
+): Promise<void> {
+  let began = performance.now();
+  for (const [at, item] of items.entries()) {
+    visit(item, at);
+    if (performance.now() - began < TURN_MS) continue;
+    await setImmediate();
+    began = performance.now();
+  }
 }

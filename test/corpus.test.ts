@@ -135,17 +135,17 @@ describe.skipIf(!CORPUS).concurrent("the corpus in ACE_CORPUS", () => {
     expect((await box.json(["import", path])).files).toMatchObject([{ commit: null }]);
   });
 
-  test("refine by words merges the labelled duplicates with precision, and no contradiction", () => {
+  test("refine by words merges the labelled duplicates with precision, and no contradiction", async () => {
     const pairs = file("dedupe", "pairs.jsonl")
       .toString()
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));
-    const merged = pairs.filter(
-      ({ a, b }) =>
-        findByWords(byFullness([bullet("a-1", a), bullet("a-2", b)]), () => true).duplicates
-          .length > 0,
-    );
+    const merged = [];
+    for (const pair of pairs) {
+      const sorted = await byFullness([bullet("a-1", pair.a), bullet("a-2", pair.b)]);
+      if ((await findByWords(sorted, () => true)).duplicates.length > 0) merged.push(pair);
+    }
     const labelled = (some, wanted) => some.filter(({ label }) => label === wanted).length;
     expect(labelled(merged, "duplicate") / merged.length).toBeGreaterThanOrEqual(0.95);
     expect(labelled(merged, "duplicate") / labelled(pairs, "duplicate")).toBeGreaterThanOrEqual(

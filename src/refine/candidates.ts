@@ -1,3 +1,4 @@
+import { forEachInTurns } from "../stopping.js";
 import { SearchIndex } from "../text/search.js";
 import { shareIn } from "../text/words.js";
 import type { Pair, Worded } from "./pairs.js";
@@ -7,14 +8,14 @@ const LEAST_SHARED_TERMS = 0.5;
 const LEAST_COSINE = 0.7;
 
 /** Pairs worth a judge's time: each bullet with its nearest few, by words and by meaning. */
-export function findCandidates(
+export async function findCandidates(
   sorted: readonly Worded[],
   vectors?: ReadonlyMap<string, Float32Array>,
-): Pair[] {
+): Promise<Pair[]> {
   const index = new SearchIndex<number>();
   const pairs: Pair[] = [];
   const vectorOf = sorted.map(({ bullet }) => vectors?.get(bullet.text));
-  sorted.forEach((part, at) => {
+  await forEachInTurns(sorted, (part, at) => {
     const sharesEnough = (other: number): boolean =>
       shareIn(part.wording.terms, (sorted[other] as Worded).wording.terms) >= LEAST_SHARED_TERMS;
     const near = new Set([

@@ -1,4 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
+import { forEachInTurns } from "../stopping.js";
 import { CONTRADICTION_OVERLAP, covers, mayLack, seemsToContradict } from "../text/similarity.js";
 import { type Wording, wordingOf } from "../text/wording.js";
 import { TermSets } from "./term-sets.js";
@@ -17,28 +18,30 @@ export interface Findings {
 }
 
 /** The fullest first, since it is the one that a merge keeps. Among equals, the earliest. */
-export function byFullness(bullets: readonly Bullet[]): Worded[] {
-  return bullets
-    .map((bullet) => ({ bullet, wording: wordingOf(bullet.text) }))
-    .sort(
-      (a, b) =>
-        b.wording.terms.size - a.wording.terms.size ||
-        b.wording.exact.length - a.wording.exact.length,
-    );
+export async function byFullness(bullets: readonly Bullet[]): Promise<Worded[]> {
+  const worded: Worded[] = [];
+  await forEachInTurns(bullets, (bullet) =>
+    worded.push({ bullet, wording: wordingOf(bullet.text) }),
+  );
+  return worded.sort(
+    (a, b) =>
+      b.wording.terms.size - a.wording.terms.size ||
+      b.wording.exact.length - a.wording.exact.length,
+  );
 }
 
 /**
  * Compares by words alone. A text that may lack k of another's terms must have one of any k + 1 of
  * them, so only the holders of its rarest few are looked at, and not every pair.
  */
-export function findByWords(
+export async function findByWords(
   sorted: readonly Worded[],
   mayMerge: (bullet: Bullet) => boolean,
-): Findings {
+): Promise<Findings> {
   const findings: Findings = { duplicates: [], contradictions: [] };
   const sets = new TermSets(sorted.map(({ wording }) => wording.terms));
   const exact = new Map<string, Worded>();
-  for (const [at, part] of sorted.entries()) {
+  await forEachInTurns(sorted, (part, at) => {
     const { wording } = part;
     const copy = exact.get(wording.exact);
     const reach = {
@@ -54,12 +57,12 @@ export function findByWords(
       : undefined;
     if (whole) {
       findings.duplicates.push([whole, part]);
-      continue;
+      return;
     }
     for (const other of near)
       if (seemsToContradict(other.wording, wording)) findings.contradictions.push([other, part]);
     if (mayMerge(part.bullet)) exact.set(wording.exact, part);
     sets.offer(at);
-  }
+  });
   return findings;
 }

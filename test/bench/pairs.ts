@@ -45,7 +45,7 @@ const candidates = new Map();
 for (const file of new Set(labelled.map(({ source }) => source.split("#")[0]))) {
   const { bullets } = parsePlaybook(read("playbooks", file));
   const vectors = await vectorsOf(bullets.map((bullet) => bullet.text));
-  for (const pair of findCandidates(byFullness(bullets), vectors))
+  for (const pair of await findCandidates(await byFullness(bullets), vectors))
     candidates.set(keyOf(...pair.map(({ bullet }) => bullet.text)), pair);
 }
 

@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { forEachInTurns } from "../../src/stopping.js";
 import { lesson, modelServer, reflection } from "../support/model-server.js";
 import { PNPM_RUN, playbookOf } from "../support/runs.js";
 import { ACE, PLAYBOOK, Sandbox } from "../support/sandbox.js";
@@ -57,6 +58,16 @@ describe.concurrent("Ctrl-C", () => {
     expect([status, locksIn(box)]).toEqual([130, ["index.lock"]]);
     expect(stderr).toContain("having made no commit");
   });
+});
+
+test("a long loop lets the event loop turn, so that a signal is noticed", async () => {
+  const seen = [];
+  setImmediate(() => seen.push("signal"));
+  await forEachInTurns(["a", "b"], (item) => {
+    spawnSync("sleep", ["0.1"]);
+    seen.push(item);
+  });
+  expect(seen).toEqual(["a", "signal", "b"]);
 });
 
 describe.concurrent("a place that cannot be written", () => {

@@ -53,7 +53,7 @@ export async function planRefinement(
   const inUse = [...byId(snapshot.playbook.bullets).values()].filter(
     ({ flags }) => !flags.includes("held") && !flags.includes("deprecated"),
   );
-  const sorted = byFullness(inUse);
+  const sorted = await byFullness(inUse);
   const steps: Step[] = [];
   let contradictions: Pair[] = [];
   // A merge gives the survivor new neighbours to be judged against. By words, one pass finds all.
@@ -61,7 +61,7 @@ export async function planRefinement(
     const live = sorted.filter(({ bullet }) => draft.get(bullet.id));
     const found = helpers
       ? await (await import("./with-model.js")).findWithModel(store, live, mayMerge, helpers)
-      : findByWords(live, mayMerge);
+      : await findByWords(live, mayMerge);
     const merges = planMerges(found.duplicates, draft);
     for (const step of merges) steps.push(step);
     contradictions = found.contradictions;

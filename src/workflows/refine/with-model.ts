@@ -34,7 +34,7 @@ export async function findWithModel(
     helpers,
     clean,
   );
-  const candidates = findCandidates(sorted, vectors);
+  const candidates = await findCandidates(sorted, vectors);
   const isCopy = ([a, b]: Pair): boolean =>
     a.wording.exact === b.wording.exact && covers(a.wording, b.wording);
   const verdicts = readCache<Record<string, string>>(store.repo, "verdicts") ?? {};
