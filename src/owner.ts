@@ -8,9 +8,9 @@ import { randomId, shortHash } from "./text/hash.js";
 // A process id says nothing about another machine, and is in time given to another process.
 const SILENCE_MS = 120_000;
 
-/** A name for a file that this process owns, by which others can tell whether it still runs. */
-export function ownedName(): string {
-  return `${process.pid}-${shortHash(hostname())}-${randomId()}`;
+/** A name for a file that a process owns, by which others can tell whether it still runs. */
+export function ownedName(pid = process.pid): string {
+  return `${pid}-${shortHash(hostname())}-${randomId()}`;
 }
 
 /** An owner that needs the file for long must keep touching it. */

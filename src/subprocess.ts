@@ -13,6 +13,10 @@ export interface ProgramOptions {
   input?: Uint8Array | string;
 }
 
+export interface Watcher {
+  onStart?(pid: number): void;
+}
+
 export interface ProgramResult {
   /** Null when a signal ended the program. */
   status: number | null;
@@ -79,9 +83,11 @@ function canRun(path: string): boolean {
 export function runProgram(
   program: string,
   args: readonly string[],
-  { cwd, env, input }: ProgramOptions = {},
+  { cwd, env, input, onStart }: ProgramOptions & Watcher = {},
 ): Promise<ProgramResult> {
-  return finished(spawn(program, args, { cwd, env, detached: HAS_GROUPS && isWriting() }), input);
+  const child = spawn(program, args, { cwd, env, detached: HAS_GROUPS && isWriting() });
+  if (child.pid) onStart?.(child.pid);
+  return finished(child, input);
 }
 
 export interface CommandOptions extends ProgramOptions {

@@ -117,7 +117,7 @@ export async function readIndexEntries(
   });
 }
 
-function copyIndex(repo: Repository, copy: string): void {
+export function copyIndex(repo: Repository, copy: string): void {
   for (const stale of [copy, `${copy}.lock`]) rmSync(stale, { force: true });
   if (existsSync(indexPath(repo))) linkOrCopy(indexPath(repo), copy);
 }
@@ -151,8 +151,12 @@ export async function installIndex(repo: Repository, copy: string): Promise<void
   renameSync(copy, indexPath(repo));
   const fresh = `${copy}.fresh`;
   copyIndex(repo, fresh);
-  const args = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
   // The index is right without this, so a failure here, as on a full disk, must not keep the lock.
-  const { status } = await runGitIn(repo.root, args, { env: { GIT_INDEX_FILE: fresh } });
-  if (status === 0) renameSync(fresh, indexPath(repo));
+  if (await refreshIndex(repo, fresh)) renameSync(fresh, indexPath(repo));
+}
+
+/** Without this, git may take a file that was only touched for a changed one. False if it fails. */
+export async function refreshIndex(repo: Repository, copy: string): Promise<boolean> {
+  const args = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
+  return (await runGitIn(repo.root, args, { env: { GIT_INDEX_FILE: copy } })).status === 0;
 }

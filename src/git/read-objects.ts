@@ -47,3 +47,27 @@ export async function readFilesAt(
   const objects = await readObjects(repo, names);
   return objects.map((object) => (object?.type === "blob" ? object.content : null));
 }
+
+export interface TreeChange {
+  path: string;
+  /** Null where the path is absent. */
+  oldMode: string | null;
+  mode: string | null;
+  oid: string;
+}
+
+export async function changesBetween(
+  repo: Repository,
+  from: string,
+  to: string,
+): Promise<TreeChange[]> {
+  const listing = await git(repo, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  return [...listing.matchAll(/:(?:0+|(\d+)) (?:0+|(\d+)) \w+ (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode = null, mode = null, oid = "", path = ""]) => ({ path, oldMode, mode, oid }),
+  );
+}
+
+/** What a branch holds before its first commit. Git knows this tree without storing it. */
+export function emptyTree(repo: Repository): Promise<string> {
+  return git(repo, ["hash-object", "-t", "tree", "--stdin"], { input: "" });
+}

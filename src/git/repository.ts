@@ -2,7 +2,13 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AceError } from "../errors.js";
 import { realPath } from "../files.js";
-import { findProgram, type ProgramOptions, type ProgramResult, runProgram } from "../subprocess.js";
+import {
+  findProgram,
+  type ProgramOptions,
+  type ProgramResult,
+  runProgram,
+  type Watcher,
+} from "../subprocess.js";
 import { oneLine } from "../text/plain.js";
 
 export interface Repository {
@@ -14,7 +20,7 @@ export interface Repository {
   objectFormat: string;
 }
 
-type GitOptions = Pick<ProgramOptions, "input" | "env">;
+type GitOptions = Pick<ProgramOptions, "input" | "env"> & Watcher;
 
 // Git sets these for hooks. They describe the command that is running, not the one that ace runs.
 const INHERITED = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"];
@@ -22,7 +28,7 @@ const INHERITED = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "
 export async function runGitIn(
   cwd: string,
   args: readonly string[],
-  { input, env }: GitOptions = {},
+  { env, ...options }: GitOptions = {},
 ): Promise<ProgramResult> {
   const inherited = Object.entries(process.env).filter(([name]) => !INHERITED.includes(name));
   const fixed = { LC_ALL: "C", GIT_LITERAL_PATHSPECS: "1", GIT_OPTIONAL_LOCKS: "0" };
@@ -30,8 +36,8 @@ export async function runGitIn(
   if (!program)
     throw new AceError("git-failed", "ace needs the git program. Install it, and put it on PATH.");
   return runProgram(program, args, {
+    ...options,
     cwd,
-    input,
     env: { ...Object.fromEntries(inherited), ...fixed, ...env },
   });
 }

@@ -1,11 +1,15 @@
+import { isAceError } from "../errors.js";
+import { changesBetween } from "../git/read-objects.js";
 import { currentRef, isAncestor, resolveCommit } from "../git/refs.js";
-import { git, gitFailure } from "../git/repository.js";
+import { git } from "../git/repository.js";
 import { flushing, openObjectWriter } from "../git/write-objects.js";
 import { unbroken } from "../stopping.js";
 import { withLock } from "./lock.js";
-import { finishInterruptedMove, moveBranch, runGitMoving } from "./move-branch.js";
+import { finishInterruptedMove, moveBranch } from "./move-branch.js";
 import { ownFiles } from "./setup-files.js";
 import type { Store } from "./store.js";
+
+const PLAIN_FILE = "100644";
 
 /** Brings the branch that is checked out up to a commit that was pushed. False if it cannot. */
 export function fastForward(store: Store, ref: string, to: string): Promise<boolean> {
@@ -16,33 +20,37 @@ export function fastForward(store: Store, ref: string, to: string): Promise<bool
     if (from && (await isAncestor(repo, to, from))) return true;
     if (!from || (await currentRef(repo)) !== ref || !(await isAncestor(repo, from, to)))
       return false;
-    const paths = await onlyOwnChanges(store, from, to);
-    if (
-      paths &&
-      !(await git(repo, ["status", "--porcelain", "--untracked-files=all", "--", ...paths]))
-    ) {
-      const writeObject = flushing(await openObjectWriter(repo));
-      return unbroken(() => moveBranch(repo, { ref, from, to, paths }, writeObject));
-    }
-    // Other people's work came along, or might clash with an edit. git stops at local changes.
-    const args = ["merge", "--quiet", "--ff-only", "--no-autostash", to];
-    const merged = await runGitMoving(repo, ref, args);
-    if (merged.status !== 0)
+    const move = { ref, from, to, paths: await untouchedOwnChanges(store, from, to) };
+    const writeObject = flushing(await openObjectWriter(repo));
+    try {
+      return await unbroken(() => moveBranch(repo, move, writeObject));
+    } catch (error) {
+      const isRefusal = isAceError(error, "git-failed") || isAceError(error, "repository-busy");
+      if (!isRefusal || (await resolveCommit(repo, ref)) === to) throw error;
       warn(
-        `Your branch was not moved. Commit or stash your edits before you pull. ${gitFailure(args, merged).message}`,
+        `Your branch was not moved. Commit or stash any edits before you pull. ${error.message}`,
       );
-    return merged.status === 0;
+      return false;
+    }
   });
 }
 
-/** The files that differ, or null unless all are ace's own, and are plain files afterwards. */
-async function onlyOwnChanges(store: Store, from: string, to: string): Promise<string[] | null> {
-  const listing = await git(store.repo, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
-  const changes = [...listing.matchAll(/:(\d+ \d+) [^\0]+\0([^\0]+)\0/g)];
+/**
+ * The files that differ, if all are plain files of ace's own. One that has an edit in hand does not
+ * count, since the edit could hide a teammate's change.
+ */
+async function untouchedOwnChanges(
+  store: Store,
+  from: string,
+  to: string,
+): Promise<string[] | undefined> {
+  const changes = await changesBetween(store.repo, from, to);
   const own = ownFiles(store);
-  return changes.every(
-    ([, modes = "", path = ""]) => /^(0{6}|100644) 100644$/.test(modes) && own.includes(path),
-  )
-    ? changes.map(([, , path = ""]) => path)
-    : null;
+  const areOwn = changes.every(
+    ({ path, oldMode, mode }) =>
+      own.includes(path) && mode === PLAIN_FILE && (oldMode ?? mode) === mode,
+  );
+  const paths = changes.map(({ path }) => path);
+  const status = ["status", "--porcelain", "--untracked-files=all", "--", ...paths];
+  return areOwn && !(await git(store.repo, status)) ? paths : undefined;
 }

@@ -1,17 +1,12 @@
 import { AceError } from "../errors.js";
 import { freeAbandonedLocks } from "../git/abandoned-locks.js";
 import { withIndexLock } from "../git/index-file.js";
-import { branchName, checkoutsOf, currentRef, resolveCommit } from "../git/refs.js";
+import { branchName, checkoutsOf, currentRef, moveRef, resolveCommit } from "../git/refs.js";
 import { gitFailure, readAttribute, refuseIfBusy, runGitIn } from "../git/repository.js";
 import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-objects.js";
 import { unbroken } from "../stopping.js";
 import { isLockAbandoned, withLock } from "./lock.js";
-import {
-  finishInterruptedMove,
-  hasUnfinishedMove,
-  moveBranch,
-  resetBranch,
-} from "./move-branch.js";
+import { finishInterruptedMove, hasUnfinishedMove, moveBranch } from "./move-branch.js";
 import { readSnapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
 import { countCommits } from "./tally.js";
@@ -106,10 +101,12 @@ async function tryLanding<Result>(
   const isEmpty = to === base;
   if (to === null || (isEmpty ? from === null : to === from)) return { result };
   return unbroken(async () => {
+    // A rewritten branch may differ in any file. An empty one is deleted, unless it is checked out.
+    const move = { ref, from, to, paths: start === from && !isEmpty ? [...paths] : undefined };
     const moved =
-      start === from && !isEmpty
-        ? await moveBranch(repo, { ref, from, to, paths: [...paths] }, flushing(await writer()))
-        : await resetBranch(repo, { ref, from, to }, isEmpty);
+      isEmpty && (await checkoutsOf(repo, ref)).length === 0
+        ? await moveRef(repo, { ref, from, to: null })
+        : await moveBranch(repo, move, flushing(await writer()));
     if (!moved) return null;
     countCommits({ ref, commits, tip: to });
     return { result };

@@ -1,20 +1,33 @@
 import { existsSync, rmSync } from "node:fs";
+import { AceError, isAceError } from "../errors.js";
 import { readIfPresent, writeAtomically } from "../files.js";
-import { freeAbandonedLocks, refLocks, runGitLocking } from "../git/abandoned-locks.js";
+import { freeAbandonedLocks } from "../git/abandoned-locks.js";
 import { holdsIndexLock, lockIndex, unlockIndex } from "../git/index-file.js";
-import { readFilesAt } from "../git/read-objects.js";
-import { checkoutsOf, currentRef, moveRef, type RefMove, resolveCommit } from "../git/refs.js";
-import { localPath, outputOf, type Repository, refuseIfBusy } from "../git/repository.js";
+import { emptyTree, readFilesAt } from "../git/read-objects.js";
+import {
+  branchName,
+  checkoutsOf,
+  currentRef,
+  moveRef,
+  type RefMove,
+  resolveCommit,
+} from "../git/refs.js";
+import { localPath, type Repository, refuseIfBusy } from "../git/repository.js";
 import { flushing, openObjectWriter, type WriteObject } from "../git/write-objects.js";
 import { unbroken } from "../stopping.js";
-import type { ProgramResult } from "../subprocess.js";
 import type { FileChange } from "./beside.js";
 import { CheckoutUpdate } from "./checkout.js";
+import { TreeUpdate } from "./tree-update.js";
 
 export interface BranchMove extends RefMove {
-  /** The files that differ between the two commits. */
-  paths: string[];
+  /**
+   * The files that differ, if all are ace's own, so that local changes can stay beside the new ones.
+   * Without them any file may differ, and a local change that is in the way stops the move.
+   */
+  paths?: string[];
 }
+
+type Update = CheckoutUpdate | TreeUpdate;
 
 interface Journal extends BranchMove {
   checkouts: Repository[];
@@ -31,9 +44,8 @@ export async function moveBranch(
 ): Promise<boolean> {
   const checkouts = await checkoutsOf(repo, move.ref);
   if (checkouts.length === 0) return moveRef(repo, move);
-  const changes = await changesIn(repo, move);
-  const updates = checkouts.map((checkout) => new CheckoutUpdate(checkout, changes));
   const journal: Journal = { ...move, checkouts };
+  const updates = await updatesFor(repo, journal);
   writeAtomically(journalPath(repo), JSON.stringify(journal));
   let moved = false;
   try {
@@ -47,47 +59,8 @@ export async function moveBranch(
   } finally {
     if (!moved) close(repo, updates);
   }
-  if (!moved) return false;
-  // If this fails, the journal stays and the next run finishes the job.
-  for (const update of updates) await update.install();
-  close(repo, updates);
-  return true;
-}
-
-/**
- * Moves a review branch onto other history, or deletes it if it holds nothing. Any file may differ
- * there, so a checkout of it is left to git, which stops at local changes rather than lose them.
- */
-export async function resetBranch(
-  repo: Repository,
-  move: RefMove,
-  isEmpty: boolean,
-): Promise<boolean> {
-  const [checkout] = await checkoutsOf(repo, move.ref);
-  if (!checkout) return moveRef(repo, { ...move, to: isEmpty ? null : move.to });
-  refuseIfBusy(checkout);
-  if ((await resolveCommit(repo, move.ref)) !== move.from) return false;
-  const args = ["reset", "--quiet", "--keep", move.to];
-  outputOf(args, await runGitMoving(checkout, move.ref, args));
-  return true;
-}
-
-/**
- * Has git itself move the branch that is checked out, with its files. Hooks are off: one that ran
- * ace would wait for the lock that this one holds.
- */
-export function runGitMoving(
-  repo: Repository,
-  ref: string,
-  args: readonly string[],
-): Promise<ProgramResult> {
-  return unbroken(() =>
-    runGitLocking(
-      repo,
-      ["-c", "core.hooksPath=/dev/null", ...args],
-      refLocks(repo, [ref, "HEAD", "ORIG_HEAD"]),
-    ),
-  );
+  if (moved) await finish(repo, move, updates);
+  return moved;
 }
 
 export function hasUnfinishedMove(repo: Repository): boolean {
@@ -105,24 +78,57 @@ export async function finishInterruptedMove(repo: Repository): Promise<void> {
 
 async function resume(repo: Repository, journal: Journal): Promise<void> {
   const moved = (await resolveCommit(repo, journal.ref)) === journal.to;
-  const changes = moved ? await changesIn(repo, journal) : [];
-  const updates = journal.checkouts
-    .filter(({ root, commonDir }) => commonDir === repo.commonDir && existsSync(root))
-    .map((checkout) => new CheckoutUpdate(checkout, changes));
+  const checkouts = journal.checkouts.filter(
+    ({ root, commonDir }) => commonDir === repo.commonDir && existsSync(root),
+  );
+  // The commit of a move that never happened may be gone.
+  const updates = await updatesFor(repo, { ...journal, checkouts, ...(!moved && { paths: [] }) });
   for (const update of updates) {
-    if (!moved || (await currentRef(update.repo)) !== journal.ref) continue;
-    await lockIndex(update.repo);
-    await update.resume(flushing(await openObjectWriter(repo)));
-    await update.install();
+    if (moved && (await currentRef(update.repo)) === journal.ref) {
+      await lockIndex(update.repo);
+      await update.resume(flushing(await openObjectWriter(repo)));
+    } else update.discard();
+  }
+  await finish(repo, journal, updates).catch((error: unknown) => {
+    if (!isAceError(error, "git-failed")) throw error;
+    const lead = `An earlier ace was stopped while it moved ${branchName(journal.ref)}, and that could not be finished.`;
+    throw new AceError("git-failed", `${lead} ${error.message}`, error.data);
+  });
+}
+
+async function finish(
+  repo: Repository,
+  { ref, from, to, paths }: BranchMove,
+  updates: readonly Update[],
+): Promise<void> {
+  try {
+    for (const update of updates) await update.install();
+  } catch (error) {
+    // Git may never manage to write those files. After any other failure the journal stays, and
+    // the next run finishes the job.
+    if (!paths && isAceError(error, "git-failed")) {
+      await moveRef(repo, { ref, from: to, to: from });
+      close(repo, updates);
+    }
+    throw error;
   }
   close(repo, updates);
+}
+
+async function updatesFor(repo: Repository, { paths, ...move }: Journal): Promise<Update[]> {
+  if (paths) {
+    const changes = await changesIn(repo, move, paths);
+    return move.checkouts.map((checkout) => new CheckoutUpdate(checkout, changes));
+  }
+  const trees = { from: move.from ?? (await emptyTree(repo)), to: move.to };
+  return move.checkouts.map((checkout) => new TreeUpdate(checkout, trees));
 }
 
 function journalPath(repo: Repository): string {
   return localPath(repo, "journal.json");
 }
 
-function close(repo: Repository, updates: readonly CheckoutUpdate[]): void {
+function close(repo: Repository, updates: readonly Update[]): void {
   for (const update of updates) {
     update.discard();
     unlockIndex(update.repo);
@@ -130,7 +136,11 @@ function close(repo: Repository, updates: readonly CheckoutUpdate[]): void {
   rmSync(journalPath(repo), { force: true });
 }
 
-async function changesIn(repo: Repository, { from, to, paths }: BranchMove): Promise<FileChange[]> {
+async function changesIn(
+  repo: Repository,
+  { from, to }: RefMove,
+  paths: readonly string[],
+): Promise<FileChange[]> {
   const [before, after] = await Promise.all([
     readFilesAt(repo, from, paths),
     readFilesAt(repo, to, paths),

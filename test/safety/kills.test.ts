@@ -7,12 +7,13 @@ import { SCENES, Scene } from "./scenes.js";
 // `npm run kills` stops each command at every step, and at many more times.
 const isThorough = inject("isThorough");
 const RANDOM_TIMES = isThorough ? 30 : 2;
-const TIMEOUT = isThorough ? 3_600_000 : 300_000;
+const TIMEOUT = isThorough ? 3_600_000 : 900_000;
 
 /** The steps on either side of a branch's move, where a kill can do the most harm. */
 function isNearMove(step, at, steps) {
   return (
-    step.startsWith("inside git update-ref") || steps[at - 1]?.startsWith("inside git update-ref")
+    /^inside git (update-ref|read-tree)/.test(step) ||
+    steps[at - 1]?.startsWith("inside git update-ref")
   );
 }
 

@@ -11,6 +11,7 @@ import { ACE, jsonLines, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 const TRIPWIRE = fileURLToPath(new URL("tripwire.cjs", import.meta.url));
 const HOOK = ".git/hooks/reference-transaction";
 const LEARN = "ace/learn/default";
+const DOOM = '[ -z "$DOOMED" ] || kill -9 "$DOOMED" "$PPID"';
 const SEEN_REFS = ["refs/heads", "refs/remotes", "refs/ace/outbox"];
 const START = playbookOf(
   "[a-1] helpful=0 harmful=0 :: Run `make check` first.",
@@ -26,6 +27,24 @@ function addRemote(box) {
   box.clone("remote.git", "--bare");
   box.git("remote", "add", "origin", "../remote.git");
   box.git("fetch", "-q");
+}
+
+/** Adds, changes, deletes, and turns a file into a folder and a folder into a file. */
+export function commitOthersWork(box) {
+  box.git("rm", "-q", "gone.txt", "to-folder", "to-file/inner.txt");
+  const paths = ["a.txt", "b new/é.txt", "m.txt", "to-folder/inner.txt", "to-file", "z.txt"];
+  box.commit(Object.fromEntries(paths.map((path) => [path, "Theirs.\nAll of it.\n"])));
+}
+
+export function commitOldWork(box) {
+  const paths = ["a.txt", "gone.txt", "m.txt", "to-folder", "to-file/inner.txt", "z.txt"];
+  box.commit(Object.fromEntries(paths.map((path) => [path, "Old.\n"])));
+}
+
+/** Git runs this command when it has written some of those files, and not the rest. */
+export function filterHalfWay(box, command) {
+  box.write(".git/info/attributes", "m.txt filter=half-way\n");
+  box.git("config", "filter.half-way.smudge", command);
 }
 
 /** Each readies a repository, and gives the command that is to be stopped. */
@@ -50,6 +69,13 @@ export const SCENES = {
     addRemote(box);
     return ["learn", LOG, "--push"];
   },
+  "learn --push, with a teammate's work": async (box) => {
+    commitOldWork(box);
+    commitOthersWork(box);
+    addRemote(box);
+    box.git("reset", "-q", "--hard", "HEAD~");
+    return ["learn", LOG, "--push"];
+  },
   refine: async () => ["refine"],
   sync: async (box) => {
     await propose(box);
@@ -59,6 +85,13 @@ export const SCENES = {
     await box.ok(["vote", "a-1", "helpful"]);
     addRemote(box);
     return ["sync", "--push"];
+  },
+  "sync of a branch that is checked out": async (box) => {
+    commitOldWork(box);
+    await propose(box);
+    commitOthersWork(box);
+    box.git("checkout", "-q", LEARN);
+    return ["sync"];
   },
   "review of all": async (box) => {
     await propose(box);
@@ -93,7 +126,8 @@ export class Scene {
       box.git("add", PLAYBOOK);
       box.write(PLAYBOOK, box.read().replace("first.", "by hand."));
     }
-    box.write(HOOK, '#!/bin/sh\n[ -z "$DOOMED" ] || kill -9 "$DOOMED" "$PPID"\n');
+    filterHalfWay(box, `${DOOM}; cat`);
+    box.write(HOOK, `#!/bin/sh\n${DOOM}\n`);
     chmodSync(box.path(HOOK), 0o755);
     return scene;
   }

@@ -5,8 +5,8 @@ const fs = require("node:fs");
 
 const { TRIP_AT, TRIP_WITH = "SIGKILL", TRIP_LOG } = process.env;
 const log = TRIP_LOG && fs.openSync(TRIP_LOG, "w");
-const MOVES_REFS = ["update-ref", "fetch", "push", "reset", "merge"];
-const WRITES = [...MOVES_REFS, "update-index", "gc"];
+const CAN_BE_ENTERED = ["update-ref", "fetch", "push", "read-tree"];
+const WRITES = [...CAN_BE_ENTERED, "update-index", "gc"];
 const counts = {};
 let isFull = false;
 let isNested = false;
@@ -49,9 +49,9 @@ const { spawn } = childProcess;
 childProcess.spawn = (program, args, options) => {
   const verb = args.includes("--local") ? "config" : args.find((arg) => WRITES.includes(arg));
   if (verb) step(`git ${verb}`, false);
-  // The repository's hook then kills both git and ace, while git holds its locks.
+  // The repository's hook or filter then kills both git and ace, while git holds its locks.
   const isDoomed =
-    MOVES_REFS.includes(verb) && reaches(`inside git ${verb}`) && TRIP_WITH === "SIGKILL";
+    CAN_BE_ENTERED.includes(verb) && reaches(`inside git ${verb}`) && TRIP_WITH === "SIGKILL";
   const env = { ...options.env, ...(isDoomed && { DOOMED: String(process.pid) }) };
   return spawn(program, args, { ...options, env });
 };
