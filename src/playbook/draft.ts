@@ -1,72 +1,79 @@
 import type { Bullet } from "./bullet.js";
 import { type BulletBlock, changedBlock, newBlock } from "./bullet-line.js";
+import { Chain, type Link } from "./chain.js";
 import { type Block, isBlank, type Playbook, type Section, writePlaybook } from "./parse.js";
 import { sectionKey } from "./sections.js";
 
+interface DraftSection extends Omit<Section, "blocks"> {
+  blocks: Chain<Block>;
+  /** How many of its blocks are not blank. */
+  filled: number;
+}
+
 interface Place {
-  section: Section;
+  section: Link<DraftSection>;
+  link: Link<Block>;
   block: BulletBlock;
 }
 
+const isBullet = (block: Block): block is BulletBlock => block.kind === "bullet";
+
 /** A working copy of a playbook. Each edit changes only the lines of its own bullet. */
 export class Draft {
-  readonly sections: Section[];
+  private readonly sections = new Chain<DraftSection>();
   private readonly places = new Map<string, Place>();
   /** The sections whose titles share a key, in order. */
-  private readonly byKey = new Map<string, Section[]>();
+  private readonly byKey = new Map<string, Set<Link<DraftSection>>>();
 
   constructor(private readonly original: Playbook) {
-    this.sections = original.sections.map((section) => ({
-      ...section,
-      blocks: section.blocks.map((block) => (block.kind === "bullet" ? { ...block } : block)),
-    }));
-    for (const section of this.sections) {
-      this.namesakes(section.title).push(section);
-      for (const block of section.blocks) {
-        if (block.kind === "bullet" && !this.places.has(block.bullet.id)) {
-          this.places.set(block.bullet.id, { section, block });
-        }
+    for (const { title, heading, blocks } of original.sections) {
+      const section = this.appendSection(title, heading);
+      for (const each of blocks) {
+        const block = isBullet(each) ? { ...each } : each;
+        const link = section.item.blocks.append(block);
+        if (!isBlank(block)) section.item.filled++;
+        if (isBullet(block) && !this.places.has(block.bullet.id))
+          this.places.set(block.bullet.id, { section, link, block });
       }
     }
   }
 
   get(id: string): Bullet | undefined {
-    return this.places.get(id)?.block.bullet;
+    return this.blockOf(id)?.bullet;
   }
 
   bullets(): Bullet[] {
-    return this.sections.flatMap(({ blocks }) =>
-      blocks.flatMap((block) => (block.kind === "bullet" ? [block.bullet] : [])),
-    );
+    return this.sections
+      .items()
+      .flatMap(({ blocks }) => blocks.items().filter(isBullet))
+      .map(({ bullet }) => bullet);
   }
 
   /** Goes after the bullet `after`, first in its section for null, and by default last. */
   insert(bullet: Bullet, after?: string | null): Bullet {
     const anchor = after ? this.places.get(after) : undefined;
-    const near = anchor?.section.title === bullet.section ? anchor : undefined;
-    const section = near?.section ?? this.addSection(bullet.section);
-    const { blocks } = section;
-    const isBullet = (block: Block): block is BulletBlock => block.kind === "bullet";
-    const neighbour =
-      near?.block ?? (after === null ? blocks.find(isBullet) : blocks.findLast(isBullet));
-    const placed = { ...bullet, section: section.title };
-    const block = newBlock(placed, neighbour?.lead ?? "", this.original.eol);
-    if (neighbour && after === null) {
-      blocks.splice(blocks.indexOf(neighbour), 0, block, this.blank());
-    } else {
-      const above = neighbour
-        ? blocks.lastIndexOf(neighbour)
-        : blocks.findLastIndex((each) => !isBlank(each));
-      blocks.splice(above + 1, 0, this.blank(), block);
-    }
-    this.places.set(bullet.id, { section, block });
+    const near = anchor?.section.item.title === bullet.section ? anchor : undefined;
+    const section = near?.section ?? this.sectionFor(bullet.section);
+    const { title, blocks } = section.item;
+    const neighbour = near?.link ?? blocks.find(isBullet, after === null ? "next" : "previous");
+    const placed = { ...bullet, section: title };
+    const lead = neighbour && isBullet(neighbour.item) ? neighbour.item.lead : "";
+    const block = newBlock(placed, lead, this.original.eol);
+    const goesFirst = neighbour && after === null;
+    const above = goesFirst
+      ? neighbour.previous
+      : (neighbour ?? blocks.find((each) => !isBlank(each), "previous"));
+    const link = blocks.insertAfter(above, block);
+    blocks.insertAfter(goesFirst ? link : above, this.blank());
+    section.item.filled++;
+    this.places.set(bullet.id, { section, link, block });
     return placed;
   }
 
   replace(bullet: Bullet): Bullet {
     const place = this.places.get(bullet.id);
-    if (place && sectionKey(bullet.section) === sectionKey(place.section.title)) {
-      const placed = { ...bullet, section: place.section.title };
+    if (place && sectionKey(bullet.section) === sectionKey(place.section.item.title)) {
+      const placed = { ...bullet, section: place.section.item.title };
       Object.assign(place.block, changedBlock(place.block, placed, this.original.eol));
       return placed;
     }
@@ -84,47 +91,55 @@ export class Draft {
     const place = this.places.get(id);
     if (!place) return;
     this.places.delete(id);
-    const { blocks, heading } = place.section;
-    const at = blocks.indexOf(place.block);
-    const spaced = isBlank(blocks[at - 1]) && (at === blocks.length - 1 || isBlank(blocks[at + 1]));
-    if (spaced) blocks.splice(at - 1, 2);
-    else blocks.splice(at, 1);
-    if (heading && !keepHeading && blocks.every(isBlank)) this.dropSection(place.section);
+    const [section, { previous, next }] = [place.section.item, place.link];
+    section.blocks.remove(place.link);
+    if (previous && isBlank(previous.item) && (!next || isBlank(next.item)))
+      section.blocks.remove(previous);
+    section.filled--;
+    if (section.heading && !keepHeading && section.filled === 0) this.dropSection(place.section);
   }
 
   toString(): string {
-    return writePlaybook({ ...this.original, sections: this.sections });
+    const sections = this.sections
+      .items()
+      .map((each) => ({ ...each, blocks: each.blocks.items() }));
+    return writePlaybook({ ...this.original, sections });
   }
 
-  /** Gives the section with this title, which is added at the end if there is none. */
-  addSection(title: string): Section {
+  /** Adds it at the end, unless it is there. */
+  addSection(title: string): void {
+    this.sectionFor(title);
+  }
+
+  private sectionFor(title: string): Link<DraftSection> {
     const namesakes = this.namesakes(title);
-    const found = namesakes.find((section) => section.title === title) ?? namesakes[0];
-    if (found) return found;
-    const last = this.sections.at(-1);
-    if (last && (last.heading || last.blocks.length > 0) && !isBlank(last.blocks.at(-1))) {
-      last.blocks.push(this.blank());
-    }
-    const section = { title, heading: `## ${title}${this.original.eol}`, blocks: [] };
-    this.sections.push(section);
-    namesakes.push(section);
+    for (const section of namesakes) if (section.item.title === title) return section;
+    const [first] = namesakes;
+    if (first) return first;
+    const last = this.sections.last?.item;
+    if (last && (last.heading || last.blocks.last) && !isBlank(last.blocks.last?.item))
+      last.blocks.append(this.blank());
+    return this.appendSection(title, `## ${title}${this.original.eol}`);
+  }
+
+  private appendSection(title: string, heading: string): Link<DraftSection> {
+    const section = this.sections.append({ title, heading, blocks: new Chain(), filled: 0 });
+    this.namesakes(title).add(section);
     return section;
   }
 
-  private namesakes(title: string): Section[] {
+  private namesakes(title: string): Set<Link<DraftSection>> {
     const key = sectionKey(title);
-    const sections = this.byKey.get(key) ?? [];
+    const sections = this.byKey.get(key) ?? new Set();
     this.byKey.set(key, sections);
     return sections;
   }
 
-  private dropSection(section: Section): void {
-    const namesakes = this.namesakes(section.title);
-    namesakes.splice(namesakes.indexOf(section), 1);
-    const at = this.sections.indexOf(section);
-    this.sections.splice(at, 1);
-    const above = this.sections[at - 1]?.blocks;
-    if (at === this.sections.length && isBlank(above?.at(-1))) above?.pop();
+  private dropSection(section: Link<DraftSection>): void {
+    this.namesakes(section.item.title).delete(section);
+    this.sections.remove(section);
+    const above = section.previous?.item.blocks;
+    if (!section.next && above?.last && isBlank(above.last.item)) above.remove(above.last);
   }
 
   private blank(): Block {
