@@ -6,7 +6,7 @@ import { PROJECT } from "./support/sandbox.js";
 /** A part may import from itself and from the rows above its own. */
 const LAYERS = [
   ["errors.ts"],
-  ["limits.ts", "files.ts", "cleanup.ts", "stopping.ts", "self.ts"],
+  ["limits.ts", "lists.ts", "files.ts", "cleanup.ts", "stopping.ts", "self.ts"],
   ["text"],
   ["subprocess.ts", "owner.ts"],
   ["playbook", "trajectory", "model", "git", "forge", "config"],
@@ -57,4 +57,9 @@ test("only cli/ prints or exits", () => {
       partOf(path) !== "cli" && /\bconsole\.\w+\(|process\.(stdout|stderr|exit)/.test(source),
   );
   expect(loud.map(({ path }) => path)).toEqual([]);
+});
+
+test("no list is spread into push, max or min, where a long one overflows the stack", () => {
+  const risky = FILES.filter(({ source }) => /\.(push|max|min)\((\w+,)?\s*\.\.\./.test(source));
+  expect(risky.map(({ path }) => path)).toEqual([]);
 });

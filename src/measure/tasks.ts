@@ -1,6 +1,6 @@
 import { AceError } from "../errors.js";
 import { LIMITS, overSize } from "../limits.js";
-import { shortHash } from "../text/hash.js";
+import { hashOfList } from "../text/hash.js";
 import { endOfObject, isObject, type JsonObject } from "../text/json.js";
 import { clip, oneLine } from "../text/plain.js";
 import { type Bytes, readLines } from "../trajectory/lines.js";
@@ -53,7 +53,7 @@ export function taskSetOf(rows: readonly Row[], name: string, fields: Fields): T
   if (fields.answerField && tasks.every(({ answer }) => answer === undefined)) {
     throw missingField(rows[0] as Row, fields.answerField, "--answer-field");
   }
-  return { name, digest: shortHash(...tasks.map(({ whole }) => JSON.stringify(whole))), tasks };
+  return { name, digest: hashOfList(tasks.map(({ whole }) => JSON.stringify(whole))), tasks };
 }
 
 function taskOf(row: Row, at: number, { questionField, answerField }: Fields): Task {

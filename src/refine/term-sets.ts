@@ -1,4 +1,7 @@
 const MASK_WORDS = 8;
+// Without these, very many sets of much the same terms would each be compared with all the others.
+const MOST_LOOKS = 5000;
+const MOST_FINDS = 16;
 
 function countBits(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
@@ -48,6 +51,7 @@ export class TermSets {
 
   /**
    * The offered sets that have one of this one's `rarest` terms, and lack at most `lacking` of all.
+   * Where a term has too many holders, the latest are taken.
    */
   near(at: number, { rarest, lacking }: { rarest: number; lacking: number }): number[] {
     const { masks, termSeen, setSeen } = this;
@@ -57,8 +61,13 @@ export class TermSets {
       (a, b) => a.length - b.length,
     );
     const found: number[] = [];
-    for (const list of lists.slice(0, rarest)) {
-      for (let place = 0; place < list.length; place++) {
+    for (const list of lists.slice(0, Math.min(rarest, lacking + 1))) {
+      const [start, last] = [found.length, Math.max(0, list.length - MOST_LOOKS)];
+      for (
+        let place = list.length - 1;
+        place >= last && found.length - start < MOST_FINDS;
+        place--
+      ) {
         const other = list[place] as number;
         let missing = 0;
         for (let word = 0; word < MASK_WORDS && missing <= lacking; word++)
@@ -70,7 +79,7 @@ export class TermSets {
         setSeen[other] = at;
         let shared = 0;
         for (const term of this.sets[other] as Int32Array) if (termSeen[term] === at) shared++;
-        if (own.length - shared <= lacking) found.push(other);
+        if (own.length - shared <= lacking) found.splice(start, 0, other);
       }
     }
     return found;

@@ -1,3 +1,4 @@
+import { largest } from "../lists.js";
 import { describeScore, percent, type Score } from "../measure/statistics.js";
 import { type Html, html } from "./html.js";
 
@@ -38,8 +39,8 @@ function ticksTo(most: number): number[] {
 export function lineChart(lines: readonly Line[], { label, xName, isShare }: Axes): Html {
   const { width, height, left, right, top, bottom } = BOX;
   const all = lines.flatMap(({ points }) => points);
-  const xEnd = Math.max(1, ...all.map(({ x }) => x));
-  const yTicks = isShare ? [0, 0.25, 0.5, 0.75, 1] : ticksTo(Math.max(...all.map(({ y }) => y)));
+  const xEnd = Math.max(1, largest(all.map(({ x }) => x)));
+  const yTicks = isShare ? [0, 0.25, 0.5, 0.75, 1] : ticksTo(largest(all.map(({ y }) => y)));
   const atX = (x: number): number => Math.round(left + (x / xEnd) * (width - left - right));
   const atY = (y: number): number =>
     Math.round(height - bottom - (y / (yTicks.at(-1) ?? 1)) * (height - top - bottom));

@@ -1,13 +1,14 @@
 import { AceError } from "../errors.js";
 import { type LoggedCommit, readLog } from "../git/log.js";
 import { readFilesAt } from "../git/read-objects.js";
+import { append } from "../lists.js";
 import { applyOps } from "../playbook/apply.js";
 import type { Delta, Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
 import { opsBetween } from "../playbook/ops.js";
 import { EMPTY_PLAYBOOK, type Playbook, parsePlaybook, writePlaybook } from "../playbook/parse.js";
 import { readTrailers } from "../playbook/trailer.js";
-import { shortHash } from "../text/hash.js";
+import { hashOfList } from "../text/hash.js";
 import { type Change, factsOf } from "./history.js";
 import { playbookFromBytes } from "./playbook-file.js";
 import { EMPTY_REJECTED } from "./rejections.js";
@@ -35,7 +36,7 @@ export interface Pending {
 const AMENDED = "Edit the playbook by hand\n";
 
 export function keyOf({ delta, ops, author, date, subject }: Omit<Change, "commit">): string {
-  return delta?.id ?? shortHash(author, date, subject, ...ops.map(({ op, id }) => op + id));
+  return delta?.id ?? hashOfList([author, date, subject, ...ops.map(({ op, id }) => op + id)]);
 }
 
 export function deltasOf({ name }: Store, { oid, author, message }: LoggedCommit): Pending[] {
@@ -58,7 +59,7 @@ export async function readPending(
       continue;
     const { oid, author, parents } = commit;
     const deltas = deltasOf(store, commit);
-    pending.push(...deltas);
+    append(pending, deltas);
     const [before, after] = [await versions.at(parents[0] ?? null), await versions.at(oid)];
     // A reviewer may have amended the commit. What its deltas do not explain is their edit.
     const explained =

@@ -2,6 +2,11 @@ import { createHash, randomBytes } from "node:crypto";
 
 /** Twelve hex digits. Ids in trailers come from this, so what it returns must never change. */
 export function shortHash(...parts: string[]): string {
+  return hashOfList(parts);
+}
+
+/** The same, for more parts than a call can take. */
+export function hashOfList(parts: readonly string[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 12);
 }
 

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { AceError } from "../errors.js";
 import { currentRef, resolveCommit } from "../git/refs.js";
 import { git } from "../git/repository.js";
+import { append } from "../lists.js";
 import { survivorOf } from "../playbook/apply.js";
 import { isId } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
@@ -187,7 +188,7 @@ function apply(
     note,
   };
   const { applied, refused } = transaction.apply(transaction.newDelta("revert", possible, more));
-  report.ops.push(...applied);
+  append(report.ops, applied);
   for (const { op, reason } of refused) {
     if (op.op === "update" && reason !== "nothing to change")
       report.notes.push(`The edit of ${op.id} is not undone: ${reason}.`);

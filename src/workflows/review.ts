@@ -1,5 +1,6 @@
 import { AceError } from "../errors.js";
 import { resolveCommit } from "../git/refs.js";
+import { append } from "../lists.js";
 import { takenIds } from "../playbook/ops.js";
 import { openReviewBranch } from "../store/review-branch.js";
 import { readSnapshot } from "../store/snapshot.js";
@@ -18,8 +19,9 @@ export async function openReview(store: Store, options: SyncOptions): Promise<Re
   for (const branch of await existingBranches(store, options)) {
     const found = await survey(store, branch, await resolveCommit(store.repo, branch.ref));
     review.branches.push({ ...found, branch });
-    review.items.push(
-      ...pendingItems(branch.name, found.left, await readSnapshot(store, branch.baseTip)),
+    append(
+      review.items,
+      pendingItems(branch.name, found.left, await readSnapshot(store, branch.baseTip)),
     );
   }
   const fetches = options.pr && !options.dryRun;
@@ -34,7 +36,10 @@ export async function openReview(store: Store, options: SyncOptions): Promise<Re
     ),
   );
   const snapshot = await readSnapshot(store, home);
-  review.items.push(...heldItems(snapshot).filter(({ id }) => !decided.has(id)));
+  append(
+    review.items,
+    heldItems(snapshot).filter(({ id }) => !decided.has(id)),
+  );
   const refinedAway = snapshot.history.changes.flatMap(({ ops }) => ops.flatMap(takenIds));
   const settled = {
     accept: new Set([...snapshot.playbook.bullets.map(({ id }) => id), ...refinedAway]),

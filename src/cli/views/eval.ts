@@ -1,3 +1,4 @@
+import { largest } from "../../lists.js";
 import { describeScore } from "../../measure/statistics.js";
 import type { TaskName } from "../../measure/training.js";
 import { METHOD_NAMES } from "../../measure/training.js";
@@ -44,7 +45,7 @@ export function describeEvaluation(report: EvalReport): string[] {
     [METHOD_NAMES[method], report] as const,
     ...(against ? [[other, against] as const] : []),
   ];
-  const width = Math.max(...rows.map(([name]) => name.length)) + 1;
+  const width = largest(rows.map(([name]) => name.length)) + 1;
   return [
     ...(against ? describeFlips(against) : describeWrong(report.results)),
     ...describeCrashes(report.crashes),

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { realPath, writeAtomically } from "../../files.js";
+import { largest } from "../../lists.js";
 import { describeScore } from "../../measure/statistics.js";
 import { METHOD_NAMES } from "../../measure/training.js";
 import type { Bullet } from "../../playbook/bullet.js";
@@ -63,7 +64,7 @@ export function describeSummary(summary: Summary): string[] {
         .slice(0, 1)
         .map(
           ({ date }) =>
-            `${spark(counts, Math.max(...counts))} ${counted(summary.deltas, "delta")} since ${date.slice(0, 10)}`,
+            `${spark(counts, largest(counts))} ${counted(summary.deltas, "delta")} since ${date.slice(0, 10)}`,
         ),
     ),
     ...part("Accuracy", [

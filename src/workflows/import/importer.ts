@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.js";
+import { append } from "../../lists.js";
 import { type Bullet, isId } from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Op } from "../../playbook/delta.js";
@@ -80,7 +81,7 @@ export class Importer {
       else if (id === undefined) fresh.push(bullet);
       else {
         counts.known++;
-        votes.push(...this.moreVotes(file, id, bullet));
+        append(votes, this.moreVotes(file, id, bullet));
       }
     }
     const placed = this.placed(fresh);

@@ -1,3 +1,4 @@
+import { append } from "../../lists.js";
 import { type Destination, land } from "../../store/land.js";
 import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -37,7 +38,7 @@ export class Committer {
       (this.options.destination.dryRun ||
         (!full && fresh.every(({ proposal }) => proposal?.intents.length === 0)));
     if (postpone) {
-      this.waiting.push(...fresh);
+      append(this.waiting, fresh);
       return finished;
     }
     const withVotes = last || full;

@@ -5,6 +5,7 @@ import type { Reflection, Reflector, Study } from "../../learn/lesson.js";
 import { DEFAULT_CONTEXT_BULLETS, modelReflector } from "../../learn/model-reflector.js";
 import { ruleReflector } from "../../learn/rule-reflector.js";
 import { studyOf } from "../../learn/study.js";
+import { append } from "../../lists.js";
 import type { Model } from "../../model/model.js";
 import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../../playbook/bullet.js";
 import type { BulletIndex } from "../../playbook/bullet-index.js";
@@ -79,7 +80,7 @@ export class Teacher {
         const curations = await this.limit(() => curate(taught, this.curateOptions));
         taught.forEach(({ ticket, votes }, at) => {
           ticket.proposal = { intents: curations[at]?.intents ?? [], votes };
-          ticket.result.refused.push(...(curations[at]?.refused ?? []));
+          append(ticket.result.refused, curations[at]?.refused ?? []);
         });
       },
     );

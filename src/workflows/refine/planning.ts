@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { AceError } from "../../errors.js";
 import { type Bullet, DEFAULT_MARGIN } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
@@ -95,9 +96,11 @@ export async function commitSteps(
       ? transaction.apply(transaction.newDelta("refine", ops, { note: why })).applied
       : [];
     if (applied.length > 0) steps.push({ ops: applied, why });
-    const commit =
-      (at + 1) % perCommit === 0 || at === planned.length - 1 ? await transaction.commit() : null;
+    if ((at + 1) % perCommit !== 0 && at < planned.length - 1) continue;
+    const commit = await transaction.commit();
     if (commit) commits.push(commit);
+    // Nothing above need wait for the disk, which is when Ctrl-C is noticed.
+    await setImmediate();
   }
   return { steps, commits };
 }

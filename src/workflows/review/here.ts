@@ -1,11 +1,12 @@
 import { AceError } from "../../errors.js";
 import { branchName, currentRef } from "../../git/refs.js";
+import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
 import { checkWritable, land } from "../../store/land.js";
 import type { Pending } from "../../store/pending.js";
 import { setUpIfMissing } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
-import { shortHash } from "../../text/hash.js";
+import { hashOfList } from "../../text/hash.js";
 import type { SyncOptions } from "../sync.js";
 import { commitDecision, type Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
@@ -42,10 +43,12 @@ export async function decideHere(
   done.ops = await land(store, destination, async (transaction) => {
     const replay = new Replay(transaction);
     const ops: Op[] = [];
-    for (const { taken, verdicts, finished } of splits)
-      ops.push(...(await replay.all(taken)), ...(await replay.record(finished ? verdicts : [])));
+    for (const { taken, verdicts, finished } of splits) {
+      append(ops, await replay.all(taken));
+      append(ops, await replay.record(finished ? verdicts : []));
+    }
     for (const decision of decisions)
-      ops.push(...(await commitDecision(transaction, decision, false)));
+      append(ops, await commitDecision(transaction, decision, false));
     return ops;
   });
   for (const { branch, leave, finished } of dryRun ? [] : splits) {
@@ -76,7 +79,7 @@ function split(
     const whole = ops.length === each.ops.length;
     const delta =
       each.delta && !whole
-        ? { ...each.delta, id: shortHash(each.delta.id, ...ops.map(({ id }) => id)) }
+        ? { ...each.delta, id: hashOfList([each.delta.id, ...ops.map(({ id }) => id)]) }
         : each.delta;
     return [{ ...each, ops, delta, edits: finished ? each.edits : undefined }];
   });

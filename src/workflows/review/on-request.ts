@@ -1,3 +1,4 @@
+import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
 import { land } from "../../store/land.js";
 import type { ReviewBranch } from "../../store/review-branch.js";
@@ -25,10 +26,10 @@ export async function decideOnRequest(
       const applied: Op[] = [];
       for (const decision of decisions)
         if (kindOf(decision) === kind)
-          applied.push(...(await commitDecision(transaction, decision, true)));
+          append(applied, await commitDecision(transaction, decision, true));
       return applied;
     });
-    done.ops.push(...ops);
+    append(done.ops, ops);
     done.branch ||= branch.name;
     if (dryRun) continue;
     await noteWritten(store, branch);

@@ -1,5 +1,6 @@
 import { Ledger } from "../../learn/ledger.js";
 import { rejectionOf } from "../../learn/rejected.js";
+import { append } from "../../lists.js";
 import { applyOps, survivorOf } from "../../playbook/apply.js";
 import { BulletIndex } from "../../playbook/bullet-index.js";
 import type { Delta, Op } from "../../playbook/delta.js";
@@ -51,7 +52,7 @@ export class Replay {
         if (bullet) this.index.put(bullet);
         else this.index.drop(id);
       }
-      applied.push(...done);
+      append(applied, done);
       const next = pending[at + 1];
       if (!delta) await this.transaction.commit({ author, message });
       else if (next?.commit !== commit || !next.delta) await this.transaction.commit({ author });
@@ -71,8 +72,9 @@ export class Replay {
         .filter(({ id }) => isNew(id) && !survivorOf(transaction.draft, id, transaction.survivors))
         .map(rejectOp);
       const keeps = kept.filter((id) => isNew(id) && transaction.draft.get(id));
-      applied.push(
-        ...transaction.apply(
+      append(
+        applied,
+        transaction.apply(
           transaction.newDelta("review", ops, { note: why, ...(keeps.length > 0 && { keeps }) }),
         ).applied,
       );

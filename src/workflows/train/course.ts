@@ -1,4 +1,5 @@
 import { AceError } from "../../errors.js";
+import { append } from "../../lists.js";
 import { scoreOf } from "../../measure/statistics.js";
 import type { Task } from "../../measure/tasks.js";
 import { chunks } from "../../text/chunks.js";
@@ -74,14 +75,17 @@ export class Course {
         // After a kill the batch may run again with its own lessons, which would be no first
         // attempt.
         const { firstVerdicts } = parts.bookmark.progress;
-        firstVerdicts.push(...made.slice(firstVerdicts.length).map(({ correct }) => correct));
+        append(
+          firstVerdicts,
+          made.slice(firstVerdicts.length).map(({ correct }) => correct),
+        );
         parts.bookmark.write();
       },
     );
     const crashes = crashesIn(tasks, attempts);
     const failures = [...crashes.map(({ error }) => error), ...report.errors.slice(errorsBefore)];
-    report.crashes.push(...crashes);
-    report.verdicts.push(...parts.bookmark.progress.firstVerdicts.splice(0, tasks.length));
+    append(report.crashes, crashes);
+    append(report.verdicts, parts.bookmark.progress.firstVerdicts.splice(0, tasks.length));
     report.done = report.verdicts.length;
     this.failuresInARow = failures.length >= tasks.length ? this.failuresInARow + tasks.length : 0;
     if (

@@ -1,3 +1,4 @@
+import { append } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
 import type { Task } from "../../measure/tasks.js";
 import type { BaselineContext } from "../measure/baseline.js";
@@ -35,7 +36,7 @@ export function baselineLearner(
       beforeLanding(attempts);
       for (const [at, { task }] of batch.entries())
         await context.takeIn(task, attempts[at]?.trajectory);
-      errors.push(...context.errors.splice(0));
+      append(errors, context.errors.splice(0));
       return attempts;
     },
     refine: async () => undefined,

@@ -1,4 +1,5 @@
 import { AceError } from "../../errors.js";
+import { append } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
 import { BulletIndex } from "../../playbook/bullet-index.js";
 import type { Op } from "../../playbook/delta.js";
@@ -63,10 +64,13 @@ export class PlaybookLearner implements Learner {
       );
       const error = results.find(({ error }) => error)?.error;
       if (error) throw new AceError("git-failed", error);
-      report.ops.push(...results.flatMap((result) => result.ops));
-      report.commits.push(...new Set(results.flatMap(({ commit }) => commit ?? [])));
+      append(
+        report.ops,
+        results.flatMap((result) => result.ops),
+      );
+      append(report.commits, new Set(results.flatMap(({ commit }) => commit ?? [])));
     }
-    report.errors.push(...errors);
+    append(report.errors, errors);
     for (const { reason } of refused) report.dropped[reason] = (report.dropped[reason] ?? 0) + 1;
     return attempts;
   }
@@ -81,8 +85,11 @@ export class PlaybookLearner implements Learner {
     const landed = await land(store, options.destination, (transaction) =>
       commitSteps(transaction, steps),
     );
-    report.ops.push(...landed.steps.flatMap((step) => step.ops));
-    report.commits.push(...landed.commits);
+    append(
+      report.ops,
+      landed.steps.flatMap((step) => step.ops),
+    );
+    append(report.commits, landed.commits);
   }
 
   /** The branch, with the playbook as the work tree has it, which is what `render` would give. */
@@ -103,7 +110,7 @@ export class PlaybookLearner implements Learner {
     if (fall) this.report.refusals.push({ after, ops, ...fall });
     else if (this.report.dryRun) {
       this.imagined = parsePlaybook(draft.toString());
-      this.report.ops.push(...ops);
+      append(this.report.ops, ops);
     }
     return !fall && !this.report.dryRun;
   }

@@ -1,6 +1,7 @@
 import { TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
 import type { Refusal } from "../../learn/lesson.js";
 import { RULES } from "../../learn/rule-reflector.js";
+import { append } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
 import { DEFAULT_MARGIN, whyHidden } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
@@ -108,8 +109,8 @@ export class Rehearsal {
     this.tickets.push(ticket);
     if (ticket.result.status === "failed") return "";
     const { ops = [], refused = [], held = {} } = this.stager.stage(ticket, true) ?? {};
-    this.ops.push(...ops);
-    this.refused.push(...refused);
+    append(this.ops, ops);
+    append(this.refused, refused);
     const margin = this.store.config.margin ?? DEFAULT_MARGIN;
     const lessons = ops
       .flatMap((op) =>

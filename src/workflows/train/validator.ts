@@ -1,4 +1,5 @@
 import { AceError } from "../../errors.js";
+import { append } from "../../lists.js";
 import { type Score, scoreOf } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { Refusal } from "../../measure/training.js";
@@ -58,7 +59,10 @@ export class Validator {
     // A bar of zero, set by a broken agent, would let everything through.
     if (crashes.length === tasks.length && Object.keys(this.measured).length === 0)
       throw new AceError("command-failed", `Every task in ${name} crashed. ${crashes[0]?.error}`);
-    this.crashes.push(...crashes.map((crash) => ({ ...crash, heldOut: true as const })));
+    append(
+      this.crashes,
+      crashes.map((crash) => ({ ...crash, heldOut: true as const })),
+    );
     return attempts.map(({ correct }) => Number(correct)).join("");
   }
 }

@@ -5,7 +5,7 @@ import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { here, repository, saved, scratch, timed } from "../performance/workbench.js";
-import { LOGS, MESSAGES, PLAYBOOKS } from "./shapes.js";
+import { LOGS, MESSAGES, PLAYBOOKS, UNREFINED } from "./shapes.js";
 
 // Linear work gives 10 or less, and quadratic work 100. The rest is room for the garbage collector.
 const WORST_RATIO = 20;
@@ -29,14 +29,20 @@ function asPlaybook(text) {
   return [];
 }
 
-async function asCommit(message) {
-  asPlaybook("# Changed\n");
+async function commit(...args) {
   const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
-  const file = saved("message", `Squash\n\n${message}`);
-  await timed("git", [...identity, "commit", "-qa", "--cleanup=verbatim", "-F", file], {
-    cwd: folder,
-  });
+  await timed("git", [...identity, "commit", "-qa", ...args], { cwd: folder });
   return [];
+}
+
+function asCommit(message) {
+  asPlaybook("# Changed\n");
+  return commit("--cleanup=verbatim", "-F", saved("message", `Squash\n\n${message}`));
+}
+
+function asCommittedPlaybook(text) {
+  asPlaybook(text);
+  return commit("-m", "Grow");
 }
 
 const COMMANDS = [
@@ -45,6 +51,7 @@ const COMMANDS = [
   ["render", PLAYBOOKS, asPlaybook],
   ["check", PLAYBOOKS, asPlaybook],
   ["import", PLAYBOOKS, asFile],
+  ["refine --dry-run", UNREFINED, asCommittedPlaybook],
   ["log", MESSAGES, asCommit],
 ];
 

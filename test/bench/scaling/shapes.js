@@ -134,3 +134,13 @@ export const MESSAGES = {
   "damaged trailers": (size) => numbered(size, (at) => `Ace-Delta: {"v":${at + 2}}\n`),
   "open brackets": (size) => `Ace-Delta: {"a":${filled("[", size)}`,
 };
+
+const harmful = (at) => `[str-${at}] helpful=0 harmful=3 :: Skip ${word(at)} before a build.\n\n`;
+
+export const UNREFINED = {
+  bullets: PLAYBOOKS.bullets,
+  copies: (size) => numbered(size, (at) => bullet(at, "Run the linter before each build.")),
+  "pairs of copies": (size) => numbered(size, (at) => bullet(at, `Run ${word(at >> 1)} first.`)),
+  "harmful bullets": (size) => numbered(size, harmful),
+  "harmful sections": (size) => numbered(size, (at) => `## ${word(at)}\n\n${harmful(at)}`),
+};
