@@ -29,6 +29,11 @@ export class AceError extends Error {
   }
 }
 
+/** The same failure, with a sentence before it from a caller that knows more. */
+export function withLead(lead: string, { code, message, data }: AceError): AceError {
+  return new AceError(code, `${lead} ${message}`, data);
+}
+
 export function isAceError<Code extends ErrorCode>(
   error: unknown,
   code: Code,

@@ -15,7 +15,8 @@ import { onExit } from "../cleanup.js";
 import { AceError, isSystemError } from "../errors.js";
 import { readIfPresent } from "../files.js";
 import { isStopping } from "../stopping.js";
-import { git, type Repository, runGitIn } from "./repository.js";
+import type { ProgramResult } from "../subprocess.js";
+import { type GitOptions, git, outputOf, type Repository, runGitIn } from "./repository.js";
 
 export interface IndexEntry {
   path: string;
@@ -122,6 +123,17 @@ export function copyIndex(repo: Repository, copy: string): void {
   if (existsSync(indexPath(repo))) linkOrCopy(indexPath(repo), copy);
 }
 
+/** Hooks are off: they expect the real index, and one that ran ace would wait for this one's lock. */
+export function runOnCopy(
+  repo: Repository,
+  copy: string,
+  args: readonly string[],
+  options: Omit<GitOptions, "env"> = {},
+): Promise<ProgramResult> {
+  const env = { GIT_INDEX_FILE: copy };
+  return runGitIn(repo.root, ["-c", "core.hooksPath=/dev/null", ...args], { ...options, env });
+}
+
 /**
  * Writes a copy of the index with these entries. Git does the writing, as it knows every variant.
  */
@@ -131,8 +143,10 @@ export async function writeIndexCopy(
   entries: readonly IndexEntry[],
 ): Promise<void> {
   copyIndex(repo, copy);
-  const update = (args: string[]): Promise<string> =>
-    git(repo, ["update-index", ...args], { env: { GIT_INDEX_FILE: copy } });
+  const update = async (options: string[]): Promise<void> => {
+    const args = ["update-index", ...options];
+    outputOf(args, await runOnCopy(repo, copy, args));
+  };
   await update([
     "--add",
     ...entries.flatMap(({ mode, oid, path }) => ["--cacheinfo", mode, oid, path]),
@@ -158,5 +172,5 @@ export async function installIndex(repo: Repository, copy: string): Promise<void
 /** Without this, git may take a file that was only touched for a changed one. False if it fails. */
 export async function refreshIndex(repo: Repository, copy: string): Promise<boolean> {
   const args = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
-  return (await runGitIn(repo.root, args, { env: { GIT_INDEX_FILE: copy } })).status === 0;
+  return (await runOnCopy(repo, copy, args)).status === 0;
 }

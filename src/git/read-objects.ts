@@ -48,12 +48,17 @@ export async function readFilesAt(
   return objects.map((object) => (object?.type === "blob" ? object.content : null));
 }
 
+export interface TreeEntry {
+  mode: string;
+  oid: string;
+}
+
 export interface TreeChange {
   path: string;
-  /** Null where the path is absent. */
-  oldMode: string | null;
-  mode: string | null;
-  oid: string;
+  /** The path with one character for each byte, since it need not be UTF-8. */
+  bytes: string;
+  before: TreeEntry | null;
+  after: TreeEntry | null;
 }
 
 export async function changesBetween(
@@ -61,9 +66,15 @@ export async function changesBetween(
   from: string,
   to: string,
 ): Promise<TreeChange[]> {
-  const listing = await git(repo, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
-  return [...listing.matchAll(/:(?:0+|(\d+)) (?:0+|(\d+)) \w+ (\w+) \w+\0([^\0]+)\0/g)].map(
-    ([, oldMode = null, mode = null, oid = "", path = ""]) => ({ path, oldMode, mode, oid }),
+  const listing = await gitBytes(repo, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  const entry = (mode = "", oid = ""): TreeEntry | null => (Number(mode) ? { mode, oid } : null);
+  return [...listing.toString("latin1").matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode, mode, oldOid, oid, bytes = ""]) => ({
+      path: Buffer.from(bytes, "latin1").toString(),
+      bytes,
+      before: entry(oldMode, oldOid),
+      after: entry(mode, oid),
+    }),
   );
 }
 

@@ -20,7 +20,7 @@ export interface Repository {
   objectFormat: string;
 }
 
-type GitOptions = Pick<ProgramOptions, "input" | "env"> & Watcher;
+export type GitOptions = Pick<ProgramOptions, "input" | "env"> & Watcher;
 
 // Git sets these for hooks. They describe the command that is running, not the one that ace runs.
 const INHERITED = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"];

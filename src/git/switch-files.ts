@@ -1,10 +1,10 @@
 import { lstatSync, readFileSync, rmSync, type Stats } from "node:fs";
-import { join } from "node:path";
-import { unlessMissing } from "../files.js";
+import { isSystemError } from "../errors.js";
+import { LIMITS } from "../limits.js";
 import type { Watcher } from "../subprocess.js";
-import { refreshIndex } from "./index-file.js";
-import { changesBetween, type TreeChange } from "./read-objects.js";
-import { git, gitBytes, type Repository } from "./repository.js";
+import { refreshIndex, runOnCopy } from "./index-file.js";
+import { changesBetween, type TreeChange, type TreeEntry } from "./read-objects.js";
+import { gitBytes, outputOf, type Repository } from "./repository.js";
 
 /** Two trees of a work tree, and a copy of its index, which git changes in place of the real one. */
 export interface Switch extends Watcher {
@@ -14,72 +14,130 @@ export interface Switch extends Watcher {
   to: string;
 }
 
+export interface Remainder extends Switch {
+  /** Files that were missing or cut short, and have been written again. */
+  rewritten: string[];
+  /** Files that are as in neither tree, and have been left so. */
+  edited: string[];
+}
+
 const REACH = { nothing: ["-u", "-n"], index: ["-i"], files: ["-u"] };
 
 /** As `git checkout` does, it keeps local changes, and refuses if one is in the way. */
 export async function switchFiles(job: Switch, writing: keyof typeof REACH): Promise<void> {
-  await gitOn(job, [
-    "read-tree",
-    "-m",
-    ...REACH[writing],
-    "--no-recurse-submodules",
-    job.from,
-    job.to,
-  ]);
+  const args = ["read-tree", "-m", ...REACH[writing], "--no-recurse-submodules"];
+  await run(job, [...args, job.from, job.to]);
+}
+
+export async function treeOfIndex(job: Switch): Promise<string> {
+  return (await run(job, ["write-tree", "--missing-ok"])).trim();
 }
 
 /**
  * What is left to do of a switch that was cut short. If it were just run again, git would take the
- * files that it had written for local changes. A file that has been edited since stays as it is.
+ * files that it had written for local changes.
  */
-export async function remainderOf(whole: Switch): Promise<Switch> {
-  const { repo, index, from, to } = whole;
-  const before = await unlikeIndex(whole);
-  const touched = (await changesBetween(repo, from, to)).filter(({ path, oldMode }) =>
-    oldMode === null ? statOf(repo, path)?.isDirectory() === false : before.has(path),
+export async function remainderOf(job: Switch): Promise<Remainder> {
+  const changes = await changesBetween(job.repo, job.from, job.to);
+  // The user may have tidied up by hand. What they have staged since is theirs.
+  const staged = await listed(job, ["diff-index", "--cached", "--no-renames", job.from]);
+  const open = changes.filter(({ bytes }) => !staged.has(bytes));
+  const touched = await touchedAmong(job, open);
+  await enter(job, touched, "after");
+  const unlike = await unlikeIndex(job);
+  const rewritten: TreeChange[] = [];
+  const edited: TreeChange[] = [];
+  for (const change of touched.filter(({ bytes }) => unlike.has(bytes)))
+    ((await isCutShort(job.repo, change)) ? rewritten : edited).push(change);
+  for (const { bytes } of rewritten) rmSync(fileOf(job.repo, bytes), { force: true });
+  const checkOut = ["checkout-index", "--index", "-z", "--stdin"];
+  await run(
+    job,
+    checkOut,
+    rewritten.map(({ bytes }) => bytes),
   );
-  await enter(whole, touched);
-  const after = await unlikeIndex(whole);
-  const unfinished: string[] = [];
-  for (const change of touched)
-    if (after.has(change.path) && (await isCutShort(repo, change))) unfinished.push(change.path);
-  await gitOn(whole, ["checkout-index", "--force", "--index", "-z", "--stdin"], unfinished);
-  const halfWay = { ...whole, index: `${index}.half` };
+
+  const halfWay = { ...job, index: `${job.index}.half` };
   rmSync(`${halfWay.index}.lock`, { force: true });
-  await gitOn(halfWay, ["read-tree", "--no-recurse-submodules", from]);
-  await enter(halfWay, touched);
-  return { ...whole, from: await gitOn(halfWay, ["write-tree", "--missing-ok"]) };
+  await run(halfWay, ["read-tree", "--no-recurse-submodules", job.from]);
+  await enter(halfWay, [...changes.filter(({ bytes }) => staged.has(bytes)), ...touched], "after");
+  const names = (some: TreeChange[]): string[] => some.map(({ path }) => path);
+  const from = await treeOfIndex(halfWay);
+  return { ...job, from, rewritten: names(rewritten), edited: names(edited) };
 }
 
-function gitOn(
+/** The files that are no longer as the first tree has them. */
+async function touchedAmong(job: Switch, changes: readonly TreeChange[]): Promise<TreeChange[]> {
+  const isFile = ({ bytes }: TreeChange): boolean =>
+    statOf(job.repo, bytes)?.isDirectory() === false;
+  // This clears skip-worktree and assume-unchanged, which would hide a file that git had written.
+  await enter(
+    job,
+    changes.filter((change) => change.before && isFile(change)),
+    "before",
+  );
+  const unlike = await unlikeIndex(job);
+  return changes.filter((change) =>
+    change.before
+      ? unlike.has(change.bytes) || (!change.after && !statOf(job.repo, change.bytes))
+      : isFile(change),
+  );
+}
+
+/** Git deletes a file, and then writes the new one from its start. */
+async function isCutShort(repo: Repository, { path, bytes, after }: TreeChange): Promise<boolean> {
+  const found = statOf(repo, bytes);
+  if (!found) {
+    const folders = [...bytes.matchAll(/\//g)].map(({ index }) => bytes.slice(0, index));
+    return folders.every((folder) => statOf(repo, folder)?.isDirectory() ?? true);
+  }
+  if (!after || !found.isFile() || found.size > LIMITS.documentSize) return false;
+  const written = readFileSync(fileOf(repo, bytes));
+  const whole = await gitBytes(repo, ["cat-file", "--filters", `--path=${path}`, after.oid]);
+  return whole.subarray(0, written.length).equals(written);
+}
+
+/** Paths go in and come out as `TreeChange.bytes` has them. */
+async function run(
   { repo, index, onStart }: Switch,
   args: string[],
   lines: string[] = [],
 ): Promise<string> {
-  const input = lines.map((line) => `${line}\0`).join("");
-  return git(repo, args, { env: { GIT_INDEX_FILE: index }, input, onStart });
+  const input = Buffer.from(lines.map((line) => `${line}\0`).join(""), "latin1");
+  return outputOf(args, await runOnCopy(repo, index, args, { input, onStart })).toString("latin1");
 }
 
-async function enter(where: Switch, changes: readonly TreeChange[]): Promise<void> {
-  const entries = changes.map(({ mode, oid, path }) => `${mode ?? 0} ${oid}\t${path}`);
-  await gitOn(where, ["update-index", "-z", "--index-info"], entries);
+async function enter(
+  job: Switch,
+  changes: readonly TreeChange[],
+  side: "before" | "after",
+): Promise<void> {
+  const entries = changes.map((change) => {
+    // A mode of 0 takes the entry out.
+    const { mode, oid }: TreeEntry = change[side] ?? { mode: "0", oid: job.from };
+    return `${mode} ${oid}\t${change.bytes}`;
+  });
+  await run(job, ["update-index", "-z", "--index-info"], entries);
 }
 
-async function unlikeIndex(where: Switch): Promise<Set<string>> {
-  await refreshIndex(where.repo, where.index);
-  const listing = await gitOn(where, ["diff-files", "--name-only", "-z", "--ignore-submodules"]);
-  return new Set(listing.split("\0"));
+async function listed(job: Switch, diff: string[]): Promise<Set<string>> {
+  return new Set((await run(job, [...diff, "--name-only", "-z"])).split("\0"));
 }
 
-/** Git deletes a file, and then writes the new one from its start. */
-async function isCutShort(repo: Repository, { path, oid }: TreeChange): Promise<boolean> {
-  const found = statOf(repo, path);
-  if (!found?.isFile()) return found === null;
-  const written = readFileSync(join(repo.root, path));
-  const whole = await gitBytes(repo, ["cat-file", "--filters", `--path=${path}`, oid]);
-  return whole.subarray(0, written.length).equals(written);
+async function unlikeIndex(job: Switch): Promise<Set<string>> {
+  await refreshIndex(job.repo, job.index);
+  return listed(job, ["diff-files", "--ignore-submodules"]);
 }
 
-function statOf(repo: Repository, path: string): Stats | null {
-  return unlessMissing(() => lstatSync(join(repo.root, path)));
+function fileOf({ root }: Repository, bytes: string): Buffer {
+  return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(bytes, "latin1")]);
+}
+
+function statOf(repo: Repository, bytes: string): Stats | null {
+  try {
+    return lstatSync(fileOf(repo, bytes));
+  } catch (error) {
+    if (isSystemError(error, "ENOENT", "ENOTDIR", "ENAMETOOLONG", "ELOOP")) return null;
+    throw error;
+  }
 }

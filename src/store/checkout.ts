@@ -20,6 +20,10 @@ import { shortHash } from "../text/hash.js";
 import { changeBeside, type FileChange } from "./beside.js";
 import { writablePath } from "./location.js";
 
+export function preparedFolder({ gitDir }: Repository): string {
+  return join(gitDir, "ace-prepared");
+}
+
 /**
  * Brings one work tree's files and index in step with a branch that ace moves. The new versions
  * are prepared first and renamed into place, so whatever is still prepared has not been done.
@@ -34,14 +38,12 @@ export class CheckoutUpdate {
     readonly repo: Repository,
     private readonly changes: readonly FileChange[],
   ) {
-    this.folder = join(repo.gitDir, "ace-prepared");
+    this.folder = preparedFolder(repo);
     this.index = join(this.folder, "index");
   }
 
   /** Does all that can fail, and changes nothing that the user can see. */
   async prepare(writeObject: WriteObject): Promise<void> {
-    this.discard();
-    mkdirSync(this.folder);
     await this.prepareIndex(writeObject, changeBeside);
     for (const change of this.changes) this.prepareFile(change, changeBeside);
   }
@@ -61,10 +63,6 @@ export class CheckoutUpdate {
       if (existsSync(this.prepared(change))) this.installFile(change);
     }
     if (existsSync(this.index)) await installIndex(this.repo, this.index);
-  }
-
-  discard(): void {
-    rmSync(this.folder, { recursive: true, force: true });
   }
 
   private prepared({ path }: FileChange): string {

@@ -1,7 +1,7 @@
 import { isAceError } from "../errors.js";
 import { changesBetween } from "../git/read-objects.js";
 import { currentRef, isAncestor, resolveCommit } from "../git/refs.js";
-import { git } from "../git/repository.js";
+import { git, readSetting } from "../git/repository.js";
 import { flushing, openObjectWriter } from "../git/write-objects.js";
 import { unbroken } from "../stopping.js";
 import { withLock } from "./lock.js";
@@ -15,21 +15,22 @@ const PLAIN_FILE = "100644";
 export function fastForward(store: Store, ref: string, to: string): Promise<boolean> {
   const { repo, warn } = store;
   return withLock(repo, async () => {
-    await finishInterruptedMove(repo);
+    await finishInterruptedMove(store);
     const from = await resolveCommit(repo, ref);
     if (from && (await isAncestor(repo, to, from))) return true;
     if (!from || (await currentRef(repo)) !== ref || !(await isAncestor(repo, from, to)))
       return false;
     const move = { ref, from, to, paths: await untouchedOwnChanges(store, from, to) };
+    // Someone who has git check signatures takes other people's work only through `git pull`.
+    if (!move.paths && (await readSetting(repo, "merge.verifySignatures", "bool")) === "true")
+      return false;
     const writeObject = flushing(await openObjectWriter(repo));
     try {
-      return await unbroken(() => moveBranch(repo, move, writeObject));
+      return await unbroken(() => moveBranch(store, move, writeObject));
     } catch (error) {
       const isRefusal = isAceError(error, "git-failed") || isAceError(error, "repository-busy");
       if (!isRefusal || (await resolveCommit(repo, ref)) === to) throw error;
-      warn(
-        `Your branch was not moved. Commit or stash any edits before you pull. ${error.message}`,
-      );
+      warn(`Your branch was not moved. ${error.message}`);
       return false;
     }
   });
@@ -47,8 +48,8 @@ async function untouchedOwnChanges(
   const changes = await changesBetween(store.repo, from, to);
   const own = ownFiles(store);
   const areOwn = changes.every(
-    ({ path, oldMode, mode }) =>
-      own.includes(path) && mode === PLAIN_FILE && (oldMode ?? mode) === mode,
+    ({ path, before, after }) =>
+      own.includes(path) && [before ?? after, after].every((entry) => entry?.mode === PLAIN_FILE),
   );
   const paths = changes.map(({ path }) => path);
   const status = ["status", "--porcelain", "--untracked-files=all", "--", ...paths];

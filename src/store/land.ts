@@ -58,7 +58,7 @@ async function landLocked<Result>(
   build: (transaction: Transaction) => Promise<Result>,
 ): Promise<Result> {
   const { repo } = store;
-  await finishInterruptedMove(repo);
+  await finishInterruptedMove(store);
   let opened: Promise<ObjectWriter> | undefined;
   const writer = (): Promise<ObjectWriter> => {
     opened ??= openObjectWriter(repo);
@@ -106,7 +106,7 @@ async function tryLanding<Result>(
     const moved =
       isEmpty && (await checkoutsOf(repo, ref)).length === 0
         ? await moveRef(repo, { ref, from, to: null })
-        : await moveBranch(repo, move, flushing(await writer()));
+        : await moveBranch(store, move, flushing(await writer()));
     if (!moved) return null;
     countCommits({ ref, commits, tip: to });
     return { result };
@@ -139,8 +139,9 @@ export async function checkWritable(store: Store, { ref, dryRun }: Destination):
 }
 
 /** Finishes what a killed ace left half done, and frees its locks. */
-export async function recover({ repo }: Store): Promise<void> {
+export async function recover(store: Store): Promise<void> {
+  const { repo } = store;
   if (hasUnfinishedMove(repo) || isLockAbandoned(repo))
-    await withLock(repo, () => finishInterruptedMove(repo));
+    await withLock(repo, () => finishInterruptedMove(store));
   await freeAbandonedLocks(repo);
 }

@@ -1,5 +1,5 @@
-import { existsSync, rmSync } from "node:fs";
-import { AceError, isAceError } from "../errors.js";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { isAceError, withLead } from "../errors.js";
 import { readIfPresent, writeAtomically } from "../files.js";
 import { freeAbandonedLocks } from "../git/abandoned-locks.js";
 import { holdsIndexLock, lockIndex, unlockIndex } from "../git/index-file.js";
@@ -16,7 +16,8 @@ import { localPath, type Repository, refuseIfBusy } from "../git/repository.js";
 import { flushing, openObjectWriter, type WriteObject } from "../git/write-objects.js";
 import { unbroken } from "../stopping.js";
 import type { FileChange } from "./beside.js";
-import { CheckoutUpdate } from "./checkout.js";
+import { CheckoutUpdate, preparedFolder } from "./checkout.js";
+import type { Store } from "./store.js";
 import { TreeUpdate } from "./tree-update.js";
 
 export interface BranchMove extends RefMove {
@@ -29,35 +30,33 @@ export interface BranchMove extends RefMove {
 
 type Update = CheckoutUpdate | TreeUpdate;
 
-interface Journal extends BranchMove {
-  checkouts: Repository[];
-}
-
 /**
  * Moves a branch, and every checkout of it. Git's index lock is held throughout: a commit made
  * from the old index would undo the deltas. False if the branch moved first. Needs ace's lock.
  */
 export async function moveBranch(
-  repo: Repository,
+  store: Store,
   move: BranchMove,
   writeObject: WriteObject,
 ): Promise<boolean> {
+  const { repo } = store;
   const checkouts = await checkoutsOf(repo, move.ref);
   if (checkouts.length === 0) return moveRef(repo, move);
-  const journal: Journal = { ...move, checkouts };
-  const updates = await updatesFor(repo, journal);
-  writeAtomically(journalPath(repo), JSON.stringify(journal));
+  const updates = await updatesFor(store, move, checkouts);
+  writeAtomically(journalPath(repo), JSON.stringify(move));
   let moved = false;
   try {
     for (const update of updates) {
       await lockIndex(update.repo);
       refuseIfBusy(update.repo);
       if ((await currentRef(update.repo)) !== move.ref) return false;
+      discardPrepared(update.repo);
+      mkdirSync(preparedFolder(update.repo));
       await update.prepare(writeObject);
     }
     moved = await moveRef(repo, move);
   } finally {
-    if (!moved) close(repo, updates);
+    if (!moved) close(repo, checkouts);
   }
   if (moved) await finish(repo, move, updates);
   return moved;
@@ -68,32 +67,34 @@ export function hasUnfinishedMove(repo: Repository): boolean {
 }
 
 /** Finishes or forgets a move that was killed half-way. Needs ace's lock. */
-export async function finishInterruptedMove(repo: Repository): Promise<void> {
+export async function finishInterruptedMove(store: Store): Promise<void> {
+  const { repo } = store;
   await freeAbandonedLocks(repo);
   const saved = readIfPresent(journalPath(repo));
-  if (saved) await unbroken(() => resume(repo, JSON.parse(saved.toString())));
+  if (saved) await unbroken(() => resume(store, JSON.parse(saved.toString())));
   // It may have been taken before there was a move to note.
   unlockIndex(repo);
 }
 
-async function resume(repo: Repository, journal: Journal): Promise<void> {
-  const moved = (await resolveCommit(repo, journal.ref)) === journal.to;
-  const checkouts = journal.checkouts.filter(
-    ({ root, commonDir }) => commonDir === repo.commonDir && existsSync(root),
-  );
-  // The commit of a move that never happened may be gone.
-  const updates = await updatesFor(repo, { ...journal, checkouts, ...(!moved && { paths: [] }) });
+async function resume(store: Store, move: BranchMove): Promise<void> {
+  const { repo } = store;
+  // They are looked up again, since the folder may have been renamed, or mounted somewhere else.
+  const checkouts = await checkoutsOf(repo, move.ref);
+  if ((await resolveCommit(repo, move.ref)) !== move.to) return close(repo, checkouts);
+  const updates = await updatesFor(store, move, checkouts);
   for (const update of updates) {
-    if (moved && (await currentRef(update.repo)) === journal.ref) {
-      await lockIndex(update.repo);
-      await update.resume(flushing(await openObjectWriter(repo)));
-    } else update.discard();
+    await lockIndex(update.repo);
+    await update.resume(flushing(await openObjectWriter(repo)));
   }
-  await finish(repo, journal, updates).catch((error: unknown) => {
+  try {
+    await finish(repo, move, updates);
+  } catch (error) {
     if (!isAceError(error, "git-failed")) throw error;
-    const lead = `An earlier ace was stopped while it moved ${branchName(journal.ref)}, and that could not be finished.`;
-    throw new AceError("git-failed", `${lead} ${error.message}`, error.data);
-  });
+    throw withLead(
+      `An earlier ace was stopped while it moved ${branchName(move.ref)}, and that could not be finished.`,
+      error,
+    );
+  }
 }
 
 async function finish(
@@ -101,6 +102,7 @@ async function finish(
   { ref, from, to, paths }: BranchMove,
   updates: readonly Update[],
 ): Promise<void> {
+  const checkouts = updates.map((update) => update.repo);
   try {
     for (const update of updates) await update.install();
   } catch (error) {
@@ -108,30 +110,38 @@ async function finish(
     // the next run finishes the job.
     if (!paths && isAceError(error, "git-failed")) {
       await moveRef(repo, { ref, from: to, to: from });
-      close(repo, updates);
+      close(repo, checkouts);
     }
     throw error;
   }
-  close(repo, updates);
+  close(repo, checkouts);
 }
 
-async function updatesFor(repo: Repository, { paths, ...move }: Journal): Promise<Update[]> {
-  if (paths) {
-    const changes = await changesIn(repo, move, paths);
-    return move.checkouts.map((checkout) => new CheckoutUpdate(checkout, changes));
+async function updatesFor(
+  { repo, warn }: Store,
+  move: BranchMove,
+  checkouts: readonly Repository[],
+): Promise<Update[]> {
+  if (move.paths) {
+    const changes = await changesIn(repo, move, move.paths);
+    return checkouts.map((checkout) => new CheckoutUpdate(checkout, changes));
   }
   const trees = { from: move.from ?? (await emptyTree(repo)), to: move.to };
-  return move.checkouts.map((checkout) => new TreeUpdate(checkout, trees));
+  return checkouts.map((checkout) => new TreeUpdate(checkout, trees, warn));
 }
 
 function journalPath(repo: Repository): string {
   return localPath(repo, "journal.json");
 }
 
-function close(repo: Repository, updates: readonly Update[]): void {
-  for (const update of updates) {
-    update.discard();
-    unlockIndex(update.repo);
+function discardPrepared(checkout: Repository): void {
+  rmSync(preparedFolder(checkout), { recursive: true, force: true });
+}
+
+function close(repo: Repository, checkouts: readonly Repository[]): void {
+  for (const checkout of checkouts) {
+    discardPrepared(checkout);
+    unlockIndex(checkout);
   }
   rmSync(journalPath(repo), { force: true });
 }

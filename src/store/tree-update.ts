@@ -1,20 +1,22 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { AceError, isAceError } from "../errors.js";
+import { type AceError, isAceError, withLead } from "../errors.js";
 import { listIfPresent } from "../files.js";
 import { copyIndex, installIndex, refreshIndex } from "../git/index-file.js";
 import type { Repository } from "../git/repository.js";
-import { remainderOf, type Switch, switchFiles } from "../git/switch-files.js";
+import { remainderOf, type Switch, switchFiles, treeOfIndex } from "../git/switch-files.js";
 import { isAbandoned, ownedName } from "../owner.js";
+import { preparedFolder } from "./checkout.js";
 
 /**
- * As `CheckoutUpdate`, for a move in which any file may differ, so that git must write them. While
- * `index` is in the prepared folder, the job is not done. A `git-failed` error says that it will not be.
+ * As `CheckoutUpdate`, for a move in which any file may differ, so that git must write them. A
+ * `git-failed` error says that the job will not be done, and that the files have been put back.
  */
 export class TreeUpdate {
-  private readonly folder: string;
+  /** It is there for as long as the job is not done: empty at first, and the new index at last. */
   private readonly index: string;
+  private readonly draft: string;
   /** Names each git that writes files, which may outlive its ace. */
   private readonly writers: string;
   private isResumed = false;
@@ -22,17 +24,21 @@ export class TreeUpdate {
   constructor(
     readonly repo: Repository,
     private readonly trees: { from: string; to: string },
+    private readonly warn: (message: string) => void,
   ) {
-    this.folder = join(repo.gitDir, "ace-prepared");
-    this.index = join(this.folder, "index");
-    this.writers = join(this.folder, "writers");
+    this.index = join(preparedFolder(repo), "index");
+    this.draft = `${this.index}.new`;
+    this.writers = join(preparedFolder(repo), "writers");
   }
 
-  /** Refuses if a local change is in the way. */
   async prepare(): Promise<void> {
-    this.discard();
-    mkdirSync(this.writers, { recursive: true });
-    await switchFiles(await this.begin(), "nothing");
+    mkdirSync(this.writers);
+    try {
+      await switchFiles(await this.begin(), "nothing");
+    } catch (error) {
+      if (!isAceError(error, "git-failed")) throw error;
+      throw withLead("Commit or stash the local change that is in the way.", error);
+    }
     writeFileSync(this.index, "");
   }
 
@@ -45,43 +51,50 @@ export class TreeUpdate {
   async install(): Promise<void> {
     if (!existsSync(this.index)) return;
     try {
-      const forth = await this.begin();
-      await switchFiles(this.isResumed ? await remainderOf(forth) : forth, "files");
+      const whole = await this.begin();
+      await (this.isResumed ? this.finish(whole) : switchFiles(whole, "files"));
     } catch (error) {
       if (isAceError(error, "git-failed")) await this.undo(error);
       throw error;
     }
-    renameSync(this.draft(), this.index);
+    renameSync(this.draft, this.index);
     await installIndex(this.repo, this.index);
   }
 
-  discard(): void {
-    rmSync(this.folder, { recursive: true, force: true });
-  }
-
-  private draft(): string {
-    return `${this.index}.new`;
-  }
-
   private async begin(): Promise<Switch> {
-    const [{ repo }, index] = [this, this.draft()];
-    copyIndex(repo, index);
-    await refreshIndex(repo, index);
+    copyIndex(this.repo, this.draft);
+    await refreshIndex(this.repo, this.draft);
     const onStart = (pid: number): void => writeFileSync(join(this.writers, ownedName(pid)), "");
-    return { repo, index, ...this.trees, onStart };
+    return { repo: this.repo, index: this.draft, ...this.trees, onStart };
+  }
+
+  private async finish(whole: Switch): Promise<void> {
+    const rest = await remainderOf(whole);
+    await switchFiles(rest, "files");
+    const lead = "An earlier ace was stopped while git wrote files.";
+    if (rest.rewritten.length > 0)
+      this.warn(
+        `${lead} Missing or cut short, and now written again: ${rest.rewritten.join(", ")}.`,
+      );
+    if (rest.edited.length > 0)
+      this.warn(
+        `${lead} Edited since, and left as found: ${rest.edited.join(", ")}. See in \`git diff\` that no one's change is undone.`,
+      );
   }
 
   /** Files that were left half-way would look like the user's own changes. */
   private async undo(cause: AceError): Promise<void> {
     try {
       const forth = await this.begin();
-      const back = { ...forth, from: forth.to, to: forth.from };
+      const to = await treeOfIndex(forth);
       await switchFiles(forth, "index");
-      await switchFiles(await remainderOf(back), "files");
+      await switchFiles(
+        await remainderOf({ ...forth, from: await treeOfIndex(forth), to }),
+        "files",
+      );
     } catch (error) {
       if (!isAceError(error, "git-failed")) throw error;
-      const message = `${cause.message} Some files could not be put back: see \`git status\`.`;
-      throw new AceError("git-failed", message, { cause: error });
+      throw withLead("Some files could not be put back: see `git status`.", cause);
     }
   }
 }
