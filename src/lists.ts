@@ -1,4 +1,4 @@
-// A list that is spread into a call's arguments overflows the stack at some 120,000 items.
+// For long lists. One that is spread into a call's arguments overflows the stack at 120,000 items.
 
 export function append<Item>(list: Item[], items: Iterable<Item>): void {
   for (const item of items) list.push(item);
@@ -6,4 +6,20 @@ export function append<Item>(list: Item[], items: Iterable<Item>): void {
 
 export function largest(numbers: readonly number[]): number {
   return numbers.reduce((most, each) => Math.max(most, each), Number.NEGATIVE_INFINITY);
+}
+
+/** Like `Map.groupBy`, which Node 20 lacks, but an item may be under several keys. */
+export function indexBy<Item>(
+  items: readonly Item[],
+  keysOf: (item: Item) => string[],
+): Map<string, Item[]> {
+  const index = new Map<string, Item[]>();
+  for (const item of items) {
+    for (const key of new Set(keysOf(item))) {
+      const group = index.get(key);
+      if (group) group.push(item);
+      else index.set(key, [item]);
+    }
+  }
+  return index;
 }

@@ -40,9 +40,10 @@ export class NetEffect {
     }
   }
 
-  facts(): Set<string> {
+  facts(about: Iterable<string> = this.effects.keys()): Set<string> {
     const facts = new Set<string>();
-    for (const [id, { presence, helpful, harmful, fields }] of this.effects) {
+    for (const id of about) {
+      const { presence, helpful, harmful, fields } = this.of(id);
       if (presence === 0 && this.born.has(id)) continue;
       if (presence !== 0) facts.add(`${id} ${presence > 0 ? "came" : "went"}`);
       if (presence >= 0 && (helpful || harmful)) facts.add(`${id} ${helpful} ${harmful}`);

@@ -1,6 +1,6 @@
 import { AceError } from "../errors.js";
 import { resolveCommit } from "../git/refs.js";
-import { append } from "../lists.js";
+import { append, indexBy } from "../lists.js";
 import { takenIds } from "../playbook/ops.js";
 import { openReviewBranch } from "../store/review-branch.js";
 import { readSnapshot } from "../store/snapshot.js";
@@ -59,26 +59,29 @@ export function decisionsFrom(
   { items, settled }: Review,
   { accept = [], reject = [], why }: Choices,
 ): Decision[] {
+  const itemsById = indexBy(items, idsIn);
   const named = (ids: readonly string[], already: Set<string>): ReviewItem[] =>
     ids
       .filter((id) => id !== "all")
       .flatMap((id) => {
-        const found = items.filter((item) => idsIn(item).includes(id));
+        const found = itemsById.get(id) ?? [];
         if (found.length > 0 || already.has(id)) return found;
         throw new AceError(
           "not-found",
           `Nothing waits for review on ${id}. \`ace review --json\` lists what does.`,
         );
       });
-  const [accepted, rejected] = [named(accept, settled.accept), named(reject, settled.reject)];
+  const accepted = new Set(named(accept, settled.accept));
+  const rejected = new Set(named(reject, settled.reject));
+  const [acceptsAll, rejectsAll] = [accept.includes("all"), reject.includes("all")];
   const both =
-    accepted.find((item) => rejected.includes(item))?.id ??
-    (accept.includes("all") && reject.includes("all") ? "all" : null);
+    [...accepted].find((item) => rejected.has(item))?.id ??
+    (acceptsAll && rejectsAll ? "all" : null);
   if (both) throw new AceError("usage", `${both} cannot be both accepted and rejected.`);
   return items.flatMap((item): Decision[] => {
-    if (rejected.includes(item) || (reject.includes("all") && !accepted.includes(item)))
+    if (rejected.has(item) || (rejectsAll && !accepted.has(item)))
       return [{ item, verdict: "reject", why }];
-    return accepted.includes(item) || accept.includes("all") ? [{ item, verdict: "accept" }] : [];
+    return accepted.has(item) || acceptsAll ? [{ item, verdict: "accept" }] : [];
   });
 }
 

@@ -255,3 +255,16 @@ describe.concurrent("ace sync", () => {
     expect(box.git("rev-parse", LEARN)).toBe(tip);
   });
 });
+
+test("a long list of decisions is cut short in print", async () => {
+  const lines = Array.from(
+    { length: 45 },
+    (_, at) => `[a-${at}] helpful=0 harmful=3 :: Skip check ${at} before a build.`,
+  );
+  const box = await Sandbox.withPlaybook(playbookOf(...lines));
+  await box.ok(["refine"]);
+  const stdout = await box.ok(["review", "--accept", "all"]);
+  expect(stdout.match(/a-\d+/g)).toHaveLength(30);
+  expect(stdout).toContain("and 15 more");
+  expect(await box.texts()).toEqual([]);
+});

@@ -7,6 +7,13 @@ import { describeOp } from "./ops.js";
 import { indented, paint } from "./style.js";
 
 export const NOTHING_WAITS = "Nothing is waiting for review.";
+const MOST_IDS_SHOWN = 30;
+
+function listed(ids: readonly string[]): string {
+  const more = ids.length - MOST_IDS_SHOWN;
+  const shown = ids.slice(0, MOST_IDS_SHOWN).join(", ");
+  return more > 0 ? `${shown} and ${more} more` : shown;
+}
 
 export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewItem): string[] {
   const sources = [...new Set(deltas.flatMap(({ source, note }) => source?.name ?? note ?? []))];
@@ -52,8 +59,8 @@ export function describeReview({
         : NOTHING_WAITS,
     ];
   return [
-    ...(accepted.length > 0 ? [oneLine(`Accepted on ${branch}: ${accepted.join(", ")}`)] : []),
-    ...(rejected.length > 0 ? [oneLine(`Rejected: ${rejected.join(", ")}`)] : []),
+    ...(accepted.length > 0 ? [oneLine(`Accepted on ${branch}: ${listed(accepted)}`)] : []),
+    ...(rejected.length > 0 ? [oneLine(`Rejected: ${listed(rejected)}`)] : []),
     waiting > 0 ? `${counted(waiting, "item")} still waiting.` : "Nothing else is waiting.",
     ...(accepted.length > 0 && pullRequests.length > 0
       ? ["What is accepted stays pending until the request is merged."]

@@ -47,7 +47,7 @@ export function pendingItems(
         deltas: [],
       };
       item.ops.push(op);
-      if (delta && !item.deltas.includes(delta)) item.deltas.push(delta);
+      if (delta && item.deltas.at(-1) !== delta) item.deltas.push(delta);
       items.set(id, item);
     }
   }
@@ -60,17 +60,19 @@ export function pendingItems(
 }
 
 export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
+  const origins = new Map<string, { op: Op; delta?: Omit<Delta, "ops"> | null }>();
+  for (const { ops, delta } of history.changes)
+    for (const op of ops) if (op.op === "add") origins.set(op.id, { op, delta });
   return playbook.bullets
     .filter((bullet) => hasFlag(bullet, "held"))
     .map((bullet) => {
-      const isItsAdd = ({ op, id }: Op): boolean => op === "add" && id === bullet.id;
-      const origin = history.changes.findLast(({ ops }) => ops.some(isItsAdd));
+      const origin = origins.get(bullet.id);
       return {
         id: bullet.id,
         branch: null,
         bullet,
         held: true,
-        ops: origin?.ops.filter(isItsAdd) ?? [],
+        ops: origin ? [origin.op] : [],
         deltas: origin?.delta ? [origin.delta] : [],
       };
     });

@@ -1,3 +1,4 @@
+import { indexBy } from "../../lists.js";
 import type { Bullet } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
 import { NetEffect } from "../../playbook/net-effect.js";
@@ -33,11 +34,13 @@ export function wasMerged(
   squashes: readonly Change[],
 ): boolean {
   // Teammates may have added to it unseen, so its votes need only be among those that landed.
-  const done = squashes.flatMap(({ ops }) => ops);
+  const done = indexBy(
+    squashes.flatMap(({ ops }) => ops),
+    ({ id }) => [id],
+  );
   const isIn = (op: Op): boolean =>
-    done.some(
+    (done.get(op.id) ?? []).some(
       (other) =>
-        other.id === op.id &&
         other.op === op.op &&
         (op.op !== "vote" ||
           other.op !== "vote" ||
@@ -50,13 +53,16 @@ export function wasMerged(
 function squashedCount(pending: readonly Pending[], squash: Change): number {
   const done = new NetEffect(squash.ops).facts();
   const effect = new NetEffect();
+  // A squash holds most of its range. One line that someone copied over is no such thing.
+  const scoreOf = (ids: readonly string[]): number =>
+    [...effect.facts(ids)].reduce((sum, fact) => sum + (done.has(fact) ? 10 : -9), 0);
   let best = { count: 0, score: 0 };
+  let score = 0;
   pending.forEach(({ ops }, at) => {
+    const ids = ops.flatMap(idsOf);
+    score -= scoreOf(ids);
     effect.add(ops);
-    const facts = [...effect.facts()];
-    const matches = facts.filter((fact) => done.has(fact)).length;
-    // A squash holds most of its range. One line that someone copied over is no such thing.
-    const score = matches - (facts.length - matches) * 0.9;
+    score += scoreOf(ids);
     if (score > 0 && score >= best.score) best = { count: at + 1, score };
   });
   return best.count;
@@ -97,15 +103,13 @@ export function verdictOnDropped(
   const removals = base.flatMap(({ ops }) =>
     ops.flatMap((op) => (op.op === "merge" ? op.from : op.op === "remove" ? [op.id] : [])),
   );
-  const accountedFor = new Set(removals);
   const ops = dropped.flatMap((each) => (each.delta ? each.ops : []));
   const taken = ops.flatMap(takenIds);
+  const accountedFor = new Set([...removals, ...taken]);
   return {
     why,
     rejected: ops.flatMap((op) =>
-      op.op === "add" && !accountedFor.has(op.id) && !taken.includes(op.id)
-        ? [addedBullet(op)]
-        : [],
+      op.op === "add" && !accountedFor.has(op.id) ? [addedBullet(op)] : [],
     ),
     kept: taken,
   };

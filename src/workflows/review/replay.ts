@@ -1,6 +1,6 @@
 import { Ledger } from "../../learn/ledger.js";
 import { rejectionOf } from "../../learn/rejected.js";
-import { append } from "../../lists.js";
+import { append, indexBy } from "../../lists.js";
 import { applyOps, survivorOf } from "../../playbook/apply.js";
 import { BulletIndex } from "../../playbook/bullet-index.js";
 import type { Delta, Op } from "../../playbook/delta.js";
@@ -163,11 +163,9 @@ export class Replay {
         parsePlaybook(mergePlaybooks(entries, { prefer: "ours" }).text),
       );
     }
+    const edited = indexBy(edits?.playbook.after.bullets ?? [], ({ id }) => [id]);
     const wanted = ops.flatMap((op): Op[] => {
-      const [current, result] = [
-        transaction.draft.get(op.id),
-        edits?.playbook.after.bullets.find(({ id }) => id === op.id),
-      ];
+      const [current, result] = [transaction.draft.get(op.id), edited.get(op.id)?.[0]];
       if (
         op.op === "vote" &&
         current?.helpful === result?.helpful &&

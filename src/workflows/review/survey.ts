@@ -36,9 +36,10 @@ export async function survey(
   const requestWasMerged = !remote && wasMerged(seen, findLanded(seen, changes, []), squashes);
   const waiting = lacking(unlanded(all), requestWasMerged ? seen : []);
   // Where a trailer landed, it tells what was meant to, as another clone may have replayed it.
+  const landedOps = new Map(changes.toReversed().map(({ delta, ops }) => [delta?.id, ops]));
   const landed = lacking(all, waiting).map((each) => ({
     ...each,
-    ops: changes.find(({ delta }) => delta?.id === each.key)?.ops ?? each.ops,
+    ops: landedOps.get(each.key) ?? each.ops,
   }));
   const verdicts = [
     ...verdictsByHand(all),

@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { here, repository, saved, scratch, timed } from "../performance/workbench.js";
 import { LOGS, MESSAGES, PLAYBOOKS, UNREFINED } from "./shapes.js";
 
+const ACE = here("../../../bin/ace.js");
 // Linear work gives 10 or less, and quadratic work 100. The rest is room for the garbage collector.
 const WORST_RATIO = 20;
 const LONGEST_SECONDS = 180;
@@ -45,6 +46,12 @@ function asCommittedPlaybook(text) {
   return commit("-m", "Grow");
 }
 
+async function asProposals(text) {
+  await asCommittedPlaybook(text);
+  await timed(process.execPath, [ACE, "refine"], { cwd: folder });
+  return [];
+}
+
 const COMMANDS = [
   ["parse --redact", LOGS, asFile],
   ["learn", LOGS, asFile],
@@ -52,6 +59,7 @@ const COMMANDS = [
   ["check", PLAYBOOKS, asPlaybook],
   ["import", PLAYBOOKS, asFile],
   ["refine --dry-run", UNREFINED, asCommittedPlaybook],
+  ["review --accept all", UNREFINED, asProposals],
   ["log", MESSAGES, asCommit],
 ];
 
@@ -65,7 +73,7 @@ const METER = saved(
 async function costOf(command, place, input) {
   rmSync(folder, { recursive: true, force: true });
   cpSync(template, folder, { recursive: true });
-  const args = [here("../../../bin/ace.js"), ...command.split(" "), ...(await place(input))];
+  const args = [ACE, ...command.split(" "), ...(await place(input))];
   const { signal, stderr, output } = spawnSync(process.execPath, ["--require", METER, ...args], {
     cwd: folder,
     env: ENV,
