@@ -1,6 +1,6 @@
 import { Ledger } from "../../learn/ledger.js";
 import { rejectionOf } from "../../learn/rejected.js";
-import { append, indexBy } from "../../lists.js";
+import { append } from "../../lists.js";
 import { applyOps, survivorOf } from "../../playbook/apply.js";
 import { BulletIndex } from "../../playbook/bullet-index.js";
 import type { Delta, Op } from "../../playbook/delta.js";
@@ -8,7 +8,7 @@ import { Draft } from "../../playbook/draft.js";
 import { newBulletId } from "../../playbook/ids.js";
 import { rejectOp } from "../../playbook/invert.js";
 import { mergePlaybooks, mergeProse } from "../../playbook/merge.js";
-import { idsOf, voteOp } from "../../playbook/ops.js";
+import { byId, idsOf, voteOp } from "../../playbook/ops.js";
 import { type Playbook, parsePlaybook } from "../../playbook/parse.js";
 import { stillFits } from "../../refine/plan.js";
 import { deltasIn } from "../../store/history.js";
@@ -163,9 +163,9 @@ export class Replay {
         parsePlaybook(mergePlaybooks(entries, { prefer: "ours" }).text),
       );
     }
-    const edited = indexBy(edits?.playbook.after.bullets ?? [], ({ id }) => [id]);
+    const edited = byId(edits?.playbook.after.bullets ?? []);
     const wanted = ops.flatMap((op): Op[] => {
-      const [current, result] = [transaction.draft.get(op.id), edited.get(op.id)?.[0]];
+      const [current, result] = [transaction.draft.get(op.id), edited.get(op.id)];
       if (
         op.op === "vote" &&
         current?.helpful === result?.helpful &&
