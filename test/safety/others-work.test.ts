@@ -2,9 +2,8 @@ import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { APPLES, teaching } from "../support/runs.js";
 import { Sandbox } from "../support/sandbox.js";
-import { commitOldWork, commitOthersWork, filterHalfWay, locksIn } from "./scenes.js";
+import { commitOldWork, commitOthersWork, filterHalfWay, locksIn, THEIRS } from "./scenes.js";
 
-const THEIRS = "Theirs.\nAll of it.\n";
 // The filter's parent is git, and git's is ace.
 const ACE_PID = "$(cut -d' ' -f4 /proc/$PPID/stat)";
 
@@ -28,6 +27,13 @@ async function killedHalfWay(more?, ready = () => {}) {
   expect([(await scene.learn()).status, scene.box.read("a.txt")]).toEqual([null, THEIRS]);
   rmSync(scene.box.path(".git/info/attributes"));
   return scene;
+}
+
+/** Git gives up half-way if this command fails. */
+function requireFilter(box, command) {
+  filterHalfWay(box, command);
+  box.git("config", "filter.half-way.clean", "cat");
+  box.git("config", "filter.half-way.required", "true");
 }
 
 describe.concurrent("when --push brings a teammate's work along", () => {
@@ -57,9 +63,7 @@ describe.concurrent("when --push brings a teammate's work along", () => {
   test("a file that git cannot write puts the branch and the other files back", async () => {
     const { box, learn } = await behind();
     const head = box.head();
-    filterHalfWay(box, "grep Old");
-    box.git("config", "filter.half-way.clean", "cat");
-    box.git("config", "filter.half-way.required", "true");
+    requireFilter(box, "grep Old");
     expect((await learn()).stderr).toMatch(/Your branch was not moved.*m\.txt/);
     expect([box.head(), box.git("status", "--porcelain"), locksIn(box)]).toEqual([head, "", []]);
   });
@@ -67,9 +71,7 @@ describe.concurrent("when --push brings a teammate's work along", () => {
   test("if they cannot be put back either, ace says so and holds no lock", async () => {
     const { box, learn } = await behind();
     const head = box.head();
-    filterHalfWay(box, "false");
-    box.git("config", "filter.half-way.clean", "cat");
-    box.git("config", "filter.half-way.required", "true");
+    requireFilter(box, "false");
     expect((await learn()).stderr).toContain("could not be put back");
     expect([box.head(), locksIn(box)]).toEqual([head, []]);
   });

@@ -29,11 +29,13 @@ function addRemote(box) {
   box.git("fetch", "-q");
 }
 
+export const THEIRS = "Theirs.\nAll of it.\n";
+
 /** Adds, changes, deletes, and turns a file into a folder and a folder into a file. */
 export function commitOthersWork(box) {
   box.git("rm", "-q", "gone.txt", "to-folder", "to-file/inner.txt");
   const paths = ["a.txt", "b new/é.txt", "m.txt", "to-folder/inner.txt", "to-file", "z.txt"];
-  box.commit(Object.fromEntries(paths.map((path) => [path, "Theirs.\nAll of it.\n"])));
+  box.commit(Object.fromEntries(paths.map((path) => [path, THEIRS])));
 }
 
 export function commitOldWork(box) {
