@@ -6,12 +6,13 @@ import { PROJECT } from "./support/sandbox.js";
 /** A part may import from itself and from the rows above its own. */
 const LAYERS = [
   ["errors.ts"],
-  ["limits.ts", "lists.ts", "files.ts", "cleanup.ts", "stopping.ts", "self.ts"],
+  ["limits.ts", "lists.ts"],
   ["text"],
-  ["subprocess.ts", "owner.ts"],
+  ["system"],
   ["playbook", "trajectory", "model", "git", "forge", "config"],
   ["render"],
   ["learn", "refine", "store"],
+  ["branches"],
   ["measure"],
   ["report"],
   ["workflows"],

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { DEFAULT_TRAJECTORY_CHARS } from "../src/learn/compact.js";
 import { errorLine } from "../src/learn/failures.js";
 import { DEFAULT_CONTEXT_BULLETS, modelReflector } from "../src/learn/model-reflector.js";
-import { studyOf } from "../src/learn/study.js";
+import { studyOf } from "../src/learn/run-to-reflect.js";
 import { parsePlaybook } from "../src/playbook/parse.js";
 import { byFullness, findByWords } from "../src/refine/pairs.js";
 import { modelServer, reflection } from "./support/model-server.js";

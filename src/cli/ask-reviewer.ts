@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { withTemporaryFile } from "../cleanup.js";
 import { whyUnwritable } from "../playbook/apply.js";
 import { storableText } from "../playbook/bullet-line.js";
+import { withTemporaryFile } from "../system/exit-cleanup.js";
 import type { Decision } from "../workflows/review/decisions.js";
 import type { ReviewItem } from "../workflows/review/items.js";
 import { note, print } from "./output.js";

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import type { Argv, FallbackCompletionFunction } from "yargs";
-import { listIfPresent } from "../files.js";
 import { locatePlaybook } from "../store/location.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
+import { listIfPresent } from "../system/files.js";
 import { clip, oneLine } from "../text/plain.js";
 
 const TAKE_AN_ID = ["show", "vote", "revert"];

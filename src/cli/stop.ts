@@ -1,6 +1,6 @@
 import { constants } from "node:os";
-import { stopWriting } from "../stopping.js";
 import { committedSoFar, type Tally } from "../store/tally.js";
+import { stopWriting } from "../system/safe-stop.js";
 import { counted } from "../text/plain.js";
 import { note } from "./output.js";
 

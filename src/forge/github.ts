@@ -1,5 +1,5 @@
 import { AceError } from "../errors.js";
-import { findProgram, runProgram } from "../subprocess.js";
+import { findProgram, runProgram } from "../system/run-program.js";
 import { asObjects, asString, parseIfJson } from "../text/json.js";
 import { oneLine } from "../text/plain.js";
 import type { Proposal } from "./forge.js";

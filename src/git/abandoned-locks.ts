@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onExit } from "../cleanup.js";
-import { listIfPresent, readIfPresent } from "../files.js";
-import { isAbandoned, ownedName } from "../owner.js";
-import type { ProgramResult } from "../subprocess.js";
+import { onExit } from "../system/exit-cleanup.js";
+import { isAbandoned, ownedName } from "../system/file-owner.js";
+import { listIfPresent, readIfPresent } from "../system/files.js";
+import type { ProgramResult } from "../system/run-program.js";
 import { localPath, type Repository, runGitIn } from "./repository.js";
 
 const NOTES = "git-locks";

@@ -11,11 +11,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onExit } from "../cleanup.js";
 import { AceError, isSystemError } from "../errors.js";
-import { readIfPresent } from "../files.js";
-import { isStopping } from "../stopping.js";
-import type { ProgramResult } from "../subprocess.js";
+import { onExit } from "../system/exit-cleanup.js";
+import { readIfPresent } from "../system/files.js";
+import type { ProgramResult } from "../system/run-program.js";
+import { isStopping } from "../system/safe-stop.js";
 import { type GitOptions, git, outputOf, type Repository, runGitIn } from "./repository.js";
 
 export interface IndexEntry {

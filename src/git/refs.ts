@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AceError } from "../errors.js";
-import { unbroken } from "../stopping.js";
+import { unbroken } from "../system/safe-stop.js";
 import { refLocks, runGitLocking } from "./abandoned-locks.js";
 import { askGit, findRepository, git, gitFailure, type Repository } from "./repository.js";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AceError } from "../errors.js";
-import type { ProgramResult } from "../subprocess.js";
+import type { ProgramResult } from "../system/run-program.js";
 import { refLocks, runGitLocking } from "./abandoned-locks.js";
 import { resolveCommit, setRef } from "./refs.js";
 import {

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AceError } from "../errors.js";
-import { realPath } from "../files.js";
+import { realPath } from "../system/files.js";
 import {
   findProgram,
   type ProgramOptions,
   type ProgramResult,
   runProgram,
   type Watcher,
-} from "../subprocess.js";
+} from "../system/run-program.js";
 import { oneLine } from "../text/plain.js";
 
 export interface Repository {

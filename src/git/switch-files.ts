@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, rmSync, type Stats } from "node:fs";
 import { isSystemError } from "../errors.js";
 import { LIMITS } from "../limits.js";
-import type { Watcher } from "../subprocess.js";
+import type { Watcher } from "../system/run-program.js";
 import { refreshIndex, runOnCopy } from "./index-file.js";
 import { changesBetween, type TreeChange, type TreeEntry } from "./read-objects.js";
 import { gitBytes, outputOf, type Repository } from "./repository.js";

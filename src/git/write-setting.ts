@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { unbroken } from "../stopping.js";
+import { unbroken } from "../system/safe-stop.js";
 import { runGitLocking } from "./abandoned-locks.js";
 import { outputOf, type Repository } from "./repository.js";
 

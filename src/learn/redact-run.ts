@@ -1,5 +1,5 @@
 import { AceError } from "../errors.js";
-import { runUserCommand } from "../subprocess.js";
+import { runUserCommand } from "../system/run-program.js";
 import { isObject, parseIfJson } from "../text/json.js";
 import { redact } from "../text/redact.js";
 import { ace } from "../trajectory/readers/ace.js";

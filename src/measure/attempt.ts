@@ -1,5 +1,5 @@
 import { isAceError, isExpected } from "../errors.js";
-import { citedIds } from "../learn/study.js";
+import { citedIds } from "../learn/run-to-reflect.js";
 import { isGeneralFault } from "../model/faults.js";
 import { ID_PATTERN } from "../playbook/bullet.js";
 import { succeeded, type Trajectory } from "../trajectory/trajectory.js";

@@ -1,5 +1,5 @@
 import { isAceError } from "../errors.js";
-import { type CommandOptions, runUserCommand } from "../subprocess.js";
+import { type CommandOptions, runUserCommand } from "../system/run-program.js";
 import { asObject } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { readRuns } from "../trajectory/read.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { withTemporaryFile } from "../cleanup.js";
 import { locatePlaybook } from "../store/location.js";
+import { withTemporaryFile } from "../system/exit-cleanup.js";
 
 /** The playbook's name. A user may set `ACE_PLAYBOOK_FILE` too, so that alone tells nothing. */
 export const ON_TRIAL = "ACE_ON_TRIAL";

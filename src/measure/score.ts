@@ -1,5 +1,10 @@
 import { AceError } from "../errors.js";
-import { type CommandOptions, commandFailure, neverRan, runWithDeadline } from "../subprocess.js";
+import {
+  type CommandOptions,
+  commandFailure,
+  neverRan,
+  runWithDeadline,
+} from "../system/run-program.js";
 import { canonicalJson } from "../text/json.js";
 import { clipMiddle, oneLine, visible } from "../text/plain.js";
 import { parseKeepingDigits } from "./json-answers.js";

@@ -1,4 +1,4 @@
-import { runUserCommand } from "../subprocess.js";
+import { runUserCommand } from "../system/run-program.js";
 import { shortHash } from "../text/hash.js";
 import { redact } from "../text/redact.js";
 import { addEstimate } from "./estimate.js";

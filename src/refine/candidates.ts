@@ -1,4 +1,4 @@
-import { forEachInTurns } from "../stopping.js";
+import { forEachInTurns } from "../system/safe-stop.js";
 import { SearchIndex } from "../text/search.js";
 import { shareIn } from "../text/words.js";
 import type { Pair, Worded } from "./pairs.js";

@@ -1,5 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
-import { forEachInTurns } from "../stopping.js";
+import { forEachInTurns } from "../system/safe-stop.js";
 import { CONTRADICTION_OVERLAP, covers, mayLack, seemsToContradict } from "../text/similarity.js";
 import { type Wording, wordingOf } from "../text/wording.js";
 import { TermSets } from "./term-sets.js";

@@ -1,6 +1,6 @@
 import { isSystemError } from "../errors.js";
-import { readIfPresent, writeAtomically } from "../files.js";
 import { localPath, type Repository } from "../git/repository.js";
+import { readIfPresent, writeAtomically } from "../system/files.js";
 import { parseIfJson } from "../text/json.js";
 
 /** A missing or damaged cache is simply built again. */

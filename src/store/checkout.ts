@@ -11,11 +11,11 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { isSystemError } from "../errors.js";
-import { readIfPresent, writeAtomically } from "../files.js";
 import { installIndex, readIndexEntries, writeIndexCopy } from "../git/index-file.js";
 import { readObjects } from "../git/read-objects.js";
 import type { Repository } from "../git/repository.js";
 import type { WriteObject } from "../git/write-objects.js";
+import { readIfPresent, writeAtomically } from "../system/files.js";
 import { shortHash } from "../text/hash.js";
 import { changeBeside, type FileChange } from "./beside.js";
 import { writablePath } from "./location.js";

@@ -3,7 +3,7 @@ import { changesBetween } from "../git/read-objects.js";
 import { currentRef, isAncestor, resolveCommit } from "../git/refs.js";
 import { git, readSetting } from "../git/repository.js";
 import { flushing, openObjectWriter } from "../git/write-objects.js";
-import { unbroken } from "../stopping.js";
+import { unbroken } from "../system/safe-stop.js";
 import { withLock } from "./lock.js";
 import { finishInterruptedMove, moveBranch } from "./move-branch.js";
 import { ownFiles } from "./setup-files.js";

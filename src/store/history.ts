@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { isAceError } from "../errors.js";
-import { readIfPresent } from "../files.js";
 import { readIdentity } from "../git/identity.js";
 import { type LoggedCommit, readLog } from "../git/log.js";
 import { areOverSize, readObjects } from "../git/read-objects.js";
@@ -10,6 +9,7 @@ import type { Bullet } from "../playbook/bullet.js";
 import { DELTA_VERSION, type Delta, type Op } from "../playbook/delta.js";
 import { opsBetween } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
+import { readIfPresent } from "../system/files.js";
 import { shortHash } from "../text/hash.js";
 import { readCache, writeCache } from "./cache.js";
 import { playbookFromBytes } from "./playbook-file.js";

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { readIfPresent } from "../files.js";
+import { readIfPresent } from "../system/files.js";
 import { isObject, parseIfJson } from "../text/json.js";
 
 /** For local notes that can bear to lose a line, as they do when a kill cuts one short. */

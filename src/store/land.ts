@@ -4,7 +4,7 @@ import { withIndexLock } from "../git/index-file.js";
 import { branchName, checkoutsOf, currentRef, moveRef, resolveCommit } from "../git/refs.js";
 import { gitFailure, readAttribute, refuseIfBusy, runGitIn } from "../git/repository.js";
 import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-objects.js";
-import { unbroken } from "../stopping.js";
+import { unbroken } from "../system/safe-stop.js";
 import { isLockAbandoned, withLock } from "./lock.js";
 import { finishInterruptedMove, hasUnfinishedMove, moveBranch } from "./move-branch.js";
 import { readSnapshot } from "./snapshot.js";

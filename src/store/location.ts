@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { AceError } from "../errors.js";
-import { realPath } from "../files.js";
+import { realPath } from "../system/files.js";
 
 export interface Location {
   /** The top of the work tree or, outside any repository, the folder to show paths from. */

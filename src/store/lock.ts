@@ -9,11 +9,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { onExit } from "../cleanup.js";
 import { AceError, isSystemError } from "../errors.js";
-import { listIfPresent } from "../files.js";
 import { localPath, type Repository } from "../git/repository.js";
-import { isAbandoned, ownedName } from "../owner.js";
+import { onExit } from "../system/exit-cleanup.js";
+import { isAbandoned, ownedName } from "../system/file-owner.js";
+import { listIfPresent } from "../system/files.js";
 
 const HEARTBEAT_MS = 5_000;
 const PATIENCE_MS = 600_000;

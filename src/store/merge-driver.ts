@@ -1,6 +1,6 @@
 import { type Repository, readSetting } from "../git/repository.js";
 import { writeSetting } from "../git/write-setting.js";
-import { builtFile, shellWord } from "../self.js";
+import { builtFile, shellWord } from "../system/own-paths.js";
 
 const ARGUMENTS = "merge-driver %O %A %B %L";
 

@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { isAceError, withLead } from "../errors.js";
-import { readIfPresent, writeAtomically } from "../files.js";
 import { freeAbandonedLocks } from "../git/abandoned-locks.js";
 import { holdsIndexLock, lockIndex, unlockIndex } from "../git/index-file.js";
 import { emptyTree, readFilesAt } from "../git/read-objects.js";
@@ -14,7 +13,8 @@ import {
 } from "../git/refs.js";
 import { localPath, type Repository, refuseIfBusy } from "../git/repository.js";
 import { flushing, openObjectWriter, type WriteObject } from "../git/write-objects.js";
-import { unbroken } from "../stopping.js";
+import { readIfPresent, writeAtomically } from "../system/files.js";
+import { unbroken } from "../system/safe-stop.js";
 import type { FileChange } from "./beside.js";
 import { CheckoutUpdate, preparedFolder } from "./checkout.js";
 import type { Store } from "./store.js";

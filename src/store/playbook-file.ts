@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import { readIfPresent } from "../files.js";
 import { LIMITS, overSize } from "../limits.js";
 import { type Playbook, parsePlaybook } from "../playbook/parse.js";
+import { readIfPresent } from "../system/files.js";
 import { decode } from "../text/encoding.js";
 
 // One command reads the same version from the work tree, the branch and history.

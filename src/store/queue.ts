@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
-import { listIfPresent, readIfPresent, writeAtomically } from "../files.js";
 import { localPath, type Repository } from "../git/repository.js";
+import { listIfPresent, readIfPresent, writeAtomically } from "../system/files.js";
 import { asObject, parseIfJson } from "../text/json.js";
 
 const QUEUE_VERSION = 1;

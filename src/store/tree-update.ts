@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type AceError, isAceError, withLead } from "../errors.js";
-import { listIfPresent } from "../files.js";
 import { copyIndex, installIndex, refreshIndex } from "../git/index-file.js";
 import type { Repository } from "../git/repository.js";
 import { remainderOf, type Switch, switchFiles, treeOfIndex } from "../git/switch-files.js";
-import { isAbandoned, ownedName } from "../owner.js";
+import { isAbandoned, ownedName } from "../system/file-owner.js";
+import { listIfPresent } from "../system/files.js";
 import { preparedFolder } from "./checkout.js";
 
 /**

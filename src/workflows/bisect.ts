@@ -12,7 +12,7 @@ import { type Change, survivorsIn, warnIfShallow } from "../store/history.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { readSnapshot } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
-import { commandFailure, neverRan, runWithDeadline } from "../subprocess.js";
+import { commandFailure, neverRan, runWithDeadline } from "../system/run-program.js";
 import { shortHash } from "../text/hash.js";
 import { clipMiddle, oneLine } from "../text/plain.js";
 

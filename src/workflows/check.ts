@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../files.js";
 import { DEFAULT_MARGIN } from "../playbook/bullet.js";
 import { listItems } from "../playbook/list-items.js";
 import { mend } from "../playbook/mend.js";
@@ -10,6 +9,7 @@ import { DEFAULT_BUDGET, tokensOf } from "../refine/plan.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { isKeptEntry } from "../store/rejections.js";
 import type { OpenOptions } from "../store/store.js";
+import { writeAtomically } from "../system/files.js";
 import { encode, encodingOf } from "../text/encoding.js";
 import { findSensitive } from "../text/redact.js";
 import { readPlaybook } from "./read.js";

@@ -1,10 +1,10 @@
 import { currentRef } from "../git/refs.js";
 import { createRepository } from "../git/repository.js";
-import { isFromNpx } from "../self.js";
 import { checkWritable } from "../store/land.js";
 import { locatePlaybook } from "../store/location.js";
 import { type Setup, setUp } from "../store/setup.js";
 import { type OpenOptions, openStore } from "../store/store.js";
+import { isFromNpx } from "../system/own-paths.js";
 
 export interface InitReport extends Setup {
   playbook: string;

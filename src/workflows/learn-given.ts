@@ -2,7 +2,7 @@ import { AceError } from "../errors.js";
 import type { Store } from "../store/store.js";
 import type { Log } from "../trajectory/read.js";
 import type { LearnReport } from "./learn/job.js";
-import { type LearnOptions, learn } from "./learn.js";
+import { type LearnOptions, learn } from "./learn/learn.js";
 
 /** A log that a program hands over: its text, its bytes, or the JSON itself. */
 export function logOf(content: unknown, name: string): Log {

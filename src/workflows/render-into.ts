@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { AceError } from "../errors.js";
-import { readIfPresent, writeAtomically } from "../files.js";
 import { forInstructionFile } from "../render/inert.js";
 import { blockIn } from "../render/managed-block.js";
 import { confinedPath, locatePlaybook } from "../store/location.js";
 import type { OpenOptions } from "../store/store.js";
+import { readIfPresent, writeAtomically } from "../system/files.js";
 import { decode, encode, encodingOf } from "../text/encoding.js";
 import { type Rendering, type RenderOptions, renderPrompt } from "./render.js";
 

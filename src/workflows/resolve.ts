@@ -1,9 +1,9 @@
-import { writeAtomically } from "../files.js";
 import { readObjects } from "../git/read-objects.js";
 import { git, gitBytes, readAttribute } from "../git/repository.js";
 import { writablePath } from "../store/location.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import type { Store } from "../store/store.js";
+import { writeAtomically } from "../system/files.js";
 import { mergeBytes } from "./merge-files.js";
 
 export interface Resolved {

@@ -1,8 +1,8 @@
+import { reviewBranchName } from "../branches/review-branch.js";
 import { resolveCommit } from "../git/refs.js";
 import { type Bullet, confidence, DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
 import { idsOf } from "../playbook/ops.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
-import { reviewBranchName } from "../store/review-branch.js";
 import { readSnapshot } from "../store/snapshot.js";
 import { type OpenOptions, openStore, type Store } from "../store/store.js";
 import { readPlaybook, unknownBullet } from "./read.js";

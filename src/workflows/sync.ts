@@ -1,22 +1,22 @@
-import { isAceError } from "../errors.js";
-import { checkoutsOf, currentRef, resolveCommit } from "../git/refs.js";
-import { askRemote, fetchBranches, findRemote, trackingRef } from "../git/remote.js";
-import type { Op } from "../playbook/delta.js";
-import { writePlaybook } from "../playbook/parse.js";
-import { checkWritable, land } from "../store/land.js";
+import { Outbox } from "../branches/outbox.js";
+import { type Published, publish } from "../branches/publish.js";
+import { refresh } from "../branches/refresh.js";
+import { Replay } from "../branches/replay.js";
 import {
   BRANCH_KINDS,
   type BranchKind,
   openReviewBranch,
   type ReviewBranch,
   reviewBranchName,
-} from "../store/review-branch.js";
+} from "../branches/review-branch.js";
+import { survey } from "../branches/status.js";
+import { isAceError } from "../errors.js";
+import { checkoutsOf, currentRef, resolveCommit } from "../git/refs.js";
+import { askRemote, fetchBranches, findRemote, trackingRef } from "../git/remote.js";
+import type { Op } from "../playbook/delta.js";
+import { writePlaybook } from "../playbook/parse.js";
+import { checkWritable, land } from "../store/land.js";
 import type { Store } from "../store/store.js";
-import { Outbox } from "./outbox.js";
-import { type Published, publish } from "./review/publish.js";
-import { refresh } from "./review/refresh.js";
-import { Replay } from "./review/replay.js";
-import { survey } from "./review/survey.js";
 
 export interface SyncOptions {
   onto?: string;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compact } from "../../src/learn/compact.js";
-import { studyOf } from "../../src/learn/study.js";
+import { studyOf } from "../../src/learn/run-to-reflect.js";
 import { assistant, called, failed, ran, runOf, user } from "../support/runs.js";
 
 const compacted = async (trajectory, budget) =>

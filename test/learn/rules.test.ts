@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ruleReflector } from "../../src/learn/rule-reflector.js";
-import { studyOf } from "../../src/learn/study.js";
+import { studyOf } from "../../src/learn/run-to-reflect.js";
 import { byId } from "../../src/playbook/ops.js";
 import {
   assistant,

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { forEachInTurns } from "../../src/stopping.js";
+import { forEachInTurns } from "../../src/system/safe-stop.js";
 import { lesson, modelServer, reflection } from "../support/model-server.js";
 import { PNPM_RUN, playbookOf } from "../support/runs.js";
 import { ACE, PLAYBOOK, Sandbox } from "../support/sandbox.js";

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { AceError } from "../../src/errors.js";
 import { compact } from "../../src/learn/compact.js";
 import { ruleReflector } from "../../src/learn/rule-reflector.js";
-import { studyOf } from "../../src/learn/study.js";
+import { studyOf } from "../../src/learn/run-to-reflect.js";
 import { readRuns } from "../../src/trajectory/read.js";
 import { trajectorySchema } from "../../src/trajectory/schema.js";
 import { damaged, garbled } from "../support/arbitraries.js";

@@ -31,7 +31,7 @@ export const evalCommand = command({
     const views = await import("../views/eval.js");
     const set = await tasksFor(args.tasks, args);
     const total = set.tasks.length * (args.against ? 2 : 1);
-    const report = await (await import("../../workflows/evaluate.js")).evaluate(set, {
+    const report = await (await import("../../workflows/measure/evaluate.js")).evaluate(set, {
       ...args,
       ...where(args),
       env: process.env,

@@ -20,7 +20,7 @@ export const importCommand = command({
       })
       .options(WRITES),
   async run(args) {
-    const { importFiles } = await import("../../workflows/import.js");
+    const { importFiles } = await import("../../workflows/import/import.js");
     const report = await importFiles(await storeFor(args), args.files, {
       cwd: process.cwd(),
       dryRun: args.dryRun,

@@ -1,7 +1,7 @@
 import { AceError } from "../../errors.js";
-import type { LearnOptions } from "../../workflows/learn.js";
+import type { LearnOptions } from "../../workflows/learn/learn.js";
 import { modelChoice } from "../../workflows/model-choice.js";
-import type { RefineReport } from "../../workflows/refine.js";
+import type { RefineReport } from "../../workflows/refine/refine.js";
 import { choice, command, flag, storeFor, text, WRITES, wholeNumber } from "../command.js";
 import { INPUT, LOGS, logsFor } from "../logs.js";
 import { BRANCH, BUDGET, MODEL, SAFETY, TEACHERS } from "../options.js";
@@ -90,7 +90,7 @@ export const learnCommand = command({
     const store = await storeFor(args);
     if (args.estimate) {
       if (args.queued) throw new AceError("usage", "--estimate takes logs, and not --queued.");
-      const found = await (await import("../../workflows/estimate.js")).estimate(
+      const found = await (await import("../../workflows/learn/estimate.js")).estimate(
         store,
         await logsFor(args),
         options,
@@ -101,8 +101,12 @@ export const learnCommand = command({
       return;
     }
     const report = args.queued
-      ? await (await import("../../workflows/learn-queued.js")).learnQueued(store, options)
-      : await (await import("../../workflows/learn.js")).learn(store, await logsFor(args), options);
+      ? await (await import("../../workflows/learn/learn-queued.js")).learnQueued(store, options)
+      : await (await import("../../workflows/learn/learn.js")).learn(
+          store,
+          await logsFor(args),
+          options,
+        );
     const total = views.countOf(report, uneventful);
     const failures = views.describeFailures(report);
     if (!args.json)
@@ -115,7 +119,7 @@ export const learnCommand = command({
     let refined: RefineReport | null = null;
     try {
       if (args.refine && total > views.countOf(report, uneventful, "failed")) {
-        const { refineAfterLearning } = await import("../../workflows/refine.js");
+        const { refineAfterLearning } = await import("../../workflows/refine/refine.js");
         refined = await refineAfterLearning(store, args.refine, {
           ...options,
           budget: args.budget,

@@ -22,18 +22,21 @@ export const refineCommand = command({
       "embedding-model": EMBEDDING_MODEL,
     }),
   async run(args) {
-    const report = await (await import("../../workflows/refine.js")).refine(await storeFor(args), {
-      ...args,
-      settings: modelChoice(args),
-      cwd: process.cwd(),
-      env: process.env,
-      onJudge: (judge) =>
-        note(
-          judge
-            ? `Refining with ${judge}, which will see the bullets.`
-            : "Refining by words, with no model.",
-        ),
-    });
+    const report = await (await import("../../workflows/refine/refine.js")).refine(
+      await storeFor(args),
+      {
+        ...args,
+        settings: modelChoice(args),
+        cwd: process.cwd(),
+        env: process.env,
+        onJudge: (judge) =>
+          note(
+            judge
+              ? `Refining with ${judge}, which will see the bullets.`
+              : "Refining by words, with no model.",
+          ),
+      },
+    );
     if (args.json) return printJson(report);
     print((await import("../views/refine.js")).describeRefinement(report));
   },

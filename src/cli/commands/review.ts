@@ -24,7 +24,9 @@ export const reviewCommand = command({
       pr: flag("Commit the decisions on the review branch, and push it"),
     }),
   async run(args) {
-    const { applyDecisions, decisionsFrom, openReview } = await import("../../workflows/review.js");
+    const { applyDecisions, decisionsFrom, openReview } = await import(
+      "../../workflows/review/review.js"
+    );
     const { describeItem, describeReview, NOTHING_WAITS } = await import("../views/review.js");
     const store = await storeFor(args);
     if (!args.dryRun) await (await import("../../store/land.js")).recover(store);

@@ -1,6 +1,6 @@
+import type { Outbox } from "../../branches/outbox.js";
 import { isExpected, withRemedy } from "../../errors.js";
 import { counted } from "../../text/plain.js";
-import type { Outbox } from "../../workflows/outbox.js";
 import { command, flag, storeFor, WRITES } from "../command.js";
 import { BRANCH } from "../options.js";
 import { fail, note, print, printJson } from "../output.js";

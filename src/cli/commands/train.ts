@@ -47,7 +47,7 @@ export const trainCommand = command({
     const views = await import("../views/train.js");
     const { context, evidence, untrustedUser } = args;
     const set = await tasksFor(args.tasks, args);
-    const report = await (await import("../../workflows/train.js")).train(
+    const report = await (await import("../../workflows/train/train.js")).train(
       await storeFor(args),
       set,
       {

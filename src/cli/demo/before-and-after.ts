@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { builtFile } from "../../self.js";
+import { builtFile } from "../../system/own-paths.js";
 import { report } from "../../workflows/report.js";
 import { warn } from "../output.js";
 import { writePage } from "../views/report.js";

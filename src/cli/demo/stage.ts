@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { AceError } from "../../errors.js";
-import { builtFile } from "../../self.js";
-import { runProgram } from "../../subprocess.js";
+import { builtFile } from "../../system/own-paths.js";
+import { runProgram } from "../../system/run-program.js";
 import { print } from "../output.js";
 import { paint } from "../views/style.js";
 

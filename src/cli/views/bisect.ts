@@ -1,4 +1,4 @@
-import { shellWord } from "../../self.js";
+import { shellWord } from "../../system/own-paths.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { BisectReport } from "../../workflows/bisect.js";
 import { describeOp } from "./ops.js";

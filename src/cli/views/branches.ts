@@ -1,5 +1,5 @@
+import type { Published } from "../../branches/publish.js";
 import { counted, oneLine } from "../../text/plain.js";
-import type { Published } from "../../workflows/review/publish.js";
 import type { Synced } from "../../workflows/sync.js";
 import { describeOp } from "./ops.js";
 

@@ -3,8 +3,8 @@ import { describeScore } from "../../measure/statistics.js";
 import type { TaskName } from "../../measure/training.js";
 import { METHOD_NAMES } from "../../measure/training.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
-import type { Comparison, EvalReport, TaskResult } from "../../workflows/evaluate.js";
-import type { Crash } from "../../workflows/measure/examiner.js";
+import type { Comparison, EvalReport, TaskResult } from "../../workflows/measure/evaluate.js";
+import type { Crash } from "../../workflows/measure/runner.js";
 import { describeUsage } from "./learn.js";
 import { paint } from "./style.js";
 

@@ -1,7 +1,7 @@
 import { RULES } from "../../learn/rule-reflector.js";
 import type { Usage } from "../../model/model.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
-import type { Estimate } from "../../workflows/estimate.js";
+import type { Estimate } from "../../workflows/learn/estimate.js";
 import type { LearnProgress, LearnReport, TrajectoryResult } from "../../workflows/learn/job.js";
 import { describePublished, NOT_PULLED } from "./branches.js";
 import { DRY_RUN, describeSetup } from "./edit.js";

@@ -1,6 +1,6 @@
 import { summarise } from "../../render/changes.js";
 import { counted, oneLine } from "../../text/plain.js";
-import type { RefineReport } from "../../workflows/refine.js";
+import type { RefineReport } from "../../workflows/refine/refine.js";
 import { describePublished } from "./branches.js";
 import { DRY_RUN } from "./edit.js";
 import { describeUsage } from "./learn.js";

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { realPath, writeAtomically } from "../../files.js";
 import { largest } from "../../lists.js";
 import { describeScore } from "../../measure/statistics.js";
 import { METHOD_NAMES } from "../../measure/training.js";
@@ -8,6 +7,7 @@ import { reportPage } from "../../report/page.js";
 import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
 import { describeRejection } from "../../store/rejections.js";
+import { realPath, writeAtomically } from "../../system/files.js";
 import { chunks } from "../../text/chunks.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import { note } from "../output.js";

@@ -5,7 +5,7 @@ import type { Repository } from "../../git/repository.js";
 import { summarise } from "../../render/changes.js";
 import { withLock } from "../../store/lock.js";
 import { openStore } from "../../store/store.js";
-import { learn } from "../../workflows/learn.js";
+import { learn } from "../../workflows/learn/learn.js";
 import { logsAt } from "../../workflows/logs.js";
 import { DEFAULT_BASE_URL } from "../../workflows/models.js";
 import { type Arrival, hookModel, inboxOf, noteError, writeNote } from "./state.js";

@@ -1,15 +1,15 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { AceError } from "../../errors.js";
-import { readIfPresent, writeAtomically } from "../../files.js";
 import { currentRef } from "../../git/refs.js";
 import { readSetting } from "../../git/repository.js";
 import { writeSetting } from "../../git/write-setting.js";
-import { builtFile, isFromNpx, shellWord } from "../../self.js";
 import { checkWritable } from "../../store/land.js";
 import { confinedPath } from "../../store/location.js";
 import { type Setup, setUpIfMissing } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
+import { readIfPresent, writeAtomically } from "../../system/files.js";
+import { builtFile, isFromNpx, shellWord } from "../../system/own-paths.js";
 import { decode, encode, encodingOf } from "../../text/encoding.js";
 import { DEFAULT_BASE_URL, Models, NO_MODEL } from "../../workflows/models.js";
 import { AGENTS, type AgentName, PERSONAL_SETTINGS } from "./agents.js";

@@ -22,7 +22,7 @@ export async function contextFor(
 /** For the user, and not the model. Empty when no lesson waits. */
 export async function waitingNotice(open: OpenOptions): Promise<string> {
   try {
-    const { openReview } = await import("../../workflows/review.js");
+    const { openReview } = await import("../../workflows/review/review.js");
     const { items } = await openReview(await openStore(open), {});
     const { length } = items.filter(({ held, ops }) => held || ops.some(({ op }) => op !== "vote"));
     const command = `ace review${open.playbook ? ` -p ${open.playbook}` : ""}`;

@@ -1,6 +1,6 @@
-import { readIfPresent, writeAtomically } from "../../files.js";
 import { localPath, type Repository } from "../../git/repository.js";
 import { Queue } from "../../store/queue.js";
+import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { shortHash } from "../../text/hash.js";
 import { parseIfJson } from "../../text/json.js";
 import type { ModelChoice } from "../../workflows/model-choice.js";

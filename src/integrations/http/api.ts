@@ -12,12 +12,12 @@ import { add, vote } from "../../workflows/edit.js";
 import { find } from "../../workflows/find.js";
 import type { LearnSettings } from "../../workflows/learn/job.js";
 import { learnOrThrow, logOf } from "../../workflows/learn-given.js";
-import { prune } from "../../workflows/prune.js";
 import { readPlaybook } from "../../workflows/read.js";
 import { recordsVersion } from "../../workflows/records.js";
+import { prune } from "../../workflows/refine/prune.js";
 import { renderPrompt } from "../../workflows/render.js";
 import { report } from "../../workflows/report.js";
-import { applyDecisions, decisionsFrom, openReview } from "../../workflows/review.js";
+import { applyDecisions, decisionsFrom, openReview } from "../../workflows/review/review.js";
 import { show } from "../../workflows/story.js";
 import { bodyAs, queryAs, Reply, type Routes } from "./exchange.js";
 

@@ -9,10 +9,10 @@ import { locatePlaybook } from "../../store/location.js";
 import { openStore, type Store, type OpenOptions as Where } from "../../store/store.js";
 import { asObject } from "../../text/json.js";
 import type { EditReport } from "../../workflows/edit.js";
-import type { EvalReport } from "../../workflows/evaluate.js";
 import { find, type Search } from "../../workflows/find.js";
 import type { LearnReport } from "../../workflows/learn/job.js";
-import type { RefineReport } from "../../workflows/refine.js";
+import type { EvalReport } from "../../workflows/measure/evaluate.js";
+import type { RefineReport } from "../../workflows/refine/refine.js";
 import { type RenderOptions, renderPrompt } from "../../workflows/render.js";
 import type { RevertReport } from "../../workflows/revert.js";
 import type { TrainReport } from "../../workflows/train/options.js";
@@ -136,7 +136,7 @@ export function playbookOf(opened: Opened): Playbook {
       );
     },
     async refine(options = {}) {
-      return (await import("../../workflows/refine.js")).refine(await opened.store(), {
+      return (await import("../../workflows/refine/refine.js")).refine(await opened.store(), {
         ...options,
         ...opened.around(options),
       });
@@ -151,8 +151,8 @@ export function playbookOf(opened: Opened): Playbook {
     },
     async eval(tasks, options = {}) {
       const [{ evaluate }, { examParts, taskSet }] = await Promise.all([
-        import("../../workflows/evaluate.js"),
-        import("./exam.js"),
+        import("../../workflows/measure/evaluate.js"),
+        import("./tasks.js"),
       ]);
       const train =
         options.train === undefined ? undefined : await taskSet(options.train, "train", cwd);
@@ -166,8 +166,8 @@ export function playbookOf(opened: Opened): Playbook {
     },
     async train(tasks, options = {}) {
       const [{ train }, { examParts, taskSet }] = await Promise.all([
-        import("../../workflows/train.js"),
-        import("./exam.js"),
+        import("../../workflows/train/train.js"),
+        import("./tasks.js"),
       ]);
       const val = options.val === undefined ? undefined : await taskSet(options.val, "val", cwd);
       return train(await opened.store(), await taskSet(tasks, "tasks", cwd), {

@@ -1,15 +1,15 @@
+import type { Pushed } from "../../branches/outbox.js";
+import type { Published } from "../../branches/publish.js";
+import { reviewBranchName } from "../../branches/review-branch.js";
 import { branchName } from "../../git/refs.js";
 import type { Refusal } from "../../learn/lesson.js";
 import { noUsage, type Usage } from "../../model/model.js";
 import type { Op, Source } from "../../playbook/delta.js";
 import type { Destination } from "../../store/land.js";
-import { reviewBranchName } from "../../store/review-branch.js";
 import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import type { Run } from "../../trajectory/trajectory.js";
 import type { ModelChoice } from "../model-choice.js";
-import type { Pushed } from "../outbox.js";
-import type { Published } from "../review/publish.js";
 
 /**
  * How to learn. A queued trajectory keeps these, so that it is learned the way that was asked for.

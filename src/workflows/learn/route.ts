@@ -1,14 +1,14 @@
+import { Outbox } from "../../branches/outbox.js";
+import { publish } from "../../branches/publish.js";
+import { noteWritten, prepareBranch } from "../../branches/refresh.js";
+import type { ReviewBranch } from "../../branches/review-branch.js";
 import { isExpected, withRemedy } from "../../errors.js";
 import { resolveCommit } from "../../git/refs.js";
 import { type Change, readHistory } from "../../store/history.js";
 import { checkWritable, type Destination } from "../../store/land.js";
-import type { ReviewBranch } from "../../store/review-branch.js";
 import { setUpIfMissing } from "../../store/setup.js";
 import { readSnapshot, type Snapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
-import { Outbox } from "../outbox.js";
-import { publish } from "../review/publish.js";
-import { noteWritten, prepareBranch } from "../review/refresh.js";
 import type { LearnReport, LearnSettings } from "./job.js";
 
 export interface Opened {

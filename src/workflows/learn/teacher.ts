@@ -4,7 +4,7 @@ import { curate } from "../../learn/curate.js";
 import type { Reflection, Reflector, Study } from "../../learn/lesson.js";
 import { DEFAULT_CONTEXT_BULLETS, modelReflector } from "../../learn/model-reflector.js";
 import { ruleReflector } from "../../learn/rule-reflector.js";
-import { studyOf } from "../../learn/study.js";
+import { studyOf } from "../../learn/run-to-reflect.js";
 import { append } from "../../lists.js";
 import type { Model } from "../../model/model.js";
 import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../../playbook/bullet.js";

@@ -5,8 +5,8 @@ import type { Task } from "../../measure/tasks.js";
 import { shortHash } from "../../text/hash.js";
 import { redact } from "../../text/redact.js";
 import { Models } from "../models.js";
-import { Allowance, type Limits } from "./allowance.js";
-import { Examiner, type ExamOptions } from "./examiner.js";
+import { Allowance, type Limits } from "./call-budget.js";
+import { Examiner, type ExamOptions } from "./runner.js";
 
 export interface SittingOptions extends ExamOptions, Limits {
   /** False hides the right answers from whatever learns. */

@@ -1,17 +1,17 @@
+import type { Pending } from "../../branches/pending.js";
+import { refresh } from "../../branches/refresh.js";
+import { Replay } from "../../branches/replay.js";
 import { AceError } from "../../errors.js";
 import { branchName, currentRef } from "../../git/refs.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
 import { checkWritable, land } from "../../store/land.js";
-import type { Pending } from "../../store/pending.js";
 import { setUpIfMissing } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { hashOfList } from "../../text/hash.js";
 import type { SyncOptions } from "../sync.js";
 import { commitDecision, type Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
-import { refresh } from "./refresh.js";
-import { Replay } from "./replay.js";
 import type { Done, Review } from "./report.js";
 
 /** What is accepted lands on the current branch, and what is decided leaves the review branch. */

@@ -1,3 +1,4 @@
+import type { Pending } from "../../branches/pending.js";
 import { applyOps } from "../../playbook/apply.js";
 import { type Bullet, hasFlag } from "../../playbook/bullet.js";
 import type { Delta, Op } from "../../playbook/delta.js";
@@ -5,7 +6,6 @@ import { Draft } from "../../playbook/draft.js";
 import { NetEffect } from "../../playbook/net-effect.js";
 import { idsOf } from "../../playbook/ops.js";
 import { stillFits } from "../../refine/plan.js";
-import type { Pending } from "../../store/pending.js";
 import type { Snapshot } from "../../store/snapshot.js";
 
 /** One thing to decide: all that is pending for a bullet, or a bullet that is held. */

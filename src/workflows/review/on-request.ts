@@ -1,12 +1,12 @@
+import { publish } from "../../branches/publish.js";
+import { noteWritten, prepareBranch } from "../../branches/refresh.js";
+import type { ReviewBranch } from "../../branches/review-branch.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
 import { land } from "../../store/land.js";
-import type { ReviewBranch } from "../../store/review-branch.js";
 import type { Store } from "../../store/store.js";
 import type { SyncOptions } from "../sync.js";
 import { commitDecision, type Decision } from "./decisions.js";
-import { publish } from "./publish.js";
-import { noteWritten, prepareBranch } from "./refresh.js";
 import type { Done, Review } from "./report.js";
 
 /** For a protected base: each decision is one more commit on the review branch. */

@@ -1,9 +1,9 @@
+import type { Published } from "../../branches/publish.js";
+import type { ReviewBranch } from "../../branches/review-branch.js";
+import type { Survey } from "../../branches/status.js";
 import type { Op } from "../../playbook/delta.js";
-import type { ReviewBranch } from "../../store/review-branch.js";
 import type { Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
-import type { Published } from "./publish.js";
-import type { Survey } from "./survey.js";
 
 export interface Review {
   items: ReviewItem[];

@@ -6,10 +6,10 @@ import type { Store } from "../../store/store.js";
 import { BaselineContext } from "../measure/baseline.js";
 import type { Sitting } from "../measure/sitting.js";
 import { openHelpers } from "../refine/planning.js";
+import type { Progress } from "./checkpoint.js";
 import { baselineLearner, type Learner } from "./learner.js";
 import type { TrainOptions, TrainReport } from "./options.js";
 import { PlaybookLearner } from "./playbook-learner.js";
-import type { Progress } from "./progress.js";
 import type { Validator } from "./validator.js";
 
 interface Parts {

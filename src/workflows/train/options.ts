@@ -7,7 +7,7 @@ import type { Usage } from "../../model/model.js";
 import type { Op } from "../../playbook/delta.js";
 import type { Setup } from "../../store/setup.js";
 import type { LearnSettings } from "../learn/job.js";
-import type { Crash } from "../measure/examiner.js";
+import type { Crash } from "../measure/runner.js";
 import type { SittingOptions } from "../measure/sitting.js";
 
 export interface TrainOptions extends SittingOptions {

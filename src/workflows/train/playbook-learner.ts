@@ -15,7 +15,7 @@ import { commitSteps, planRefinement } from "../refine/planning.js";
 import type { Helpers } from "../refine/with-model.js";
 import type { Learner, Turn } from "./learner.js";
 import type { TrainReport } from "./options.js";
-import { Rehearsal, type RehearsalOptions } from "./rehearsal.js";
+import { Rehearsal, type RehearsalOptions } from "./trial-batch.js";
 import type { Validator } from "./validator.js";
 
 interface PlaybookLearnerOptions extends Omit<RehearsalOptions, "known" | "alsoRejected"> {

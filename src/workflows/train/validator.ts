@@ -5,9 +5,9 @@ import type { TaskSet } from "../../measure/tasks.js";
 import type { Refusal } from "../../measure/training.js";
 import { shortHash } from "../../text/hash.js";
 import { clip } from "../../text/plain.js";
-import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../measure/examiner.js";
+import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../measure/runner.js";
 import type { Sitting } from "../measure/sitting.js";
-import type { Progress } from "./progress.js";
+import type { Progress } from "./checkpoint.js";
 
 const QUESTION_CHARS = 200;
 

@@ -1,11 +1,11 @@
-import { currentRef } from "../git/refs.js";
-import { DEFAULT_MARGIN } from "../playbook/bullet.js";
-import { Draft } from "../playbook/draft.js";
-import { planPrunes, type Step } from "../refine/plan.js";
-import { checkWritable, land } from "../store/land.js";
-import { keptIn } from "../store/rejections.js";
-import type { Store } from "../store/store.js";
-import { commitSteps } from "./refine/planning.js";
+import { currentRef } from "../../git/refs.js";
+import { DEFAULT_MARGIN } from "../../playbook/bullet.js";
+import { Draft } from "../../playbook/draft.js";
+import { planPrunes, type Step } from "../../refine/plan.js";
+import { checkWritable, land } from "../../store/land.js";
+import { keptIn } from "../../store/rejections.js";
+import type { Store } from "../../store/store.js";
+import { commitSteps } from "./planning.js";
 
 /** Refine's prunes alone, straight onto the current branch. */
 export async function prune(

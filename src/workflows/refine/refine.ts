@@ -1,17 +1,17 @@
-import { AceError } from "../errors.js";
-import { resolveCommit } from "../git/refs.js";
-import type { Usage } from "../model/model.js";
-import { DEFAULT_MARGIN } from "../playbook/bullet.js";
-import { DEFAULT_BUDGET, tokensOf } from "../refine/plan.js";
-import { checkWritable, land, tipOf } from "../store/land.js";
-import { readSnapshot } from "../store/snapshot.js";
-import type { Store } from "../store/store.js";
-import type { ModelChoice } from "./model-choice.js";
-import { Models } from "./models.js";
-import { recordRun } from "./records.js";
-import { commitSteps, openHelpers, type Plan, planRefinement } from "./refine/planning.js";
-import { type Published, publish } from "./review/publish.js";
-import { noteWritten, prepareBranch } from "./review/refresh.js";
+import { type Published, publish } from "../../branches/publish.js";
+import { noteWritten, prepareBranch } from "../../branches/refresh.js";
+import { AceError } from "../../errors.js";
+import { resolveCommit } from "../../git/refs.js";
+import type { Usage } from "../../model/model.js";
+import { DEFAULT_MARGIN } from "../../playbook/bullet.js";
+import { DEFAULT_BUDGET, tokensOf } from "../../refine/plan.js";
+import { checkWritable, land, tipOf } from "../../store/land.js";
+import { readSnapshot } from "../../store/snapshot.js";
+import type { Store } from "../../store/store.js";
+import type { ModelChoice } from "../model-choice.js";
+import { Models } from "../models.js";
+import { recordRun } from "../records.js";
+import { commitSteps, openHelpers, type Plan, planRefinement } from "./planning.js";
 
 export interface RefineOptions {
   settings: ModelChoice;

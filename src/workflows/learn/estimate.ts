@@ -1,14 +1,14 @@
-import { resolveCommit } from "../git/refs.js";
-import { NEAREST, TRAJECTORIES_PER_CURATION } from "../learn/curate.js";
-import { curatorPrompt } from "../learn/prompts.js";
-import { sectionsOf } from "../playbook/sections.js";
-import { renderBullet } from "../render/render.js";
-import { readSnapshot } from "../store/snapshot.js";
-import type { Store } from "../store/store.js";
-import { countTokens } from "../text/tokens.js";
-import type { Log } from "../trajectory/read.js";
+import { resolveCommit } from "../../git/refs.js";
+import { NEAREST, TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
+import { curatorPrompt } from "../../learn/prompts.js";
+import { sectionsOf } from "../../playbook/sections.js";
+import { renderBullet } from "../../render/render.js";
+import { readSnapshot } from "../../store/snapshot.js";
+import type { Store } from "../../store/store.js";
+import { countTokens } from "../../text/tokens.js";
+import type { Log } from "../../trajectory/read.js";
+import { Models, NO_MODEL } from "../models.js";
 import { type LearnOptions, learn } from "./learn.js";
-import { Models, NO_MODEL } from "./models.js";
 
 export interface Estimate {
   /** Those that would be read, and those that have taught already. */

@@ -1,21 +1,21 @@
-import { Ledger } from "../../learn/ledger.js";
-import { rejectionOf } from "../../learn/rejected.js";
-import { append } from "../../lists.js";
-import { applyOps, survivorOf } from "../../playbook/apply.js";
-import { BulletIndex } from "../../playbook/bullet-index.js";
-import type { Delta, Op } from "../../playbook/delta.js";
-import { Draft } from "../../playbook/draft.js";
-import { newBulletId } from "../../playbook/ids.js";
-import { rejectOp } from "../../playbook/invert.js";
-import { mergePlaybooks, mergeProse } from "../../playbook/merge.js";
-import { byId, idsOf, voteOp } from "../../playbook/ops.js";
-import { type Playbook, parsePlaybook } from "../../playbook/parse.js";
-import { stillFits } from "../../refine/plan.js";
-import { deltasIn } from "../../store/history.js";
-import type { Pending } from "../../store/pending.js";
-import { rejectionsIn } from "../../store/rejections.js";
-import type { Transaction } from "../../store/transaction.js";
+import { Ledger } from "../learn/ledger.js";
+import { rejectionOf } from "../learn/rejected.js";
+import { append } from "../lists.js";
+import { applyOps, survivorOf } from "../playbook/apply.js";
+import { BulletIndex } from "../playbook/bullet-index.js";
+import type { Delta, Op } from "../playbook/delta.js";
+import { Draft } from "../playbook/draft.js";
+import { newBulletId } from "../playbook/ids.js";
+import { rejectOp } from "../playbook/invert.js";
+import { mergePlaybooks, mergeProse } from "../playbook/merge.js";
+import { byId, idsOf, voteOp } from "../playbook/ops.js";
+import { type Playbook, parsePlaybook } from "../playbook/parse.js";
+import { stillFits } from "../refine/plan.js";
+import { deltasIn } from "../store/history.js";
+import { rejectionsIn } from "../store/rejections.js";
+import type { Transaction } from "../store/transaction.js";
 import type { Verdict } from "./landed.js";
+import type { Pending } from "./pending.js";
 
 /** Applies deltas that were made for another version of the playbook, so that each counts once. */
 export class Replay {

@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isSystemError } from "./errors.js";
+import { isSystemError } from "../errors.js";
 
 function unlessMissing<T>(read: () => T): T | null {
   try {

@@ -1,18 +1,18 @@
-import { onExit } from "../cleanup.js";
-import { isAceError, isExpected } from "../errors.js";
-import { branchName, currentRef } from "../git/refs.js";
-import type { TaskSet } from "../measure/tasks.js";
-import type { Training } from "../measure/training.js";
-import type { Destination } from "../store/land.js";
-import type { Store } from "../store/store.js";
-import { Halt } from "./measure/halt.js";
-import { Sitting } from "./measure/sitting.js";
-import { recordRun } from "./records.js";
-import { Course } from "./train/course.js";
-import { openLearner } from "./train/open-learner.js";
-import { checkOptions, type TrainOptions, type TrainReport } from "./train/options.js";
-import { Bookmark } from "./train/progress.js";
-import { Validator } from "./train/validator.js";
+import { isAceError, isExpected } from "../../errors.js";
+import { branchName, currentRef } from "../../git/refs.js";
+import type { TaskSet } from "../../measure/tasks.js";
+import type { Training } from "../../measure/training.js";
+import type { Destination } from "../../store/land.js";
+import type { Store } from "../../store/store.js";
+import { onExit } from "../../system/exit-cleanup.js";
+import { Halt } from "../measure/halt.js";
+import { Sitting } from "../measure/sitting.js";
+import { recordRun } from "../records.js";
+import { Bookmark } from "./checkpoint.js";
+import { Course } from "./loop.js";
+import { openLearner } from "./open-learner.js";
+import { checkOptions, type TrainOptions, type TrainReport } from "./options.js";
+import { Validator } from "./validator.js";
 
 /** Has the Generator try the tasks, and commits what each attempt teaches. */
 export async function train(store: Store, set: TaskSet, given: TrainOptions): Promise<TrainReport> {

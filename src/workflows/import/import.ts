@@ -1,19 +1,19 @@
 import { createReadStream, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { AceError } from "../errors.js";
-import { currentRef } from "../git/refs.js";
-import { LIMITS, overNesting, overSize } from "../limits.js";
-import type { Foreign } from "../playbook/import/foreign.js";
-import { fromJson } from "../playbook/import/from-json.js";
-import { fromText } from "../playbook/import/from-text.js";
-import { checkWritable, land } from "../store/land.js";
-import { type Setup, setUpIfMissing } from "../store/setup.js";
-import type { Store } from "../store/store.js";
-import { decode } from "../text/encoding.js";
-import { isTooDeep, parseScanned } from "../text/json.js";
-import { stripEscapeCodes } from "../text/plain.js";
-import { type Imported, Importer } from "./import/importer.js";
+import { AceError } from "../../errors.js";
+import { currentRef } from "../../git/refs.js";
+import { LIMITS, overNesting, overSize } from "../../limits.js";
+import type { Foreign } from "../../playbook/import/foreign.js";
+import { fromJson } from "../../playbook/import/from-json.js";
+import { fromText } from "../../playbook/import/from-text.js";
+import { checkWritable, land } from "../../store/land.js";
+import { type Setup, setUpIfMissing } from "../../store/setup.js";
+import type { Store } from "../../store/store.js";
+import { decode } from "../../text/encoding.js";
+import { isTooDeep, parseScanned } from "../../text/json.js";
+import { stripEscapeCodes } from "../../text/plain.js";
+import { type Imported, Importer } from "./importer.js";
 
 export interface ImportReport {
   files: Imported[];

@@ -1,20 +1,20 @@
-import { compareLink, forgeOf, mergeRequestOptions, type Proposal } from "../../forge/forge.js";
-import { openPullRequest } from "../../forge/github.js";
-import { readLog } from "../../git/log.js";
-import { push } from "../../git/remote.js";
-import { readSetting } from "../../git/repository.js";
-import { readTrailers } from "../../playbook/trailer.js";
-import { pullRequestBody, pullRequestTitle } from "../../render/pull-request.js";
+import { compareLink, forgeOf, mergeRequestOptions, type Proposal } from "../forge/forge.js";
+import { openPullRequest } from "../forge/github.js";
+import { readLog } from "../git/log.js";
+import { push } from "../git/remote.js";
+import { readSetting } from "../git/repository.js";
+import { readTrailers } from "../playbook/trailer.js";
+import { pullRequestBody, pullRequestTitle } from "../render/pull-request.js";
+import type { Store } from "../store/store.js";
+import { changesBetween } from "./changes-between.js";
+import { untilPushed } from "./push-race.js";
+import { refresh } from "./refresh.js";
 import {
   type BranchKind,
   openReviewBranch,
   type ReviewBranch,
   updateNotes,
-} from "../../store/review-branch.js";
-import type { Store } from "../../store/store.js";
-import { changesBetween } from "../diff.js";
-import { untilPushed } from "../push-race.js";
-import { refresh } from "./refresh.js";
+} from "./review-branch.js";
 
 export interface Published {
   branch: string;

@@ -1,14 +1,14 @@
-import { currentRef } from "../git/refs.js";
-import { redactRun } from "../learn/redact-run.js";
-import type { Store } from "../store/store.js";
-import { shortHash } from "../text/hash.js";
-import type { Log } from "../trajectory/read.js";
-import { type Selection, select } from "../trajectory/select.js";
-import type { Run } from "../trajectory/trajectory.js";
-import type { Job, LearnProgress, LearnReport, LearnSettings } from "./learn/job.js";
-import { learnJobs } from "./learn/learn-jobs.js";
-import { runsIn } from "./logs.js";
-import type { Surroundings } from "./models.js";
+import { currentRef } from "../../git/refs.js";
+import { redactRun } from "../../learn/redact-run.js";
+import type { Store } from "../../store/store.js";
+import { shortHash } from "../../text/hash.js";
+import type { Log } from "../../trajectory/read.js";
+import { type Selection, select } from "../../trajectory/select.js";
+import type { Run } from "../../trajectory/trajectory.js";
+import { runsIn } from "../logs.js";
+import type { Surroundings } from "../models.js";
+import type { Job, LearnProgress, LearnReport, LearnSettings } from "./job.js";
+import { learnJobs } from "./learn-jobs.js";
 
 export interface Given {
   feedback?: string;

@@ -1,22 +1,22 @@
-import { loadConfig } from "../config/load.js";
-import type { Config } from "../config/schema.js";
-import { AceError } from "../errors.js";
-import type { Attempt } from "../measure/attempt.js";
-import type { Baseline } from "../measure/baselines.js";
-import { playbookOnTrial } from "../measure/on-trial.js";
-import { chanceOf, type Score, scoreOf } from "../measure/statistics.js";
-import type { Task, TaskSet } from "../measure/tasks.js";
-import type { Method, TaskName } from "../measure/training.js";
-import type { Usage } from "../model/model.js";
-import { render } from "../render/render.js";
-import { locatePlaybook } from "../store/location.js";
-import type { OpenOptions } from "../store/store.js";
-import { countTokens } from "../text/tokens.js";
-import { BaselineContext } from "./measure/baseline.js";
-import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "./measure/examiner.js";
-import { Halt } from "./measure/halt.js";
-import { Sitting, type SittingOptions } from "./measure/sitting.js";
-import { readPlaybook } from "./read.js";
+import { loadConfig } from "../../config/load.js";
+import type { Config } from "../../config/schema.js";
+import { AceError } from "../../errors.js";
+import type { Attempt } from "../../measure/attempt.js";
+import type { Baseline } from "../../measure/baselines.js";
+import { playbookOnTrial } from "../../measure/on-trial.js";
+import { chanceOf, type Score, scoreOf } from "../../measure/statistics.js";
+import type { Task, TaskSet } from "../../measure/tasks.js";
+import type { Method, TaskName } from "../../measure/training.js";
+import type { Usage } from "../../model/model.js";
+import { render } from "../../render/render.js";
+import { locatePlaybook } from "../../store/location.js";
+import type { OpenOptions } from "../../store/store.js";
+import { countTokens } from "../../text/tokens.js";
+import { readPlaybook } from "../read.js";
+import { BaselineContext } from "./baseline.js";
+import { Halt } from "./halt.js";
+import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "./runner.js";
+import { Sitting, type SittingOptions } from "./sitting.js";
 
 export interface EvalOptions extends OpenOptions, Omit<SittingOptions, "maxCalls" | "maxTokens"> {
   /** The revision to measure. By default, the work tree. */

@@ -1,8 +1,11 @@
-import { checkoutsOf, isAncestor, resolveCommit } from "../../git/refs.js";
-import type { Op } from "../../playbook/delta.js";
-import { readHistory } from "../../store/history.js";
-import { type Destination, type Footing, land } from "../../store/land.js";
-import type { Pending } from "../../store/pending.js";
+import { checkoutsOf, isAncestor, resolveCommit } from "../git/refs.js";
+import type { Op } from "../playbook/delta.js";
+import { readHistory } from "../store/history.js";
+import { type Destination, type Footing, land } from "../store/land.js";
+import { setUpIfMissing } from "../store/setup.js";
+import type { Store } from "../store/store.js";
+import type { Pending } from "./pending.js";
+import { Replay } from "./replay.js";
 import {
   type BranchKind,
   type BranchOptions,
@@ -10,11 +13,8 @@ import {
   openReviewBranch,
   type ReviewBranch,
   updateNotes,
-} from "../../store/review-branch.js";
-import { setUpIfMissing } from "../../store/setup.js";
-import type { Store } from "../../store/store.js";
-import { Replay } from "./replay.js";
-import { type Survey, survey } from "./survey.js";
+} from "./review-branch.js";
+import { type Survey, survey } from "./status.js";
 
 export interface Refreshed {
   /** Null when nothing is left on it. */

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { onExit } from "./cleanup.js";
-import { AceError, isSystemError } from "./errors.js";
-import { LIMITS, overSize } from "./limits.js";
-import { isWriting } from "./stopping.js";
-import { clipMiddle, oneLine } from "./text/plain.js";
+import { AceError, isSystemError } from "../errors.js";
+import { LIMITS, overSize } from "../limits.js";
+import { clipMiddle, oneLine } from "../text/plain.js";
+import { onExit } from "./exit-cleanup.js";
+import { isWriting } from "./safe-stop.js";
 
 export interface ProgramOptions {
   cwd?: string;

@@ -1,5 +1,4 @@
 import { AceError } from "../errors.js";
-import { readIfPresent, writeAtomically } from "../files.js";
 import { branchName, currentRef, isAncestor, resolveCommit } from "../git/refs.js";
 import {
   askRemote,
@@ -11,9 +10,10 @@ import {
   trackingRef,
 } from "../git/remote.js";
 import { localPath } from "../git/repository.js";
+import type { Store } from "../store/store.js";
+import { readIfPresent, writeAtomically } from "../system/files.js";
 import { shortHash } from "../text/hash.js";
 import { asObject, parseIfJson } from "../text/json.js";
-import type { Store } from "./store.js";
 
 export const BRANCH_KINDS = ["learn", "refine"] as const;
 export type BranchKind = (typeof BRANCH_KINDS)[number];

@@ -1,20 +1,20 @@
 import { join } from "node:path";
-import { AceError, isExpected, withRemedy } from "../errors.js";
-import { branchName, currentRef, resolveCommit } from "../git/refs.js";
-import { addUsage } from "../model/model.js";
-import { recover } from "../store/land.js";
-import { Queue } from "../store/queue.js";
-import { openStore, type Store } from "../store/store.js";
+import { AceError, isExpected, withRemedy } from "../../errors.js";
+import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
+import { addUsage } from "../../model/model.js";
+import { recover } from "../../store/land.js";
+import { Queue } from "../../store/queue.js";
+import { openStore, type Store } from "../../store/store.js";
+import { NO_MODEL } from "../models.js";
 import {
   emptyReport,
   type Job,
   type LearnReport,
   type LearnSettings,
   type QueuedJob,
-} from "./learn/job.js";
-import { learnJobs } from "./learn/learn-jobs.js";
+} from "./job.js";
 import type { LearnOptions } from "./learn.js";
-import { NO_MODEL } from "./models.js";
+import { learnJobs } from "./learn-jobs.js";
 
 type Route = Pick<QueuedJob, "playbook" | "ref" | "settings" | "ownServer" | "ownFunction">;
 

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename } from "node:path";
-import { isSystemError } from "./errors.js";
+import { isSystemError } from "../errors.js";
+import { randomId, shortHash } from "../text/hash.js";
 import { readIfPresent } from "./files.js";
-import { randomId, shortHash } from "./text/hash.js";
 
 // A process id says nothing about another machine, and is in time given to another process.
 const SILENCE_MS = 120_000;

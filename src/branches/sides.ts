@@ -1,8 +1,8 @@
-import { isAncestor, resolveCommit } from "../../git/refs.js";
-import { git } from "../../git/repository.js";
-import { type Pending, readPending, refuseForeign } from "../../store/pending.js";
-import type { ReviewBranch } from "../../store/review-branch.js";
-import type { Store } from "../../store/store.js";
+import { isAncestor, resolveCommit } from "../git/refs.js";
+import { git } from "../git/repository.js";
+import type { Store } from "../store/store.js";
+import { type Pending, readPending, refuseForeign } from "./pending.js";
+import type { ReviewBranch } from "./review-branch.js";
 
 export interface Side {
   tip: string;

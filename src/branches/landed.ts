@@ -1,10 +1,10 @@
-import { indexBy } from "../../lists.js";
-import type { Bullet } from "../../playbook/bullet.js";
-import type { Op } from "../../playbook/delta.js";
-import { NetEffect } from "../../playbook/net-effect.js";
-import { addedBullet, idsOf, takenIds } from "../../playbook/ops.js";
-import type { Change } from "../../store/history.js";
-import { keyOf, type Pending } from "../../store/pending.js";
+import { indexBy } from "../lists.js";
+import type { Bullet } from "../playbook/bullet.js";
+import type { Op } from "../playbook/delta.js";
+import { NetEffect } from "../playbook/net-effect.js";
+import { addedBullet, idsOf, takenIds } from "../playbook/ops.js";
+import type { Change } from "../store/history.js";
+import { keyOf, type Pending } from "./pending.js";
 
 /**
  * Which of a branch's deltas its base has by now. A merge or rebase keeps their trailers. A squash

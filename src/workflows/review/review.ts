@@ -1,17 +1,17 @@
-import { AceError } from "../errors.js";
-import { resolveCommit } from "../git/refs.js";
-import { append, indexBy } from "../lists.js";
-import { takenIds } from "../playbook/ops.js";
-import { openReviewBranch } from "../store/review-branch.js";
-import { readSnapshot } from "../store/snapshot.js";
-import type { Store } from "../store/store.js";
-import type { Decision } from "./review/decisions.js";
-import { decideHere } from "./review/here.js";
-import { heldItems, idsIn, pendingItems, type ReviewItem } from "./review/items.js";
-import { decideOnRequest } from "./review/on-request.js";
-import type { Review, ReviewReport } from "./review/report.js";
-import { survey } from "./review/survey.js";
-import { existingBranches, type SyncOptions } from "./sync.js";
+import { openReviewBranch } from "../../branches/review-branch.js";
+import { survey } from "../../branches/status.js";
+import { AceError } from "../../errors.js";
+import { resolveCommit } from "../../git/refs.js";
+import { append, indexBy } from "../../lists.js";
+import { takenIds } from "../../playbook/ops.js";
+import { readSnapshot } from "../../store/snapshot.js";
+import type { Store } from "../../store/store.js";
+import { existingBranches, type SyncOptions } from "../sync.js";
+import type { Decision } from "./decisions.js";
+import { decideHere } from "./here.js";
+import { heldItems, idsIn, pendingItems, type ReviewItem } from "./items.js";
+import { decideOnRequest } from "./on-request.js";
+import type { Review, ReviewReport } from "./report.js";
 
 /** All that waits for a person. It writes no branch. */
 export async function openReview(store: Store, options: SyncOptions): Promise<Review> {

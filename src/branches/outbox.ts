@@ -7,14 +7,14 @@ import type { Op } from "../playbook/delta.js";
 import { fastForward } from "../store/fast-forward.js";
 import { type Destination, type Footing, land } from "../store/land.js";
 import { withLock } from "../store/lock.js";
-import { deltasOf, type Pending } from "../store/pending.js";
 import { rejectionsIn } from "../store/rejections.js";
-import { reviewBranchName } from "../store/review-branch.js";
 import { readSnapshot } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
+import { deltasOf, type Pending } from "./pending.js";
 import { untilPushed } from "./push-race.js";
-import { Replay } from "./review/replay.js";
+import { Replay } from "./replay.js";
+import { reviewBranchName } from "./review-branch.js";
 
 export interface Pushed {
   /** Such as `origin/main`. */

@@ -4,11 +4,11 @@ import { scoreOf } from "../../measure/statistics.js";
 import type { Task } from "../../measure/tasks.js";
 import { chunks } from "../../text/chunks.js";
 import { countTokens } from "../../text/tokens.js";
-import { crashesIn } from "../measure/examiner.js";
 import { Halt } from "../measure/halt.js";
+import { crashesIn } from "../measure/runner.js";
+import type { Bookmark } from "./checkpoint.js";
 import type { Learner } from "./learner.js";
 import type { TrainOptions, TrainReport } from "./options.js";
-import type { Bookmark } from "./progress.js";
 import type { Validator } from "./validator.js";
 
 interface CourseParts {

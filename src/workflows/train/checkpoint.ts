@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
-import { readIfPresent, writeAtomically } from "../../files.js";
 import { localPath } from "../../git/repository.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { Training } from "../../measure/training.js";
 import type { Destination } from "../../store/land.js";
 import type { Store } from "../../store/store.js";
+import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, parseIfJson } from "../../text/json.js";
 import type { Sitting } from "../measure/sitting.js";

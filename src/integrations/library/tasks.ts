@@ -6,7 +6,7 @@ import type { Scorer } from "../../measure/score.js";
 import { type TaskSet, taskSetOf } from "../../measure/tasks.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject } from "../../text/json.js";
-import type { ExamOptions } from "../../workflows/measure/examiner.js";
+import type { ExamOptions } from "../../workflows/measure/runner.js";
 import { tasksAt } from "../../workflows/measure/task-file.js";
 import type { AgentFunction, EvalOptions, ScoreFunction, Tasks } from "./options.js";
 import { asText } from "./recorder.js";

@@ -8,12 +8,12 @@ import { Draft } from "../playbook/draft.js";
 import { opsBetween } from "../playbook/ops.js";
 import { EMPTY_PLAYBOOK, type Playbook, parsePlaybook, writePlaybook } from "../playbook/parse.js";
 import { readTrailers } from "../playbook/trailer.js";
+import { type Change, factsOf } from "../store/history.js";
+import { playbookFromBytes } from "../store/playbook-file.js";
+import { EMPTY_REJECTED } from "../store/rejections.js";
+import { ownFiles } from "../store/setup-files.js";
+import type { Store } from "../store/store.js";
 import { hashOfList } from "../text/hash.js";
-import { type Change, factsOf } from "./history.js";
-import { playbookFromBytes } from "./playbook-file.js";
-import { EMPTY_REJECTED } from "./rejections.js";
-import { ownFiles } from "./setup-files.js";
-import type { Store } from "./store.js";
 
 export interface Edit {
   before: Playbook;

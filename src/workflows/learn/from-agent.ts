@@ -1,19 +1,19 @@
-import { AceError } from "../errors.js";
-import { currentRef } from "../git/refs.js";
-import { LessonCheck } from "../learn/check.js";
-import type { Vote } from "../learn/lesson.js";
-import type { Proposal } from "../learn/settle.js";
-import { ON_TRIAL } from "../measure/on-trial.js";
-import { BulletIndex } from "../playbook/bullet-index.js";
-import { rejectionsIn } from "../store/rejections.js";
-import type { Store } from "../store/store.js";
-import { shortHash } from "../text/hash.js";
-import { redact } from "../text/redact.js";
-import { wholeRun } from "../trajectory/trajectory.js";
-import { Committer } from "./learn/committer.js";
-import { emptyReport, type LearnReport } from "./learn/job.js";
-import { Route } from "./learn/route.js";
-import { openTicket } from "./learn/ticket.js";
+import { AceError } from "../../errors.js";
+import { currentRef } from "../../git/refs.js";
+import { LessonCheck } from "../../learn/check.js";
+import type { Vote } from "../../learn/lesson.js";
+import type { Proposal } from "../../learn/settle.js";
+import { ON_TRIAL } from "../../measure/on-trial.js";
+import { BulletIndex } from "../../playbook/bullet-index.js";
+import { rejectionsIn } from "../../store/rejections.js";
+import type { Store } from "../../store/store.js";
+import { shortHash } from "../../text/hash.js";
+import { redact } from "../../text/redact.js";
+import { wholeRun } from "../../trajectory/trajectory.js";
+import { Committer } from "./committer.js";
+import { emptyReport, type LearnReport } from "./job.js";
+import { Route } from "./route.js";
+import { openTicket } from "./ticket.js";
 
 const REFLECTOR = "agent";
 

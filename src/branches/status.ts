@@ -1,13 +1,13 @@
-import { isAncestor, resolveCommit } from "../../git/refs.js";
-import type { Op } from "../../playbook/delta.js";
-import { NetEffect } from "../../playbook/net-effect.js";
-import { readHistory } from "../../store/history.js";
-import type { Pending } from "../../store/pending.js";
-import { rejectionsIn } from "../../store/rejections.js";
-import type { ReviewBranch } from "../../store/review-branch.js";
-import { readSnapshot } from "../../store/snapshot.js";
-import type { Store } from "../../store/store.js";
+import { isAncestor, resolveCommit } from "../git/refs.js";
+import type { Op } from "../playbook/delta.js";
+import { NetEffect } from "../playbook/net-effect.js";
+import { readHistory } from "../store/history.js";
+import { rejectionsIn } from "../store/rejections.js";
+import { readSnapshot } from "../store/snapshot.js";
+import type { Store } from "../store/store.js";
 import { findLanded, type Verdict, verdictOnDropped, verdictsByHand, wasMerged } from "./landed.js";
+import type { Pending } from "./pending.js";
+import type { ReviewBranch } from "./review-branch.js";
 import { lacking, readSides, type Side, type Sides } from "./sides.js";
 
 /** A review branch, here and on the remote, measured against its base. */
