@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { DEFAULT_TRAJECTORY_CHARS } from "../src/learn/compact.js";
 import { errorLine } from "../src/learn/failures.js";
 import { DEFAULT_CONTEXT_BULLETS, modelReflector } from "../src/learn/model-reflector.js";
-import { studyOf } from "../src/learn/run-to-reflect.js";
+import { runToReflect } from "../src/learn/run-to-reflect.js";
 import { parsePlaybook } from "../src/playbook/parse.js";
 import { byFullness, findByWords } from "../src/refine/pairs.js";
 import { modelServer, reflection } from "./support/model-server.js";
@@ -66,7 +66,7 @@ describe.skipIf(!CORPUS).concurrent("the corpus in ACE_CORPUS", () => {
     });
     for (const entry of logs) {
       for (const run of (await read(file("trajectories", entry.file))).runs) {
-        await reflector.reflect(studyOf(run, 0, new Map()));
+        await reflector.reflect(runToReflect(run, 0, new Map()));
         const prompt = prompts.at(-1);
         const { task = "", steps } = run.trajectory;
         const last = steps.at(-1);

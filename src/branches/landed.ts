@@ -69,14 +69,14 @@ function squashedCount(pending: readonly Pending[], squash: Change): number {
 }
 
 /** What a reviewer decided by deleting, dropping or restoring, which must outlast the branch. */
-export interface Verdict {
+export interface ReviewerDecision {
   author?: string;
   why: string;
   rejected: Bullet[];
   kept: string[];
 }
 
-export function verdictsByHand(pending: readonly Pending[]): Verdict[] {
+export function verdictsByHand(pending: readonly Pending[]): ReviewerDecision[] {
   const refined = new Set(
     pending
       .filter(({ delta }) => delta?.kind === "refine")
@@ -99,7 +99,7 @@ export function verdictOnDropped(
   dropped: readonly Pending[],
   base: readonly Change[],
   why: string,
-): Verdict {
+): ReviewerDecision {
   const removals = base.flatMap(({ ops }) =>
     ops.flatMap((op) => (op.op === "merge" ? op.from : op.op === "remove" ? [op.id] : [])),
   );

@@ -5,7 +5,7 @@ import { askRemote, fetchBranches, push, requireRemote, trackingRef } from "../g
 import { git, readSetting } from "../git/repository.js";
 import type { Op } from "../playbook/delta.js";
 import { fastForward } from "../store/fast-forward.js";
-import { type Destination, type Footing, land } from "../store/land.js";
+import { type Destination, land, type StartPoint } from "../store/land.js";
 import { withLock } from "../store/lock.js";
 import { rejectionsIn } from "../store/rejections.js";
 import { readSnapshot } from "../store/snapshot.js";
@@ -122,7 +122,7 @@ export class Outbox {
   private async standOn(base: string): Promise<string> {
     const { repo } = this.store;
     let pending: Pending[] = [];
-    const restart = async (tip: string | null): Promise<Footing> => {
+    const restart = async (tip: string | null): Promise<StartPoint> => {
       const earlier = await resolveCommit(repo, this.baseRef);
       const isRewritten = earlier !== null && !(await isAncestor(repo, earlier, base));
       const held = tip ? await this.deltasBetween(tip, [base, earlier ?? base]) : [];

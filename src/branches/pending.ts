@@ -6,7 +6,12 @@ import { applyOps } from "../playbook/apply.js";
 import type { Delta, Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
 import { opsBetween } from "../playbook/ops.js";
-import { EMPTY_PLAYBOOK, type Playbook, parsePlaybook, writePlaybook } from "../playbook/parse.js";
+import {
+  EMPTY_PLAYBOOK,
+  type ParsedPlaybook,
+  parsePlaybook,
+  writePlaybook,
+} from "../playbook/parse.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { type Change, factsOf } from "../store/history.js";
 import { playbookFromBytes } from "../store/playbook-file.js";
@@ -16,8 +21,8 @@ import type { Store } from "../store/store.js";
 import { hashOfList } from "../text/hash.js";
 
 export interface Edit {
-  before: Playbook;
-  after: Playbook;
+  before: ParsedPlaybook;
+  after: ParsedPlaybook;
 }
 
 /** One delta on a review branch, or one edit that a reviewer made there by hand. */
@@ -53,7 +58,7 @@ export async function readPending(
 ): Promise<{ pending: Pending[]; commits: LoggedCommit[] }> {
   const commits = await readLog(store.repo, [tip, ...excluded.map((oid) => `^${oid}`)]);
   const pending: Pending[] = [];
-  const versions = new Versions(store);
+  const versions = new FileVersions(store);
   for (const commit of commits) {
     if (!commit.files.some(({ path }) => path === store.path || path === store.rejectedPath))
       continue;
@@ -90,7 +95,11 @@ export async function readPending(
   return { pending, commits };
 }
 
-function withDeltas(before: Playbook, deltas: readonly Pending[], actual: Playbook): Playbook {
+function withDeltas(
+  before: ParsedPlaybook,
+  deltas: readonly Pending[],
+  actual: ParsedPlaybook,
+): ParsedPlaybook {
   const draft = new Draft(before);
   for (const { ops } of deltas) applyOps(draft, ops);
   const text = draft.toString();
@@ -116,10 +125,10 @@ export function refuseForeign(
   }
 }
 
-type Files = Record<"playbook" | "rejected", Playbook>;
+type Files = Record<"playbook" | "rejected", ParsedPlaybook>;
 
 /** Each commit's files are the next one's starting point, so the last ones read are kept. */
-class Versions {
+class FileVersions {
   private last: { commit: string | null; files: Files } | undefined;
 
   constructor(private readonly store: Store) {}

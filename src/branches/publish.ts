@@ -1,4 +1,4 @@
-import { compareLink, forgeOf, mergeRequestOptions, type Proposal } from "../forge/forge.js";
+import { compareLink, forgeOf, mergeRequestOptions, type PullRequestText } from "../forge/forge.js";
 import { openPullRequest } from "../forge/github.js";
 import { readLog } from "../git/log.js";
 import { push } from "../git/remote.js";
@@ -89,7 +89,7 @@ async function describe(
   store: Store,
   { name, base, baseTip, kind }: ReviewBranch,
   tip: string,
-): Promise<Proposal> {
+): Promise<PullRequestText> {
   const ops = await changesBetween(store, baseTip, tip);
   const deltas = (await readLog(store.repo, [tip, `^${baseTip}`])).flatMap(
     ({ message }) => readTrailers(message).deltas,

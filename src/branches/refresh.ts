@@ -1,7 +1,7 @@
 import { checkoutsOf, isAncestor, resolveCommit } from "../git/refs.js";
 import type { Op } from "../playbook/delta.js";
 import { readHistory } from "../store/history.js";
-import { type Destination, type Footing, land } from "../store/land.js";
+import { type Destination, land, type StartPoint } from "../store/land.js";
 import { setUpIfMissing } from "../store/setup.js";
 import type { Store } from "../store/store.js";
 import type { Pending } from "./pending.js";
@@ -14,7 +14,7 @@ import {
   type ReviewBranch,
   updateNotes,
 } from "./review-branch.js";
-import { type Survey, survey } from "./status.js";
+import { type BranchStatus, branchStatus } from "./status.js";
 
 export interface Refreshed {
   /** Null when nothing is left on it. */
@@ -40,12 +40,12 @@ export async function refresh(
   branch: ReviewBranch,
   { dryRun, filter, settled }: RefreshOptions = {},
 ): Promise<Refreshed> {
-  let found: Survey;
+  let found: BranchStatus;
   let before: string | null = null;
-  const restart = async (tip: string | null): Promise<Footing> => {
+  const restart = async (tip: string | null): Promise<StartPoint> => {
     before = tip;
     await catchUp(store, branch);
-    found = await survey(store, branch, tip);
+    found = await branchStatus(store, branch, tip);
     if (filter) found = { ...found, start: branch.baseTip, toReplay: filter(found.left) };
     // If a kill came after the move, ace's own rewrite would look like a reviewer's.
     if (!dryRun && filter) updateNotes(store, branch, { written: undefined });
@@ -103,7 +103,9 @@ export async function prepareBranch(
   const isInUse = !options.pr && (await checkoutsOf(repo, branch.ref)).length > 0;
   if (!isAsLeft && !isInUse) await refresh(store, branch, { dryRun });
   const isStale = dryRun && tip && !(await isAncestor(repo, branch.baseTip, tip));
-  const restart = isStale ? async (): Promise<Footing> => ({ start: branch.baseTip }) : undefined;
+  const restart = isStale
+    ? async (): Promise<StartPoint> => ({ start: branch.baseTip })
+    : undefined;
   return { branch, destination: { ref: branch.ref, base: branch.baseTip, dryRun, restart } };
 }
 

@@ -9,12 +9,12 @@ import { newBulletId } from "../playbook/ids.js";
 import { rejectOp } from "../playbook/invert.js";
 import { mergePlaybooks, mergeProse } from "../playbook/merge.js";
 import { byId, idsOf, voteOp } from "../playbook/ops.js";
-import { type Playbook, parsePlaybook } from "../playbook/parse.js";
+import { type ParsedPlaybook, parsePlaybook } from "../playbook/parse.js";
 import { stillFits } from "../refine/plan.js";
 import { deltasIn } from "../store/history.js";
 import { rejectionsIn } from "../store/rejections.js";
 import type { Transaction } from "../store/transaction.js";
-import type { Verdict } from "./landed.js";
+import type { ReviewerDecision } from "./landed.js";
 import type { Pending } from "./pending.js";
 
 /** Applies deltas that were made for another version of the playbook, so that each counts once. */
@@ -63,7 +63,7 @@ export class Replay {
   /**
    * Puts a reviewer's decisions in the rejected file, unless they are there or were since undone.
    */
-  async record(verdicts: readonly Verdict[]): Promise<Op[]> {
+  async record(verdicts: readonly ReviewerDecision[]): Promise<Op[]> {
     const { transaction } = this;
     const applied: Op[] = [];
     for (const { author, why, rejected, kept } of verdicts) {
@@ -150,7 +150,7 @@ export class Replay {
   private edit({ ops, edits }: Pending): Op[] {
     const { transaction } = this;
     if (edits) {
-      const now = (draft: Draft): Playbook => parsePlaybook(draft.toString());
+      const now = (draft: Draft): ParsedPlaybook => parsePlaybook(draft.toString());
       const { playbook, rejected } = edits;
       const prose = { base: playbook.before, ours: now(transaction.draft), theirs: playbook.after };
       transaction.rewrite(parsePlaybook(mergeProse(prose)));

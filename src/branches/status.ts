@@ -5,28 +5,34 @@ import { readHistory } from "../store/history.js";
 import { rejectionsIn } from "../store/rejections.js";
 import { readSnapshot } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
-import { findLanded, type Verdict, verdictOnDropped, verdictsByHand, wasMerged } from "./landed.js";
+import {
+  findLanded,
+  type ReviewerDecision,
+  verdictOnDropped,
+  verdictsByHand,
+  wasMerged,
+} from "./landed.js";
 import type { Pending } from "./pending.js";
 import type { ReviewBranch } from "./review-branch.js";
 import { lacking, readSides, type Side, type Sides } from "./sides.js";
 
 /** A review branch, here and on the remote, measured against its base. */
-export interface Survey {
+export interface BranchStatus {
   /** What the base does not have yet, in order. */
   left: Pending[];
   landed: Pending[];
-  verdicts: Verdict[];
+  verdicts: ReviewerDecision[];
   /** The commit to build on: the base's tip, or a tip on it that already holds part of `left`. */
   start: string;
   /** The rest of `left`. */
   toReplay: Pending[];
 }
 
-export async function survey(
+export async function branchStatus(
   store: Store,
   branch: ReviewBranch,
   tip: string | null,
-): Promise<Survey> {
+): Promise<BranchStatus> {
   const sides = await readSides(store, branch, tip);
   const { all, dropped, seen, remote } = sides;
   const { changes } = await readHistory(store, branch.baseTip);

@@ -1,6 +1,6 @@
 import type { ArgumentsCamelCase, Argv } from "yargs";
 import { AceError } from "../errors.js";
-import type { OpenOptions, Store } from "../store/store.js";
+import type { Store, StoreOptions } from "../store/store.js";
 import { warn } from "./output.js";
 
 export interface Command<Arguments> {
@@ -84,7 +84,7 @@ export function operands({ _: words }: { _: (string | number)[] }): string[] {
   return words.slice(1).map(String);
 }
 
-export function where({ playbook }: { playbook?: string }): OpenOptions {
+export function where({ playbook }: { playbook?: string }): StoreOptions {
   return { cwd: process.cwd(), playbook, warn };
 }
 

@@ -15,7 +15,7 @@ export const MODEL = {
   }),
 } as const;
 
-export const TEACHERS = {
+export const ROLE_OPTIONS = {
   "reflector-model": text("The model that reads the logs, or `none`"),
   "curator-model": text("The model that fits lessons into the playbook, or `none`"),
   context: choice(["relevant", "full"], "How much of the playbook the Reflector sees"),

@@ -1,13 +1,13 @@
 import { loadConfig } from "../config/load.js";
 import { locatePlaybook } from "../store/location.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 import type { ModelChoice } from "../workflows/model-choice.js";
 import { Models } from "../workflows/models.js";
 import { note } from "./output.js";
 
 /** A server says who will see the logs before it takes any. */
 export async function noteRoles(
-  options: OpenOptions & { settings: ModelChoice; env: NodeJS.ProcessEnv },
+  options: StoreOptions & { settings: ModelChoice; env: NodeJS.ProcessEnv },
 ): Promise<void> {
   const config = await loadConfig(locatePlaybook(options.cwd, options.playbook).root);
   const models = new Models(options.settings, { ...options, config });

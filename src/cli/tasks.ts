@@ -8,7 +8,7 @@ export const TASKS = {
   describe: "A JSONL or CSV file",
 } as const;
 
-export const EXAM = {
+export const TASK_OPTIONS = {
   "question-field": text("The field that holds the question (default: question)"),
   "answer-field": text("The field that holds the answer (default: answer)"),
   agent: text("A command that reads a task as JSON, and prints an answer or a log"),
@@ -21,7 +21,7 @@ export const EXAM = {
   labels: flag("--no-labels hides the answers from what learns"),
 } as const;
 
-export const EXAM_MODEL = {
+export const TASK_MODEL_OPTIONS = {
   ...MODEL,
   concurrency: { ...MODEL.concurrency, describe: "Calls at once (default: 16, or 4 for an agent)" },
   timeout: {

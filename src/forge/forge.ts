@@ -1,5 +1,5 @@
 /** A pull request, or a merge request. */
-export interface Proposal {
+export interface PullRequestText {
   head: string;
   base: string;
   title: string;
@@ -22,7 +22,7 @@ export function forgeOf(remoteUrl: string, named: string | null): Forge {
   return { isGitLab: named ? named.toLowerCase() === "gitlab" : /gitlab/i.test(host ?? ""), page };
 }
 
-export function compareLink({ page }: Forge, { base, head }: Proposal): string | null {
+export function compareLink({ page }: Forge, { base, head }: PullRequestText): string | null {
   const inPath = (branch: string): string => branch.split("/").map(encodeURIComponent).join("/");
   return page && `${page}/compare/${inPath(base)}...${inPath(head)}?expand=1`;
 }
@@ -30,7 +30,7 @@ export function compareLink({ page }: Forge, { base, head }: Proposal): string |
 /**
  * GitLab opens or updates the request as it takes the push. Any other remote would refuse these.
  */
-export function mergeRequestOptions({ base, title, body }: Proposal): string[] {
+export function mergeRequestOptions({ base, title, body }: PullRequestText): string[] {
   // An option is one line, and GitLab turns each \n into a break: so would it those in the text.
   const lines = body
     .split("\n")

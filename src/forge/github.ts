@@ -2,7 +2,7 @@ import { AceError } from "../errors.js";
 import { findProgram, runProgram } from "../system/run-program.js";
 import { asObjects, asString, parseIfJson } from "../text/json.js";
 import { oneLine } from "../text/plain.js";
-import type { Proposal } from "./forge.js";
+import type { PullRequestText } from "./forge.js";
 
 export interface PullRequest {
   status: "opened" | "updated";
@@ -14,7 +14,7 @@ export interface PullRequest {
  */
 export async function openPullRequest(
   cwd: string,
-  { head, base, title, body }: Proposal,
+  { head, base, title, body }: PullRequestText,
   link: string | null,
 ): Promise<PullRequest | null> {
   const program = findProgram("gh");

@@ -1,9 +1,9 @@
 import { git, type Repository, runGitIn } from "./repository.js";
 
-type Role = "AUTHOR" | "COMMITTER";
+type IdentityKind = "AUTHOR" | "COMMITTER";
 
 /** `Name <address> seconds zone`, as the user set it. One that git would guess is not used. */
-export async function identity(repo: Repository, role: Role): Promise<string> {
+export async function identity(repo: Repository, role: IdentityKind): Promise<string> {
   const args = ["-c", "user.useConfigOnly=true", "var", `GIT_${role}_IDENT`];
   const own = await runGitIn(repo.root, args);
   if (own.status === 0) return own.stdout.toString().trim();
@@ -12,7 +12,7 @@ export async function identity(repo: Repository, role: Role): Promise<string> {
   });
 }
 
-export function identityEnv(role: Role, ident: string): NodeJS.ProcessEnv {
+export function identityEnv(role: IdentityKind, ident: string): NodeJS.ProcessEnv {
   const [, name, email, date] = /^(.*) <(.*)> (.*)$/.exec(ident) ?? [];
   return {
     [`GIT_${role}_NAME`]: name,

@@ -4,7 +4,7 @@ import { readObjects } from "./read-objects.js";
 import type { Repository } from "./repository.js";
 import type { WriteObject } from "./write-objects.js";
 
-interface Entry {
+interface RawEntry {
   mode: string;
   name: Buffer;
   oid: Buffer;
@@ -16,7 +16,7 @@ const ROOT = ".";
 
 /** Changes a few files in a commit's tree. Every other entry keeps its exact bytes. */
 export class TreeEditor {
-  private constructor(private readonly folders: Map<string, Entry[]>) {}
+  private constructor(private readonly folders: Map<string, RawEntry[]>) {}
 
   static async open(
     repo: Repository,
@@ -27,7 +27,7 @@ export class TreeEditor {
     const specs = names.map((name) => `${commit}:${name === ROOT ? "" : name}`);
     const trees = commit ? await readObjects(repo, specs) : [];
     const oidBytes = repo.objectFormat === "sha1" ? 20 : 32;
-    const folders = names.map((name, at): [string, Entry[]] => {
+    const folders = names.map((name, at): [string, RawEntry[]] => {
       const tree = trees[at];
       return [name, tree?.type === "tree" ? parseTree(tree.content, oidBytes) : []];
     });
@@ -59,8 +59,8 @@ function foldersAbove(path: string): string[] {
   return folder === ROOT ? [ROOT] : [folder, ...foldersAbove(folder)];
 }
 
-function parseTree(raw: Buffer, oidBytes: number): Entry[] {
-  const entries: Entry[] = [];
+function parseTree(raw: Buffer, oidBytes: number): RawEntry[] {
+  const entries: RawEntry[] = [];
   for (let at = 0; at < raw.length; ) {
     const space = raw.indexOf(" ", at);
     const nul = raw.indexOf(0, space);
@@ -71,7 +71,11 @@ function parseTree(raw: Buffer, oidBytes: number): Entry[] {
   return entries;
 }
 
-function place(entries: Entry[], path: string, { mode, oid }: { mode: string; oid: string }): void {
+function place(
+  entries: RawEntry[],
+  path: string,
+  { mode, oid }: { mode: string; oid: string },
+): void {
   const entry = { mode, name: Buffer.from(posix.basename(path)), oid: Buffer.from(oid, "hex") };
   const existing = entries.find(({ name }) => name.equals(entry.name));
   if (!existing) {
@@ -92,6 +96,6 @@ function kindOf(mode: string): number {
 }
 
 /** Git sorts a folder as if its name ended in a slash. */
-function sortKey({ mode, name }: Entry): Buffer {
+function sortKey({ mode, name }: RawEntry): Buffer {
   return kindOf(mode) === kindOf(FOLDER) ? Buffer.concat([name, Buffer.from("/")]) : name;
 }

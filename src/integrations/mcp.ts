@@ -8,7 +8,7 @@ import { describeVote } from "../playbook/ops.js";
 import { parsePlaybook } from "../playbook/parse.js";
 import { renderBullet } from "../render/render.js";
 import { matching } from "../render/select.js";
-import { type OpenOptions, openStore } from "../store/store.js";
+import { openStore, type StoreOptions } from "../store/store.js";
 import { randomId } from "../text/hash.js";
 import { oneLine, visible } from "../text/plain.js";
 import { proposeLesson, proposeVote } from "../workflows/learn/from-agent.js";
@@ -18,7 +18,7 @@ import { readPlaybook } from "../workflows/read.js";
 import { renderPrompt } from "../workflows/render.js";
 import { show } from "../workflows/story.js";
 
-interface McpOptions extends OpenOptions {
+interface McpOptions extends StoreOptions {
   settings: LearnSettings;
   env: NodeJS.ProcessEnv;
   version: string;

@@ -14,13 +14,13 @@ import { asObject, asObjects } from "../text/json.js";
 import { textOf } from "../trajectory/content.js";
 import { ToolWatch } from "./agents-sdk/tool-watch.js";
 import {
+  type GivenOutcome,
   LearningRuns,
-  type Outcome,
   thrownOutcome,
   type WrapOptions,
 } from "./library/learning-runs.js";
 import type { OpenOptions } from "./library/options.js";
-import { Opened, type Playbook, playbookOf } from "./library/playbook.js";
+import { LibraryHandle, type Playbook, playbookOf } from "./library/playbook.js";
 import { Recorder } from "./library/recorder.js";
 
 export interface WrapAgentOptions<Result>
@@ -58,7 +58,7 @@ export function wrapAgent<Own extends AnyAgent>(
 ): WrappedAgent<Own> {
   type Result = Ended<Own>;
   const { playbook, runner = new Runner() } = options;
-  const opened = new Opened({
+  const opened = new LibraryHandle({
     ...options,
     playbook: typeof playbook === "string" ? playbook : undefined,
   });
@@ -70,7 +70,7 @@ export function wrapAgent<Own extends AnyAgent>(
     { ...options, learn: { model, reflectorModel, curatorModel, ...options.learn } },
   );
 
-  const learnFrom = (recorder: Recorder, outcome: Outcome | undefined): Promise<unknown> =>
+  const learnFrom = (recorder: Recorder, outcome: GivenOutcome | undefined): Promise<unknown> =>
     inSpan(runner, async () => {
       const { trajectories, usage } = await runs.learn(recorder.trajectory(outcome), agent.name);
       const [{ status, commit, ops } = { status: "left out", commit: null, ops: [] }] =

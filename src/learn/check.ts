@@ -2,7 +2,7 @@ import { LIMITS } from "../limits.js";
 import { anyOf, clip, escapeRegExp, oneLine } from "../text/plain.js";
 import { redact } from "../text/redact.js";
 import { words } from "../text/words.js";
-import type { Lesson, Refusal, Study } from "./lesson.js";
+import type { Lesson, Refusal, RunToReflect } from "./lesson.js";
 import { whyOffLimits } from "./off-limits.js";
 import { plainLesson } from "./plain-lesson.js";
 import { PlantedOrders } from "./planted.js";
@@ -33,7 +33,7 @@ export class LessonCheck {
   private planted: PlantedOrders | undefined;
 
   constructor(
-    private readonly study: Study,
+    private readonly run: RunToReflect,
     private readonly options: CheckOptions,
   ) {}
 
@@ -56,10 +56,10 @@ export class LessonCheck {
     const text = redact(plainLesson(raw.text), this.options.redactPatterns);
     if (words(text).length < 2 || PLACEHOLDER.test(text.split("\n", 1)[0] ?? ""))
       return refuse("it is a placeholder, not a lesson");
-    this.quotes ??= new Quotes(this.study);
+    this.quotes ??= new Quotes(this.run);
     const { quote, sources } = this.quotes.find(raw.evidence);
     if (sources.length === 0) return refuse("its quote is not in the log");
-    const offLimits = whyOffLimits(text, { quote, sources }, this.study.trajectory);
+    const offLimits = whyOffLimits(text, { quote, sources }, this.run.trajectory);
     if (offLimits) return refuse(offLimits);
     const held = this.whyHeld(text, quote, sources);
     return {
@@ -77,7 +77,7 @@ export class LessonCheck {
   private whyHeld(text: string, quote: string, sources: readonly Passage[]): string | undefined {
     if (this.options.untrustedUser && sources.some(({ byUser }) => byUser))
       return "it rests on an untrusted user's words";
-    this.planted ??= new PlantedOrders(this.study.trajectory);
+    this.planted ??= new PlantedOrders(this.run.trajectory);
     return this.planted.repeatedBy(text, quote)
       ? "it repeats an instruction from a tool's output"
       : undefined;

@@ -7,7 +7,7 @@ import {
   succeeded,
 } from "../trajectory/trajectory.js";
 import { errorLine } from "./failures.js";
-import type { Study } from "./lesson.js";
+import type { RunToReflect } from "./lesson.js";
 
 export const DEFAULT_TRAJECTORY_CHARS = 16_000;
 
@@ -24,16 +24,16 @@ const SHARE: Record<Tier, number> = { needed: 0.7, useful: 0.6, rest: 1 };
 /**
  * Where the steps that may teach begin. A failure just before the new steps may be mended in them.
  */
-export function firstShown({ trajectory, firstNew }: Study): number {
+export function firstShown({ trajectory, firstNew }: RunToReflect): number {
   const from = Math.max(0, firstNew - ENDING_STEPS);
   const failure = trajectory.steps.slice(from, firstNew).findIndex(isFailure);
   return failure < 0 ? firstNew : from + failure;
 }
 
 /** The log as the Reflector reads it, in at most `budget` characters. */
-export function compact(study: Study, budget: number): string {
-  const { task, outcome } = study.trajectory;
-  const skipped = firstShown(study);
+export function compact(run: RunToReflect, budget: number): string {
+  const { task, outcome } = run.trajectory;
+  const skipped = firstShown(run);
   const opening = [
     ...(task ? [labelled("TASK", task, budget / 5)] : []),
     ...(skipped > 0
@@ -42,7 +42,7 @@ export function compact(study: Study, budget: number): string {
   ];
   const closing = outcomeLines(outcome, budget / 12);
   const room = budget - [...opening, ...closing].join("\n").length - 2;
-  return [...opening, ...fit(study.trajectory.steps.slice(skipped), room), ...closing].join("\n");
+  return [...opening, ...fit(run.trajectory.steps.slice(skipped), room), ...closing].join("\n");
 }
 
 export function verdictOf(outcome: Outcome | undefined): string {

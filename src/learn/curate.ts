@@ -9,7 +9,7 @@ import { redact } from "../text/redact.js";
 import { wordingOf } from "../text/wording.js";
 import { shareIn } from "../text/words.js";
 import { type CheckOptions, LessonCheck } from "./check.js";
-import type { Lesson, Refusal, Study } from "./lesson.js";
+import type { Lesson, Refusal, RunToReflect } from "./lesson.js";
 import { curatorPrompt } from "./prompts.js";
 import { rejectionOf } from "./rejected.js";
 import { CURATION, type CuratorOp } from "./replies.js";
@@ -29,7 +29,7 @@ interface Curation {
 }
 
 interface Taught {
-  study: Study;
+  run: RunToReflect;
   lessons: Lesson[];
 }
 
@@ -76,9 +76,9 @@ export async function curate(
           options,
         )
       : [];
-  return taught.map(({ study, lessons }) => {
+  return taught.map(({ run, lessons }) => {
     const curation: Curation = { intents: [], refused: [] };
-    const check = new LessonCheck(study, options);
+    const check = new LessonCheck(run, options);
     for (const lesson of lessons) {
       const own = ops.filter((op) => open[op.lesson - 1] === lesson);
       decide(lesson, own, { curation, check, shown, rejected });

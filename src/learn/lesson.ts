@@ -2,7 +2,7 @@ import type { Bullet } from "../playbook/bullet.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 
 /** One trajectory, ready for a Reflector: redacted, and with any copy of the playbook taken out. */
-export interface Study {
+export interface RunToReflect {
   trajectory: Trajectory;
   /** Steps before this one taught already, from an earlier snapshot of the log. */
   firstNew: number;
@@ -41,5 +41,5 @@ export interface Reflector {
   /** What trailers call it. */
   name: string;
   /** Its lessons have passed the checks. */
-  reflect(study: Study): Promise<Reflection>;
+  reflect(run: RunToReflect): Promise<Reflection>;
 }

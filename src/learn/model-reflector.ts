@@ -10,7 +10,7 @@ import { isUsersWords } from "../trajectory/trajectory.js";
 import { type CheckOptions, LessonCheck } from "./check.js";
 import { compact } from "./compact.js";
 import { errorLine } from "./failures.js";
-import type { Reflection, Reflector, Refusal, Study, Vote } from "./lesson.js";
+import type { Reflection, Reflector, Refusal, RunToReflect, Vote } from "./lesson.js";
 import { afterTheLog, JSON_REMINDER, NEXT_ROUND, reflectorPrompt } from "./prompts.js";
 import { REFLECTION } from "./replies.js";
 
@@ -34,13 +34,13 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
   const system = reflectorPrompt(options.sections);
   let index: BulletIndex | undefined;
 
-  function bulletsFor(study: Study): readonly Bullet[] {
-    if (options.context === "full") return [...new Set([...options.bullets, ...study.used])];
+  function bulletsFor(run: RunToReflect): readonly Bullet[] {
+    if (options.context === "full") return [...new Set([...options.bullets, ...run.used])];
     index ??= new BulletIndex(options.bullets);
     return [
       ...new Set([
-        ...study.used.slice(0, MOST_USED),
-        ...index.nearest(queryOf(study), options.context),
+        ...run.used.slice(0, MOST_USED),
+        ...index.nearest(queryOf(run), options.context),
       ]),
     ];
   }
@@ -56,10 +56,10 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
 
   return {
     name: model.name,
-    async reflect(study) {
-      const shown = bulletsFor(study);
-      const check = new LessonCheck(study, options);
-      const prompt = `${describeBullets(shown, study, options)}\n\n# Log\n${compact(study, options.trajectoryChars)}`;
+    async reflect(run) {
+      const shown = bulletsFor(run);
+      const check = new LessonCheck(run, options);
+      const prompt = `${describeBullets(shown, run, options)}\n\n# Log\n${compact(run, options.trajectoryChars)}`;
       const round = async (user: string): Promise<Reflection> => {
         const reply = await askOnce(user);
         const { lessons, refused } = check.all(reply.lessons, MOST_LESSONS);
@@ -84,7 +84,7 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
 }
 
 /** What the run was about, without the bulk of tool output, which would match everything. */
-function queryOf({ trajectory, firstNew }: Study): string {
+function queryOf({ trajectory, firstNew }: RunToReflect): string {
   const parts = trajectory.steps.slice(firstNew).map((step) => {
     if (step.type === "message") return isUsersWords(step) ? step.text.slice(0, 500) : "";
     return `${step.name} ${step.input.slice(0, 120)} ${step.failed ? (errorLine(step.output) ?? "") : ""}`;
@@ -94,7 +94,7 @@ function queryOf({ trajectory, firstNew }: Study): string {
 
 function describeBullets(
   shown: readonly Bullet[],
-  { used }: Study,
+  { used }: RunToReflect,
   { context, redactPatterns }: ModelReflectorOptions,
 ): string {
   const limit =

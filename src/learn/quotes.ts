@@ -1,7 +1,7 @@
 import { folded } from "../text/plain.js";
 import { isUsersWords, type Step } from "../trajectory/trajectory.js";
 import { firstShown, verdictOf } from "./compact.js";
-import type { Study } from "./lesson.js";
+import type { RunToReflect } from "./lesson.js";
 
 const LABEL =
   /^(?:SUB-AGENT )?(?:TASK|USER|ASSISTANT|SYSTEM|RESULT|FAILED|OUTCOME|FEEDBACK|EXPECTED|CALL \S+):/;
@@ -28,8 +28,8 @@ export interface Quoted {
 export class Quotes {
   private readonly passages: Passage[];
 
-  constructor(study: Study) {
-    this.passages = passagesOf(study);
+  constructor(run: RunToReflect) {
+    this.passages = passagesOf(run);
   }
 
   find(evidence: string): Quoted {
@@ -61,8 +61,8 @@ function comparable(text: string): string {
     .replace(/[–—]/g, "-");
 }
 
-function passagesOf(study: Study): Passage[] {
-  const { task, agent, steps, outcome } = study.trajectory;
+function passagesOf(run: RunToReflect): Passage[] {
+  const { task, agent, steps, outcome } = run.trajectory;
   const passage = (text: string | undefined, byUser = false, step?: Step): Passage[] =>
     text
       ? [
@@ -86,8 +86,8 @@ function passagesOf(study: Study): Passage[] {
     return texts.flatMap((text) => passage(text, false, step));
   };
   return [
-    ...(study.firstNew === 0 ? passage(task, agent === undefined) : []),
-    ...steps.slice(firstShown(study)).flatMap(ofStep),
+    ...(run.firstNew === 0 ? passage(task, agent === undefined) : []),
+    ...steps.slice(firstShown(run)).flatMap(ofStep),
     ...(outcome ? [verdictOf(outcome), outcome.feedback, outcome.expected] : []).flatMap((text) =>
       passage(text),
     ),

@@ -18,8 +18,8 @@ export function ruleReflector(options: CheckOptions & { bullets: readonly Bullet
   const advice = adviceIn(options.bullets);
   return {
     name: RULES,
-    async reflect(study) {
-      const fromFailures = attemptsIn(study).flatMap(
+    async reflect(run) {
+      const fromFailures = attemptsIn(run).flatMap(
         (attempt) =>
           changedCommand(attempt) ??
           missingStep(attempt) ??
@@ -28,11 +28,11 @@ export function ruleReflector(options: CheckOptions & { bullets: readonly Bullet
           [],
       );
       const distinct = new Map(
-        [...fromFailures, ...instructions(study)].map((lesson) => [lesson.text, lesson]),
+        [...fromFailures, ...instructions(run)].map((lesson) => [lesson.text, lesson]),
       );
       return {
-        ...new LessonCheck(study, options).all([...distinct.values()], MOST_LESSONS),
-        votes: votesFor(study, advice),
+        ...new LessonCheck(run, options).all([...distinct.values()], MOST_LESSONS),
+        votes: votesFor(run, advice),
       };
     },
   };

@@ -2,7 +2,7 @@ import { type Bullet, ID_PATTERN } from "../playbook/bullet.js";
 import { indentOf } from "../playbook/bullet-line.js";
 import { withoutRendered } from "../text/rendered.js";
 import { mapText, type Run, type Trajectory } from "../trajectory/trajectory.js";
-import type { Study } from "./lesson.js";
+import type { RunToReflect } from "./lesson.js";
 
 const CITED = new RegExp(String.raw`(?<![\p{L}\p{N}_-])${ID_PATTERN}`, "gu");
 // As rendered or as stored, perhaps behind a line number, a diff's sign or grep's file name.
@@ -12,7 +12,11 @@ const BULLET_LINE = new RegExp(
 );
 
 /** `learnedTo` is how many of the run's raw records have taught already. */
-export function studyOf(run: Run, learnedTo: number, bullets: ReadonlyMap<string, Bullet>): Study {
+export function runToReflect(
+  run: Run,
+  learnedTo: number,
+  bullets: ReadonlyMap<string, Bullet>,
+): RunToReflect {
   const { trajectory, stepRecords } = run;
   const firstNew = Math.max(
     0,

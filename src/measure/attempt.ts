@@ -4,10 +4,10 @@ import { isGeneralFault } from "../model/faults.js";
 import { ID_PATTERN } from "../playbook/bullet.js";
 import { succeeded, type Trajectory } from "../trajectory/trajectory.js";
 import type { Scorer, Verdict } from "./score.js";
-import type { Task } from "./tasks.js";
+import type { ParsedTask } from "./tasks.js";
 
 interface Assignment {
-  task: Task["open"];
+  task: ParsedTask["open"];
   /** The rendered playbook, or what a baseline puts in its place. */
   playbook: string;
   /** For a retry: what was made of the wrong answer. */
@@ -38,7 +38,7 @@ const CITATION =
   / ?\(?(?:\b(?:see|per|used|using|cit(?:ed|ing)|sources?|lessons?|bullets?)(?: used)?:? ?)?\[?\0(?:\]?[,;]? ?\[?\0)*\]?\)?/gi;
 
 export async function attempt(
-  task: Task,
+  task: ParsedTask,
   given: Omit<Assignment, "task">,
   { agent, scorer }: { agent: Agent; scorer: Scorer },
 ): Promise<Attempt> {

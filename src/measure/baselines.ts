@@ -4,14 +4,18 @@ import { ask, type ReplyKind } from "../model/ask.js";
 import { type Model, PROMPT_OPENING } from "../model/model.js";
 import { countTokens } from "../text/tokens.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
-import type { Task } from "./tasks.js";
+import type { ParsedTask } from "./tasks.js";
 
 export type Baseline = "none" | "icl" | "rewrite";
 
 const EXAMPLES = "Here are some solved examples.\n";
 
 /** In-context learning: solved tasks go in whole, for as long as they fit the budget. */
-export function withExample(context: string, { question, answer }: Task, budget: number): string {
+export function withExample(
+  context: string,
+  { question, answer }: ParsedTask,
+  budget: number,
+): string {
   const example = `\nQuestion: ${question}\nAnswer: ${answer}\n`;
   if (answer === undefined || context.includes(example)) return context;
   const longer = (context || EXAMPLES) + example;

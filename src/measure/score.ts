@@ -8,7 +8,7 @@ import {
 import { canonicalJson } from "../text/json.js";
 import { clipMiddle, oneLine, visible } from "../text/plain.js";
 import { parseKeepingDigits } from "./json-answers.js";
-import type { Task } from "./tasks.js";
+import type { ParsedTask } from "./tasks.js";
 
 export interface Verdict {
   /** Null when there is nothing to judge by. */
@@ -16,7 +16,7 @@ export interface Verdict {
   feedback?: string;
 }
 
-export type Scorer = (task: Task, output: string) => Promise<Verdict>;
+export type Scorer = (task: ParsedTask, output: string) => Promise<Verdict>;
 
 const FEEDBACK_CHARS = 4000;
 // A minus sign counts only at the start of a word, so that "2020-2021" does not end in -2021.

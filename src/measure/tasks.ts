@@ -6,7 +6,7 @@ import { clip, oneLine } from "../text/plain.js";
 import { type Bytes, readLines } from "../trajectory/lines.js";
 import { parseKeepingDigits } from "./json-answers.js";
 
-export interface Task {
+export interface ParsedTask {
   /** Its own `id` field, or its place in the file, from 1. */
   id: string;
   question: string;
@@ -22,7 +22,7 @@ export interface TaskSet {
   /** Tells apart files with one name. */
   place?: string;
   digest: string;
-  tasks: Task[];
+  tasks: ParsedTask[];
 }
 
 export interface Fields {
@@ -56,7 +56,7 @@ export function taskSetOf(rows: readonly Row[], name: string, fields: Fields): T
   return { name, digest: hashOfList(tasks.map(({ whole }) => JSON.stringify(whole))), tasks };
 }
 
-function taskOf(row: Row, at: number, { questionField, answerField }: Fields): Task {
+function taskOf(row: Row, at: number, { questionField, answerField }: Fields): ParsedTask {
   const { fields } = row;
   const keyFor = (name: string): string =>
     Object.hasOwn(fields, name)

@@ -22,7 +22,7 @@ interface Validation extends Score {
 }
 
 /** A batch of deltas that the gate kept out. */
-export interface Refusal {
+export interface GateRefusal {
   after: number;
   ops: Op[];
   from: Score;
@@ -43,5 +43,5 @@ export interface Training {
   /** The verdict on the first attempt at each task so far, in order, epoch after epoch. */
   verdicts: (boolean | null)[];
   validations: Validation[];
-  refusals: Refusal[];
+  refusals: GateRefusal[];
 }

@@ -4,7 +4,7 @@ import { redact } from "../text/redact.js";
 import { addEstimate } from "./estimate.js";
 import { INSIDE_MODEL_CALL, type Model, type Sampling, samplingEnv, type Usage } from "./model.js";
 
-export interface CommandOptions {
+export interface CommandModelOptions {
   command: string;
   cwd: string;
   seconds: number;
@@ -18,7 +18,13 @@ export function commandName(command: string): string {
 }
 
 /** Any program that reads a prompt on its standard input and prints a reply. */
-export function commandModel({ command, cwd, seconds, usage, sampling }: CommandOptions): Model {
+export function commandModel({
+  command,
+  cwd,
+  seconds,
+  usage,
+  sampling,
+}: CommandModelOptions): Model {
   return {
     name: commandName(command),
     description: `the command \`${redact(command)}\``,

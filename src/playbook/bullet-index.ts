@@ -5,15 +5,15 @@ import type { Bullet } from "./bullet.js";
 
 const CANDIDATES = 8;
 
-interface Entry {
+interface IndexedBullet {
   bullet: Bullet;
 }
 
 /** Finds bullets by what they say. A text is indexed once, and only when a search needs it. */
 export class BulletIndex {
-  private readonly index = new SearchIndex<Entry>();
-  private entries = new Map<string, Entry>();
-  private unindexed: Entry[] = [];
+  private readonly index = new SearchIndex<IndexedBullet>();
+  private entries = new Map<string, IndexedBullet>();
+  private unindexed: IndexedBullet[] = [];
 
   constructor(bullets: Iterable<Bullet> = []) {
     this.reset(bullets);
@@ -37,7 +37,8 @@ export class BulletIndex {
   nearest(text: string, limit = CANDIDATES): Bullet[] {
     for (const entry of this.unindexed) this.index.add(entry, entry.bullet.text);
     this.unindexed = [];
-    const isCurrent = (entry: Entry): boolean => this.entries.get(entry.bullet.id) === entry;
+    const isCurrent = (entry: IndexedBullet): boolean =>
+      this.entries.get(entry.bullet.id) === entry;
     return this.index.search(text, limit, isCurrent).map(({ bullet }) => bullet);
   }
 
@@ -53,7 +54,7 @@ export class BulletIndex {
     return this.nearest(text).find((bullet) => isNearCopy(wordingOf(bullet.text), wording));
   }
 
-  private keep(bullet: Bullet, earlier: Entry | undefined): void {
+  private keep(bullet: Bullet, earlier: IndexedBullet | undefined): void {
     const entry =
       earlier?.bullet.text === bullet.text ? Object.assign(earlier, { bullet }) : { bullet };
     if (entry !== earlier) this.unindexed.push(entry);

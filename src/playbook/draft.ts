@@ -1,7 +1,7 @@
 import type { Bullet } from "./bullet.js";
 import { type BulletBlock, changedBlock, newBlock } from "./bullet-line.js";
 import { Chain, type Link } from "./chain.js";
-import { type Block, isBlank, type Playbook, type Section, writePlaybook } from "./parse.js";
+import { type Block, isBlank, type ParsedPlaybook, type Section, writePlaybook } from "./parse.js";
 import { sectionKey } from "./sections.js";
 
 interface DraftSection extends Omit<Section, "blocks"> {
@@ -25,7 +25,7 @@ export class Draft {
   /** The sections whose titles share a key, in order. */
   private readonly byKey = new Map<string, Set<Link<DraftSection>>>();
 
-  constructor(private readonly original: Playbook) {
+  constructor(private readonly original: ParsedPlaybook) {
     for (const { title, heading, blocks } of original.sections) {
       const section = this.appendSection(title, heading);
       for (const each of blocks) {

@@ -1,7 +1,7 @@
 import { clip } from "../text/plain.js";
 import { storableText } from "./bullet-line.js";
 import { markdownBlocks } from "./markdown-blocks.js";
-import { type Playbook, rawOf, splitLines } from "./parse.js";
+import { type ParsedPlaybook, rawOf, splitLines } from "./parse.js";
 
 /** A list item in the prose, which has no id. */
 export interface ListItem {
@@ -20,7 +20,7 @@ export interface ListItem {
 const LONGEST_LEAD_IN = 200;
 const LONGEST_HEADING = 1000;
 
-export function listItems(playbook: Playbook): ListItem[] {
+export function listItems(playbook: ParsedPlaybook): ListItem[] {
   const sectionAt: string[] = [];
   // Bullets are hidden from remark, because an unbalanced fence in one would swallow the rest.
   const lines = playbook.sections.flatMap(({ title, heading, blocks }) => {

@@ -4,7 +4,7 @@ import { ID_PATTERN } from "./bullet.js";
 import { formatHead, indentedText, readBulletStart } from "./bullet-line.js";
 import { newBulletId } from "./ids.js";
 import { listItems } from "./list-items.js";
-import { type Playbook, parsePlaybook, rawOf, splitLines, writePlaybook } from "./parse.js";
+import { type ParsedPlaybook, parsePlaybook, rawOf, splitLines, writePlaybook } from "./parse.js";
 import { chooseSection, type SectionKind } from "./sections.js";
 
 interface Mended {
@@ -20,7 +20,7 @@ const NO_DIVIDER = new RegExp(
 const NO_SPACE = new RegExp(String.raw`^([-*+ ]{0,99}\[${ID_PATTERN}\])(?=\p{L})`, "u");
 
 /** Mends what has only one reading. Conflicts, secrets and bad counters are left to a person. */
-export function mend(playbook: Playbook, kinds: readonly SectionKind[]): Mended {
+export function mend(playbook: ParsedPlaybook, kinds: readonly SectionKind[]): Mended {
   const fixes: Mended["fixes"] = [];
   if (playbook.problems.some(({ kind }) => kind === "conflict-marker"))
     return { text: writePlaybook(playbook), fixes };

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { diff3Merge } from "node-diff3";
-import { type Block, isBlank, type Playbook, rawOf, type Section } from "./parse.js";
+import { type Block, isBlank, type ParsedPlaybook, rawOf, type Section } from "./parse.js";
 
 export interface Versions<Version> {
   base: Version;
@@ -18,7 +18,7 @@ const BULLET = "\0";
  * Our bullets, laid out with both sides' headings and prose. Bullets take no part in the line
  * merge but to hold their places, so that adding or voting on one never disturbs the prose.
  */
-export function mergeLayout(versions: Versions<Playbook>, clash: Clash): Section[] {
+export function mergeLayout(versions: Versions<ParsedPlaybook>, clash: Clash): Section[] {
   const { eol } = versions.ours;
   const [base, ours, theirs] = [versions.base, versions.ours, versions.theirs].map(keyed) as [
     Keyed,
@@ -43,7 +43,7 @@ export function mergeLayout(versions: Versions<Playbook>, clash: Clash): Section
 
 type Keyed = Map<string, Section>;
 
-function keyed({ sections }: Playbook): Keyed {
+function keyed({ sections }: ParsedPlaybook): Keyed {
   const found: Keyed = new Map();
   const counts = new Map<string, number>();
   const ids = new Set<string>();

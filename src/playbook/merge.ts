@@ -2,7 +2,7 @@ import { type Bullet, carryWords } from "./bullet.js";
 import { type BulletBlock, changedBlock } from "./bullet-line.js";
 import { Draft } from "./draft.js";
 import { mergeLayout, type Versions } from "./merge-layout.js";
-import { type Playbook, rawOf, writePlaybook } from "./parse.js";
+import { type ParsedPlaybook, rawOf, writePlaybook } from "./parse.js";
 
 interface MergeOptions {
   /**
@@ -20,12 +20,15 @@ interface Merged {
 }
 
 /** A three-way merge that matches bullets by id. Whatever theirs did not change keeps our bytes. */
-export function mergePlaybooks(versions: Versions<Playbook>, options: MergeOptions = {}): Merged {
+export function mergePlaybooks(
+  versions: Versions<ParsedPlaybook>,
+  options: MergeOptions = {},
+): Merged {
   return new Merge(versions, options).run();
 }
 
 /** Takes their changes to headings and prose, which win a clash, and none to bullets. */
-export function mergeProse(versions: Versions<Playbook>): string {
+export function mergeProse(versions: Versions<ParsedPlaybook>): string {
   return writePlaybook({
     ...versions.ours,
     sections: mergeLayout(versions, (_, theirs) => theirs),
@@ -39,7 +42,7 @@ class Merge {
   private readonly theirHeadings: Set<string>;
 
   constructor(
-    private readonly versions: Versions<Playbook>,
+    private readonly versions: Versions<ParsedPlaybook>,
     private readonly options: MergeOptions,
   ) {
     this.eol = versions.ours.eol;
@@ -118,7 +121,7 @@ class Merge {
   }
 }
 
-function blocksById({ sections }: Playbook): Map<string, BulletBlock> {
+function blocksById({ sections }: ParsedPlaybook): Map<string, BulletBlock> {
   const found = new Map<string, BulletBlock>();
   for (const block of sections.flatMap(({ blocks }) => blocks)) {
     if (block.kind === "bullet" && !found.has(block.bullet.id)) found.set(block.bullet.id, block);

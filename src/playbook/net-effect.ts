@@ -1,6 +1,6 @@
 import type { Op } from "./delta.js";
 
-interface Effect {
+interface BulletChange {
   /** 1 if the bullet came, -1 if it went. */
   presence: number;
   helpful: number;
@@ -10,7 +10,7 @@ interface Effect {
 
 /** What a series of ops comes to, as facts that are the same however the ops were cut up. */
 export class NetEffect {
-  private readonly effects = new Map<string, Effect>();
+  private readonly effects = new Map<string, BulletChange>();
   private readonly born = new Set<string>();
 
   constructor(ops: readonly Op[] = []) {
@@ -66,7 +66,7 @@ export class NetEffect {
     effect.harmful += harmful * (presence || 1);
   }
 
-  private of(id: string): Effect {
+  private of(id: string): BulletChange {
     const effect = this.effects.get(id) ?? {
       presence: 0,
       helpful: 0,

@@ -24,7 +24,7 @@ interface Problem {
 }
 
 /** A playbook file, with all that is needed to write it back byte for byte. */
-export interface Playbook {
+export interface ParsedPlaybook {
   readonly bom: string;
   readonly eol: string;
   readonly endsWithEol: boolean;
@@ -55,7 +55,7 @@ export function isBlank(block: Block | undefined): boolean {
   return block?.kind === "prose" && block.raw.trim() === "";
 }
 
-export function parsePlaybook(source: string): Playbook {
+export function parsePlaybook(source: string): ParsedPlaybook {
   const bom = source.startsWith("\ufeff") ? "\ufeff" : "";
   const text = source.slice(bom.length);
   const eol = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
@@ -67,7 +67,7 @@ export function parsePlaybook(source: string): Playbook {
 }
 
 export function writePlaybook(
-  playbook: Pick<Playbook, "bom" | "endsWithEol" | "sections">,
+  playbook: Pick<ParsedPlaybook, "bom" | "endsWithEol" | "sections">,
 ): string {
   const text = playbook.sections
     .map(({ heading, blocks }) => heading + blocks.map(rawOf).join(""))

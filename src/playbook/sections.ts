@@ -1,5 +1,5 @@
 import { clip, oneLine } from "../text/plain.js";
-import type { Playbook } from "./parse.js";
+import type { ParsedPlaybook } from "./parse.js";
 
 export interface SectionKind {
   name: string;
@@ -52,7 +52,7 @@ export function inventSection(name: string): SectionKind {
 }
 
 /** The configured sections, then the others that the playbook has, with the prefix used there. */
-export function sectionsOf(playbook: Playbook, configured = DEFAULT_SECTIONS): SectionKind[] {
+export function sectionsOf(playbook: ParsedPlaybook, configured = DEFAULT_SECTIONS): SectionKind[] {
   const kinds = [...configured];
   const keys = new Set(kinds.map(({ name }) => sectionKey(name)));
   for (const { title, blocks } of playbook.sections) {

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import { isAceError } from "../errors.js";
+import { chunks } from "../lists.js";
 import { ask, type ReplyKind } from "../model/ask.js";
 import type { Model } from "../model/model.js";
 import { PROMPT_OPENING } from "../model/model.js";
-import { chunks } from "../text/chunks.js";
 import { shortHash } from "../text/hash.js";
 import { oneLine } from "../text/plain.js";
 import { seemsToContradict } from "../text/similarity.js";

@@ -12,7 +12,7 @@ import type { Pair } from "./pairs.js";
 export const DEFAULT_BUDGET = 10_000;
 
 /** One merge or prune, which becomes one delta. */
-export interface Step {
+export interface PlannedStep {
   ops: Op[];
   why: string;
 }
@@ -20,7 +20,7 @@ export interface Step {
 /**
  * Every bullet that goes is a duplicate of the very one that stays, and not just of a go-between.
  */
-export function planMerges(duplicates: readonly Pair[], draft: Draft): Step[] {
+export function planMerges(duplicates: readonly Pair[], draft: Draft): PlannedStep[] {
   const groups = new Map<string, string[]>();
   const gone = new Set<string>();
   for (const [{ bullet: whole }, { bullet: part }] of duplicates) {
@@ -47,8 +47,8 @@ interface PruneOptions {
   kept: ReadonlySet<string>;
 }
 
-export function planPrunes(draft: Draft, { margin, budget, kept }: PruneOptions): Step[] {
-  const steps: Step[] = [];
+export function planPrunes(draft: Draft, { margin, budget, kept }: PruneOptions): PlannedStep[] {
+  const steps: PlannedStep[] = [];
   const prune = (bullet: Bullet, why: string): void => {
     steps.push({
       ops: applyOps(draft, [{ op: "remove", id: bullet.id, reason: "prune", bullet }]).applied,

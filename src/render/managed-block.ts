@@ -1,14 +1,14 @@
 import { AceError } from "../errors.js";
 import { escapeRegExp } from "../text/plain.js";
 
-export interface Block {
+export interface ManagedBlock {
   exists: boolean;
   /** The whole file, with this inside the block. */
   with(content: string): string;
 }
 
 /** Finds a playbook's block in a file, or the place for a new one at its end. */
-export function blockIn(text: string, playbook: string, file: string): Block {
+export function blockIn(text: string, playbook: string, file: string): ManagedBlock {
   const name = playbook.replace(/[^\p{L}\p{M}\p{N}_./-]|-(?=-)/gu, "_");
   const [begin, end] = [`<!-- ace:begin ${name} -->`, `<!-- ace:end ${name} -->`];
   const eol = /\r\n|\n/.exec(text)?.[0] ?? "\n";

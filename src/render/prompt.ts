@@ -2,10 +2,10 @@ import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
 import { byId } from "../playbook/ops.js";
 import { CITE_LINE } from "../text/rendered.js";
 import { fit, isWithin, type Room } from "./fit.js";
-import { bySection, type RenderOptions, render, renderBullet } from "./render.js";
+import { bySection, render, renderBullet, type TextOptions } from "./render.js";
 import { bestFirst, type Filters, isPinned, matching, passes } from "./select.js";
 
-export interface PromptOptions extends Filters, RenderOptions {
+export interface PromptOptions extends Filters, TextOptions {
   query?: string;
   room?: Room;
   /** Changes the text for the place where it will stand. The room is measured after it. */

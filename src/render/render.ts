@@ -3,7 +3,7 @@ import { indentedText } from "../playbook/bullet-line.js";
 import { visible } from "../text/plain.js";
 import { CITE_LINE } from "../text/rendered.js";
 
-export interface RenderOptions {
+export interface TextOptions {
   /** Off by default, so that a vote does not break the provider's prompt cache. */
   counters?: boolean;
   margin?: number;
@@ -32,7 +32,7 @@ export interface Rendered {
 
 export function render(
   bullets: readonly Bullet[],
-  { counters, margin = DEFAULT_MARGIN }: RenderOptions = {},
+  { counters, margin = DEFAULT_MARGIN }: TextOptions = {},
 ): Rendered {
   const shown = bullets.filter((bullet) => whyHidden(bullet, margin) === null);
   const text =

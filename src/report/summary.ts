@@ -1,10 +1,10 @@
+import { chunks } from "../lists.js";
 import { percent, type Score, scoreOf } from "../measure/statistics.js";
 import type { Method, Training } from "../measure/training.js";
 import { addUsage, noUsage, type Usage } from "../model/model.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { Change } from "../store/history.js";
 import type { Rejection } from "../store/rejections.js";
-import { chunks } from "../text/chunks.js";
 
 export interface Summary {
   playbook: string;

@@ -1,12 +1,12 @@
 import { readFilesAt } from "../git/read-objects.js";
 import { commitNamed } from "../git/refs.js";
 import type { Bullet } from "../playbook/bullet.js";
-import type { Playbook } from "../playbook/parse.js";
+import type { ParsedPlaybook } from "../playbook/parse.js";
 import { playbookFromBytes } from "./playbook-file.js";
-import { type OpenOptions, openStore } from "./store.js";
+import { openStore, type StoreOptions } from "./store.js";
 
 /** Empty for a commit from before the playbook was made. */
-export async function playbookAt(options: OpenOptions, revision: string): Promise<Playbook> {
+export async function playbookAt(options: StoreOptions, revision: string): Promise<ParsedPlaybook> {
   const { repo, path, warn } = await openStore(options);
   const [bytes] = await readFilesAt(repo, await commitNamed(repo, revision), [path]);
   if (!bytes) warn(`${revision} has no ${path}, so it counts as empty.`);
@@ -15,7 +15,7 @@ export async function playbookAt(options: OpenOptions, revision: string): Promis
 
 /** Gives each bullet's place in the order in which they last changed, votes aside. */
 export async function changeOrder(
-  options: OpenOptions,
+  options: StoreOptions,
   revision?: string,
 ): Promise<(bullet: Bullet) => number> {
   const store = await openStore(options);

@@ -19,10 +19,10 @@ export interface Destination {
   /** For a review branch: the commit that it starts from. It exists only while it holds more. */
   base?: string;
   /** Chooses another commit to build on than the branch's tip, which rewrites the branch. */
-  restart?(tip: string | null): Promise<Footing>;
+  restart?(tip: string | null): Promise<StartPoint>;
 }
 
-export interface Footing {
+export interface StartPoint {
   start: string | null;
   /** Takes the place of the destination's. */
   base?: string;
@@ -93,7 +93,7 @@ async function tryLanding<Result>(
 ): Promise<{ result: Result } | null> {
   const [{ repo }, { ref }] = [store, destination];
   const from = await resolveCommit(repo, ref);
-  const { start, base } = await footingOf(destination, from);
+  const { start, base } = await startPointOf(destination, from);
   const transaction = new Transaction(store, await readSnapshot(store, start), writer);
   const result = await build(transaction);
   const { tip: to, paths, commits } = transaction;
@@ -113,13 +113,16 @@ async function tryLanding<Result>(
   });
 }
 
-async function footingOf({ restart, base }: Destination, tip: string | null): Promise<Footing> {
+async function startPointOf(
+  { restart, base }: Destination,
+  tip: string | null,
+): Promise<StartPoint> {
   return restart ? restart(tip) : { start: tip ?? base ?? null, base };
 }
 
 /** The commit that the next delta for this destination would stand on. */
 export async function tipOf(store: Store, destination: Destination): Promise<string | null> {
-  return (await footingOf(destination, await resolveCommit(store.repo, destination.ref))).start;
+  return (await startPointOf(destination, await resolveCommit(store.repo, destination.ref))).start;
 }
 
 /** Refuses now what `land` would refuse later, so that no model call is paid for in vain. */

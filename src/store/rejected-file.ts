@@ -3,7 +3,7 @@ import type { Applied } from "../playbook/apply.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { Delta, Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
-import type { Playbook } from "../playbook/parse.js";
+import type { ParsedPlaybook } from "../playbook/parse.js";
 import { covers } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
 import { entryFor, isKeptEntry } from "./rejections.js";
@@ -14,7 +14,7 @@ export class RejectedFile {
   /** New entries, which wait for their commit to say who made them. */
   private unsigned: { bullet: Bullet; why: string | null; kept: boolean }[] = [];
 
-  constructor(playbook: Playbook) {
+  constructor(playbook: ParsedPlaybook) {
     this.draft = new Draft(playbook);
   }
 

@@ -1,5 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
-import type { Playbook } from "../playbook/parse.js";
+import type { ParsedPlaybook } from "../playbook/parse.js";
 import { clip, folded, oneLine } from "../text/plain.js";
 import type { Change } from "./history.js";
 
@@ -12,9 +12,9 @@ export interface Rejection extends Bullet {
 }
 
 export interface Decisions {
-  playbook: Pick<Playbook, "bullets">;
+  playbook: Pick<ParsedPlaybook, "bullets">;
   /** The rejected file. */
-  rejected: Pick<Playbook, "bullets">;
+  rejected: Pick<ParsedPlaybook, "bullets">;
   history: { changes: readonly Change[] };
 }
 

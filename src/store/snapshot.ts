@@ -1,6 +1,6 @@
 import { AceError } from "../errors.js";
 import { readFilesAt } from "../git/read-objects.js";
-import { EMPTY_PLAYBOOK, type Playbook } from "../playbook/parse.js";
+import { EMPTY_PLAYBOOK, type ParsedPlaybook } from "../playbook/parse.js";
 import { type Encoding, encodingOf } from "../text/encoding.js";
 import { type History, readHistory } from "./history.js";
 import { playbookFromBytes } from "./playbook-file.js";
@@ -11,8 +11,8 @@ import type { Store } from "./store.js";
 export interface Snapshot {
   tip: string | null;
   exists: boolean;
-  playbook: Playbook;
-  rejected: Playbook;
+  playbook: ParsedPlaybook;
+  rejected: ParsedPlaybook;
   encoding: Encoding;
   history: History;
 }

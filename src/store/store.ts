@@ -4,7 +4,7 @@ import { AceError } from "../errors.js";
 import { findRepository, type Repository } from "../git/repository.js";
 import { type Location, locatePlaybook } from "./location.js";
 
-export interface OpenOptions {
+export interface StoreOptions {
   cwd: string;
   /** A name or a path. */
   playbook?: string;
@@ -16,10 +16,10 @@ export interface OpenOptions {
 export interface Store extends Location {
   repo: Repository;
   config: Config;
-  warn: OpenOptions["warn"];
+  warn: StoreOptions["warn"];
 }
 
-export async function openStore({ cwd, playbook, warn }: OpenOptions): Promise<Store> {
+export async function openStore({ cwd, playbook, warn }: StoreOptions): Promise<Store> {
   const location = locatePlaybook(cwd, playbook);
   const repo = location.inRepository ? await findRepository(location.root) : null;
   if (!repo || repo.root !== location.root) {

@@ -5,7 +5,7 @@ import { LIMITS, overSize } from "../limits.js";
 import { type Applied, applyOps } from "../playbook/apply.js";
 import { DELTA_VERSION, type Delta, type Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
-import { EMPTY_PLAYBOOK, type Playbook, writePlaybook } from "../playbook/parse.js";
+import { EMPTY_PLAYBOOK, type ParsedPlaybook, writePlaybook } from "../playbook/parse.js";
 import { encode } from "../text/encoding.js";
 import { randomId } from "../text/hash.js";
 import { survivorsIn } from "./history.js";
@@ -67,7 +67,7 @@ export class Transaction {
   }
 
   /** For a person's own edit, which no op describes. */
-  rewrite(playbook: Playbook): void {
+  rewrite(playbook: ParsedPlaybook): void {
     this.draft = new Draft(playbook);
   }
 

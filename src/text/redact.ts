@@ -2,7 +2,7 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 import { SECRET_PATTERNS, type SecretPattern } from "./secret-patterns.js";
 
-export interface Finding {
+export interface SecretMatch {
   start: number;
   end: number;
   label: SecretPattern["label"];
@@ -26,8 +26,8 @@ const HOME_DIRECTORY = new RegExp(
 const UNWANTED = /filter-comments|gcp|aws|basicauth|database-connection-string|slack/;
 
 /** The rules are called directly: secretlint's runner keeps timings of every call, for ever. */
-function secretlintScanner(): (content: string) => Finding[] {
-  let found: Finding[] = [];
+function secretlintScanner(): (content: string) => SecretMatch[] {
+  let found: SecretMatch[] = [];
   const context = {
     createTranslator: () => () => ({}),
     report: ({ range: [start, end] }: { range: [number, number] }) =>
@@ -46,9 +46,9 @@ function secretlintScanner(): (content: string) => Finding[] {
 
 const scanWithSecretlint = secretlintScanner();
 
-function matches(text: string, { label, pattern, needs, confirm }: SecretPattern): Finding[] {
+function matches(text: string, { label, pattern, needs, confirm }: SecretPattern): SecretMatch[] {
   if (needs?.test(text) === false) return [];
-  const found: Finding[] = [];
+  const found: SecretMatch[] = [];
   // `matchAll` would copy the pattern for each text, which costs more than the search.
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
@@ -64,7 +64,7 @@ function matches(text: string, { label, pattern, needs, confirm }: SecretPattern
 }
 
 /** Secrets and personal details, in order, with overlapping ones joined. */
-export function findSensitive(text: string, ownPatterns: readonly string[] = []): Finding[] {
+export function findSensitive(text: string, ownPatterns: readonly string[] = []): SecretMatch[] {
   // Inside JSON text an escape such as \n ends a word. Every position stays as it was.
   const unescaped = text.replace(/\\[nrt]/g, "\n\n");
   const found = [
@@ -74,7 +74,7 @@ export function findSensitive(text: string, ownPatterns: readonly string[] = [])
       matches(text, { label: "redacted", pattern: new RegExp(source, "dgm") }),
     ),
   ];
-  const joined: Finding[] = [];
+  const joined: SecretMatch[] = [];
   for (const finding of found.sort((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
     if (!last || finding.start >= last.end) joined.push(finding);
@@ -85,7 +85,7 @@ export function findSensitive(text: string, ownPatterns: readonly string[] = [])
   return joined;
 }
 
-function replaced(text: string, findings: readonly Finding[]): string {
+function replaced(text: string, findings: readonly SecretMatch[]): string {
   let result = "";
   let at = 0;
   for (const { start, end, label } of findings) {

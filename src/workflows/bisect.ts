@@ -6,7 +6,7 @@ import type { Bullet } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
 import { opsBetween } from "../playbook/ops.js";
-import type { Playbook } from "../playbook/parse.js";
+import type { ParsedPlaybook } from "../playbook/parse.js";
 import { render } from "../render/render.js";
 import { type Change, survivorsIn, warnIfShallow } from "../store/history.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
@@ -39,7 +39,7 @@ export interface BisectReport {
   runs: number;
 }
 
-interface Step {
+interface HistoryStep {
   change: Change | null;
   ops: readonly Op[];
 }
@@ -70,7 +70,7 @@ export async function bisect(store: Store, options: BisectOptions): Promise<Bise
       "not-found",
       `The command fails at ${options.good} too. Give an earlier --good, or mend the command. ${trials.lastSaid}`.trim(),
     );
-  const { change, ops } = steps[at] as Step;
+  const { change, ops } = steps[at] as HistoryStep;
   const within = (count: number): Draft => replay([...opsUpTo(at), ...ops.slice(0, count)]);
   const place = await firstFailing(ops.length, (count) =>
     trials.passes(within(count).bullets(), `with ${count} of delta ${at + 1}'s ${ops.length} ops`),
@@ -107,7 +107,12 @@ async function firstFailing(
 async function stepsBetween(
   store: Store,
   options: BisectOptions,
-): Promise<{ start: Playbook; end: Playbook; steps: Step[]; replay(ops: readonly Op[]): Draft }> {
+): Promise<{
+  start: ParsedPlaybook;
+  end: ParsedPlaybook;
+  steps: HistoryStep[];
+  replay(ops: readonly Op[]): Draft;
+}> {
   const { repo } = store;
   warnIfShallow(store);
   const [good, bad] = [
@@ -128,7 +133,7 @@ async function stepsBetween(
     applyOps(draft, ops, survivors);
     return draft;
   };
-  const steps: Step[] = after.history.changes
+  const steps: HistoryStep[] = after.history.changes
     .filter(({ commit, ops }) => !earlier.has(commit) && ops.length > 0)
     .map((change) => ({ change, ops: change.ops }));
   const rest = opsBetween(replay(steps.flatMap(({ ops }) => ops)).bullets(), end.bullets);

@@ -3,12 +3,17 @@ import { join } from "node:path";
 import { DEFAULT_MARGIN } from "../playbook/bullet.js";
 import { listItems } from "../playbook/list-items.js";
 import { mend } from "../playbook/mend.js";
-import { type Playbook, parsePlaybook, splitLines, writePlaybook } from "../playbook/parse.js";
+import {
+  type ParsedPlaybook,
+  parsePlaybook,
+  splitLines,
+  writePlaybook,
+} from "../playbook/parse.js";
 import { sectionsOf } from "../playbook/sections.js";
 import { DEFAULT_BUDGET, tokensOf } from "../refine/plan.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { isKeptEntry } from "../store/rejections.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 import { writeAtomically } from "../system/files.js";
 import { encode, encodingOf } from "../text/encoding.js";
 import { findSensitive } from "../text/redact.js";
@@ -31,7 +36,7 @@ export interface CheckReport {
   findings: Finding[];
 }
 
-export interface CheckOptions {
+export interface CheckRequest {
   /** Mends the file in the work tree, and leaves it for the user to commit. */
   fix?: boolean;
   budget?: number;
@@ -47,8 +52,8 @@ const SENSITIVE = {
 };
 
 export async function check(
-  open: OpenOptions,
-  { fix, budget, dryRun }: CheckOptions,
+  open: StoreOptions,
+  { fix, budget, dryRun }: CheckRequest,
 ): Promise<CheckReport> {
   // Its warnings would be the very findings below.
   const {
@@ -102,7 +107,7 @@ export async function check(
 }
 
 /** A plain Git merge can bring back a bullet that was rejected on the other side. */
-function stillLive(playbook: Playbook, rejected: Playbook, file: string): Finding[] {
+function stillLive(playbook: ParsedPlaybook, rejected: ParsedPlaybook, file: string): Finding[] {
   const live = new Set(playbook.bullets.map(({ id }) => id));
   return rejected.sections
     .flatMap(({ blocks }) => blocks)
@@ -115,7 +120,7 @@ function stillLive(playbook: Playbook, rejected: Playbook, file: string): Findin
 }
 
 function faultsIn(
-  playbook: Playbook,
+  playbook: ParsedPlaybook,
   file: string,
   patterns: readonly string[] | undefined,
 ): Finding[] {

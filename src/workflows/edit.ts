@@ -30,7 +30,7 @@ export interface EditReport {
   setup: Setup | null;
 }
 
-export interface AddOptions {
+export interface AddRequest {
   section?: string;
   tags?: string[];
   pin?: boolean;
@@ -40,7 +40,7 @@ export interface AddOptions {
 export async function add(
   store: Store,
   given: string,
-  { section, tags = [], pin, dryRun }: AddOptions,
+  { section, tags = [], pin, dryRun }: AddRequest,
 ): Promise<EditReport> {
   const text = storableText(given);
   const marks = { flags: pin ? ["pinned"] : [], tags: [...new Set(tags)] };

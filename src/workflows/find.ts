@@ -1,6 +1,6 @@
 import type { Bullet } from "../playbook/bullet.js";
 import { type Filters, matching, passes } from "../render/select.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 import { readPlaybook } from "./read.js";
 
 export interface Search extends Filters {
@@ -12,7 +12,7 @@ export interface Search extends Filters {
 }
 
 /** Unlike a render, it has the bullets that are held, deprecated or harmful. */
-export async function find(open: OpenOptions, search: Search = {}): Promise<Bullet[]> {
+export async function find(open: StoreOptions, search: Search = {}): Promise<Bullet[]> {
   const { query, flag, limit } = search;
   const { bullets } = (await readPlaybook(open)).playbook;
   const passing = bullets

@@ -3,7 +3,7 @@ import { createRepository } from "../git/repository.js";
 import { checkWritable } from "../store/land.js";
 import { locatePlaybook } from "../store/location.js";
 import { type Setup, setUp } from "../store/setup.js";
-import { type OpenOptions, openStore } from "../store/store.js";
+import { openStore, type StoreOptions } from "../store/store.js";
 import { isFromNpx } from "../system/own-paths.js";
 
 export interface InitReport extends Setup {
@@ -11,7 +11,7 @@ export interface InitReport extends Setup {
   createdRepository: boolean;
 }
 
-export async function init(options: OpenOptions & { dryRun?: boolean }): Promise<InitReport> {
+export async function init(options: StoreOptions & { dryRun?: boolean }): Promise<InitReport> {
   const { inRepository, path } = locatePlaybook(options.cwd, options.playbook);
   const createdRepository = !inRepository && !locatePlaybook(options.cwd).inRepository;
   if (createdRepository) {

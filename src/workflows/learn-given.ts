@@ -2,7 +2,7 @@ import { AceError } from "../errors.js";
 import type { Store } from "../store/store.js";
 import type { Log } from "../trajectory/read.js";
 import type { LearnReport } from "./learn/job.js";
-import { type LearnOptions, learn } from "./learn/learn.js";
+import { type LearnRequest, learn } from "./learn/learn.js";
 
 /** A log that a program hands over: its text, its bytes, or the JSON itself. */
 export function logOf(content: unknown, name: string): Log {
@@ -17,7 +17,7 @@ export function logOf(content: unknown, name: string): Log {
 export async function learnOrThrow(
   store: Store,
   logs: readonly Log[],
-  options: LearnOptions,
+  options: LearnRequest,
 ): Promise<LearnReport> {
   const report = await learn(store, logs, options);
   if (report.trajectories.length + report.leftOut > 0) return report;

@@ -1,14 +1,14 @@
 import { loadConfig } from "../config/load.js";
 import type { Config } from "../config/schema.js";
 import { AceError } from "../errors.js";
-import type { Playbook } from "../playbook/parse.js";
+import type { ParsedPlaybook } from "../playbook/parse.js";
 import { type Location, locatePlaybook } from "../store/location.js";
 import { describeProblems, playbookFromBytes, readPlaybookFile } from "../store/playbook-file.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 
-export interface Opened {
+export interface LoadedPlaybook {
   location: Location;
-  playbook: Playbook;
+  playbook: ParsedPlaybook;
   config: Config;
 }
 
@@ -16,7 +16,10 @@ export interface Opened {
  * The playbook at a revision or else as the work tree has it, uncommitted edits included, which
  * needs no repository.
  */
-export async function readPlaybook(options: OpenOptions, revision?: string): Promise<Opened> {
+export async function readPlaybook(
+  options: StoreOptions,
+  revision?: string,
+): Promise<LoadedPlaybook> {
   const { cwd, playbook: name, warn } = options;
   const location = locatePlaybook(cwd, name);
   const playbook = revision
@@ -36,7 +39,11 @@ export async function readPlaybook(options: OpenOptions, revision?: string): Pro
 }
 
 /** A sparse checkout may leave the file out. */
-async function readCommitted({ root, path, inRepository }: Location): Promise<Playbook | null> {
+async function readCommitted({
+  root,
+  path,
+  inRepository,
+}: Location): Promise<ParsedPlaybook | null> {
   if (!inRepository) return null;
   const { runGitIn } = await import("../git/repository.js");
   const listed = await runGitIn(root, ["ls-files", "-t", "--", path]);

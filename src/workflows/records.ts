@@ -8,7 +8,7 @@ import type { Store } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
 
 /** What one command spent and measured. It stays in this clone, for `ace report`. */
-interface RunRecord {
+interface CommandRecord {
   v: 1;
   /** ISO 8601. */
   at: string;
@@ -21,7 +21,7 @@ function pathOf({ repo, name }: Store): string {
   return localPath(repo, `runs-${shortHash(name)}.jsonl`);
 }
 
-export function recordRun(store: Store, record: Omit<RunRecord, "v" | "at">): void {
+export function recordCommand(store: Store, record: Omit<CommandRecord, "v" | "at">): void {
   if (record.usage.calls === 0 && !record.training) return;
   try {
     appendLines(pathOf(store), [{ v: 1, at: new Date().toISOString(), ...record }]);
@@ -31,8 +31,8 @@ export function recordRun(store: Store, record: Omit<RunRecord, "v" | "at">): vo
   }
 }
 
-export function readRecords(store: Store): RunRecord[] {
-  return readJsonLines<RunRecord>(pathOf(store)).filter(({ v }) => v === 1);
+export function readRecords(store: Store): CommandRecord[] {
+  return readJsonLines<CommandRecord>(pathOf(store)).filter(({ v }) => v === 1);
 }
 
 /** Changes whenever a run is recorded. */

@@ -3,22 +3,22 @@ import { resolveCommit } from "../git/refs.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { type Rejection, rejectionsIn } from "../store/rejections.js";
-import { type OpenOptions, openStore, type Store } from "../store/store.js";
-import { type Opened, readPlaybook } from "./read.js";
+import { openStore, type Store, type StoreOptions } from "../store/store.js";
+import { type LoadedPlaybook, readPlaybook } from "./read.js";
 
-interface WithPast extends Opened {
+interface WithPast extends LoadedPlaybook {
   /** Null outside a repository, where there is no history either. */
   store: Store | null;
   changes: readonly Change[];
   rejections: Rejection[];
 }
 
-export async function listRejected(options: OpenOptions): Promise<Rejection[]> {
+export async function listRejected(options: StoreOptions): Promise<Rejection[]> {
   return (await readWithPast(options)).rejections;
 }
 
 /** The work tree's playbook, with how it has changed and what was taken out of it. */
-export async function readWithPast(options: OpenOptions): Promise<WithPast> {
+export async function readWithPast(options: StoreOptions): Promise<WithPast> {
   const opened = await readPlaybook(options);
   const { root, rejectedPath, inRepository } = opened.location;
   const rejected = readPlaybookFile(join(root, rejectedPath), rejectedPath) ?? { bullets: [] };

@@ -4,7 +4,7 @@ import { AceError } from "../errors.js";
 import { forInstructionFile } from "../render/inert.js";
 import { blockIn } from "../render/managed-block.js";
 import { confinedPath, locatePlaybook } from "../store/location.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
 import { decode, encode, encodingOf } from "../text/encoding.js";
 import { type Rendering, type RenderOptions, renderPrompt } from "./render.js";
@@ -21,7 +21,7 @@ const LEAST_BYTES = 2048;
 
 /** Keeps a marked block up to date in a file of instructions, and changes no byte outside it. */
 export async function renderInto(
-  open: OpenOptions,
+  open: StoreOptions,
   file: string,
   options: RenderOptions & { dryRun?: boolean },
 ): Promise<IntoReport> {

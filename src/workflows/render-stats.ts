@@ -1,14 +1,14 @@
 import { findRepository } from "../git/repository.js";
 import { readCache, writeCache } from "../store/cache.js";
 import { locatePlaybook } from "../store/location.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
 
 /**
  * How much of this text, from its start, the last one to be measured had too. Null for the first.
  */
 export async function prefixShare(
-  { cwd, playbook }: OpenOptions,
+  { cwd, playbook }: StoreOptions,
   text: string,
 ): Promise<number | null> {
   const { root, path, inRepository } = locatePlaybook(cwd, playbook);

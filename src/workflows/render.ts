@@ -2,7 +2,7 @@ import type { Bullet } from "../playbook/bullet.js";
 import { sectionKey } from "../playbook/sections.js";
 import { type Prompt, type PromptOptions, prompt, tieredPrompt } from "../render/prompt.js";
 import type { Filters } from "../render/select.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 import { countTokens } from "../text/tokens.js";
 import { readPlaybook } from "./read.js";
 
@@ -34,7 +34,7 @@ export interface Setting {
 }
 
 export async function renderPrompt(
-  open: OpenOptions,
+  open: StoreOptions,
   options: RenderOptions,
   { bytes, dress }: Setting = {},
 ): Promise<Rendering> {
@@ -59,7 +59,7 @@ export async function renderPrompt(
 function warnOfUnknownNames(
   bullets: readonly Bullet[],
   { section = [], tag = [] }: Filters,
-  { warn }: OpenOptions,
+  { warn }: StoreOptions,
 ): void {
   for (const name of [section].flat())
     if (!bullets.some((bullet) => sectionKey(bullet.section) === sectionKey(name)))
@@ -69,7 +69,7 @@ function warnOfUnknownNames(
 }
 
 async function tiered(
-  open: OpenOptions,
+  open: StoreOptions,
   now: readonly Bullet[],
   base: string,
   options: PromptOptions & RenderOptions,

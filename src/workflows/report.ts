@@ -1,13 +1,13 @@
 import { hasFlag } from "../playbook/bullet.js";
 import { render } from "../render/render.js";
 import { type Summary, summarise } from "../report/summary.js";
-import type { OpenOptions } from "../store/store.js";
+import type { StoreOptions } from "../store/store.js";
 import { countTokens } from "../text/tokens.js";
 import { readRecords } from "./records.js";
 import { readWithPast } from "./rejected.js";
 
 /** From the playbook, its history, and the runs that this clone has made. */
-export async function report(options: OpenOptions): Promise<Summary> {
+export async function report(options: StoreOptions): Promise<Summary> {
   const { location, playbook, config, store, changes, rejections } = await readWithPast(options);
   const { bullets } = playbook;
   const { text, shown } = render(bullets, config);

@@ -4,7 +4,7 @@ import { type Bullet, confidence, DEFAULT_MARGIN, whyHidden } from "../playbook/
 import { idsOf } from "../playbook/ops.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
 import { readSnapshot } from "../store/snapshot.js";
-import { type OpenOptions, openStore, type Store } from "../store/store.js";
+import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { readPlaybook, unknownBullet } from "./read.js";
 
 export interface Story {
@@ -30,7 +30,7 @@ export async function log(store: Store, limit = Number.POSITIVE_INFINITY): Promi
   return (await changesAtHead(store)).toReversed().slice(0, limit);
 }
 
-export async function show(options: OpenOptions, id: string): Promise<Story> {
+export async function show(options: StoreOptions, id: string): Promise<Story> {
   const { location, playbook, config } = await readPlaybook(options);
   const store = location.inRepository ? await openStore(options) : null;
   const tell = (

@@ -9,7 +9,7 @@ import {
   type ReviewBranch,
   reviewBranchName,
 } from "../branches/review-branch.js";
-import { survey } from "../branches/status.js";
+import { branchStatus } from "../branches/status.js";
 import { isAceError } from "../errors.js";
 import { checkoutsOf, currentRef, resolveCommit } from "../git/refs.js";
 import { askRemote, fetchBranches, findRemote, trackingRef } from "../git/remote.js";
@@ -146,7 +146,7 @@ async function recordOnBase(
 ): Promise<Op[] | null> {
   if (branch.publishing || branch.baseTip !== branch.baseTips.local || branch.base === "HEAD")
     return null;
-  const { left, verdicts } = await survey(store, branch, tip);
+  const { left, verdicts } = await branchStatus(store, branch, tip);
   if (verdicts.every(({ rejected, kept }) => rejected.length + kept.length === 0)) return null;
   const ref = `refs/heads/${branch.base}`;
   const changesNothing = await land(store, { ref, dryRun: true }, async (transaction) => {

@@ -2,12 +2,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { chunks } from "../../src/lists.js";
 import { embed, TEXTS_PER_REQUEST } from "../../src/model/embeddings.js";
 import { parsePlaybook } from "../../src/playbook/parse.js";
 import { findCandidates } from "../../src/refine/candidates.js";
 import { judge } from "../../src/refine/judge.js";
 import { byFullness } from "../../src/refine/pairs.js";
-import { chunks } from "../../src/text/chunks.js";
 import { folded } from "../../src/text/plain.js";
 import { Models } from "../../src/workflows/models.js";
 

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compact } from "../../src/learn/compact.js";
-import { studyOf } from "../../src/learn/run-to-reflect.js";
+import { runToReflect } from "../../src/learn/run-to-reflect.js";
 import { assistant, called, failed, ran, runOf, user } from "../support/runs.js";
 
 const compacted = async (trajectory, budget) =>
-  compact(studyOf(await runOf(trajectory), 0, new Map()), budget);
+  compact(runToReflect(await runOf(trajectory), 0, new Map()), budget);
 const routine = (count) =>
   Array.from({ length: count }, (_, at) => ran(`cat file${at}`, "line\n".repeat(400)));
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ruleReflector } from "../../src/learn/rule-reflector.js";
-import { studyOf } from "../../src/learn/run-to-reflect.js";
+import { runToReflect } from "../../src/learn/run-to-reflect.js";
 import { byId } from "../../src/playbook/ops.js";
 import {
   assistant,
@@ -15,7 +15,9 @@ import {
 
 async function reflect(trajectory, bullets = []) {
   const run = await runOf({ task: "Do the work", ...trajectory });
-  return ruleReflector({ bullets, redactPatterns: [] }).reflect(studyOf(run, 0, byId(bullets)));
+  return ruleReflector({ bullets, redactPatterns: [] }).reflect(
+    runToReflect(run, 0, byId(bullets)),
+  );
 }
 const lessonsOf = async (trajectory) =>
   (await reflect(trajectory)).lessons.map(({ text, held }) => (held ? `HELD ${text}` : text));

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { AceError } from "../../src/errors.js";
 import { compact } from "../../src/learn/compact.js";
 import { ruleReflector } from "../../src/learn/rule-reflector.js";
-import { studyOf } from "../../src/learn/run-to-reflect.js";
+import { runToReflect } from "../../src/learn/run-to-reflect.js";
 import { readRuns } from "../../src/trajectory/read.js";
 import { trajectorySchema } from "../../src/trajectory/schema.js";
 import { damaged, garbled } from "../support/arbitraries.js";
@@ -22,7 +22,7 @@ async function expectRunsOrReason(content) {
   expect(runs.length + faults.length).toBeGreaterThan(0);
   for (const run of runs) {
     expect(trajectorySchema.safeParse(run.trajectory).error).toBeUndefined();
-    const study = studyOf(run, 0, new Map());
+    const study = runToReflect(run, 0, new Map());
     expect(compact(study, 16_000).length).toBeLessThanOrEqual(16_000);
     await reflector.reflect(study);
   }

@@ -2,7 +2,7 @@ import { modelChoice } from "../../workflows/model-choice.js";
 import { command, READS, text, where } from "../command.js";
 import { BUDGET } from "../options.js";
 import { fail, note, print, printJson, status } from "../output.js";
-import { EXAM, EXAM_MODEL, TASKS, tasksFor } from "../tasks.js";
+import { TASK_MODEL_OPTIONS, TASK_OPTIONS, TASKS, tasksFor } from "../tasks.js";
 
 export const evalCommand = command({
   usage: "eval <tasks>",
@@ -21,12 +21,12 @@ export const evalCommand = command({
         ...READS,
         rev: text("The revision to score (default: the work tree)"),
         against: text("Compare with this revision, or `none`, and exit with 1 on a loss"),
-        ...EXAM,
+        ...TASK_OPTIONS,
         train: text("The tasks that a baseline learns from (default: each, once scored)"),
         budget: { ...BUDGET, describe: "Tokens of examples for --baseline icl (default: 10000)" },
-        ...EXAM_MODEL,
+        ...TASK_MODEL_OPTIONS,
       })
-      .group(Object.keys(EXAM_MODEL), "Models:"),
+      .group(Object.keys(TASK_MODEL_OPTIONS), "Models:"),
   async run(args) {
     const views = await import("../views/eval.js");
     const set = await tasksFor(args.tasks, args);

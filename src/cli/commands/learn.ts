@@ -1,16 +1,16 @@
 import { AceError } from "../../errors.js";
-import type { LearnOptions } from "../../workflows/learn/learn.js";
+import type { LearnRequest } from "../../workflows/learn/learn.js";
 import { modelChoice } from "../../workflows/model-choice.js";
 import type { RefineReport } from "../../workflows/refine/refine.js";
 import { choice, command, flag, storeFor, text, WRITES, wholeNumber } from "../command.js";
 import { INPUT, LOGS, logsFor } from "../logs.js";
-import { BRANCH, BUDGET, MODEL, SAFETY, TEACHERS } from "../options.js";
+import { BRANCH, BUDGET, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, status } from "../output.js";
 import type { Uneventful } from "../views/learn.js";
 
 const MODEL_OPTIONS = {
   ...MODEL,
-  ...TEACHERS,
+  ...ROLE_OPTIONS,
   rounds: wholeNumber("rounds", "Reflect this many times on each trajectory (default: 1)", 10),
 } as const;
 
@@ -63,7 +63,7 @@ export const learnCommand = command({
     const views = await import("../views/learn.js");
     const { rounds, context, evidence, untrustedUser, again } = args;
     const uneventful: Uneventful = {};
-    const options: LearnOptions = {
+    const options: LearnRequest = {
       ...args,
       settings: {
         ...modelChoice(args),

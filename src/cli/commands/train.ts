@@ -1,11 +1,11 @@
 import { counted } from "../../text/plain.js";
 import { modelChoice } from "../../workflows/model-choice.js";
 import { command, flag, numberFrom, storeFor, text, WRITES, wholeNumber } from "../command.js";
-import { BUDGET, EMBEDDING_MODEL, SAFETY, TEACHERS } from "../options.js";
+import { BUDGET, EMBEDDING_MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, status } from "../output.js";
-import { EXAM, EXAM_MODEL, TASKS, tasksFor } from "../tasks.js";
+import { TASK_MODEL_OPTIONS, TASK_OPTIONS, TASKS, tasksFor } from "../tasks.js";
 
-const COURSE = {
+const RUN_OPTIONS = {
   epochs: wholeNumber("epochs", "Passes over the tasks (default: 1)", 1000),
   online: flag("One pass, in which each task is scored before it is learned from"),
   rounds: numberFrom("rounds", "Retries of a wrong answer (default: 1)", {
@@ -23,7 +23,11 @@ const COURSE = {
   restart: flag("Begin again, instead of resuming a stopped run"),
 } as const;
 
-const MODELS = { ...EXAM_MODEL, ...TEACHERS, "embedding-model": EMBEDDING_MODEL } as const;
+const MODELS = {
+  ...TASK_MODEL_OPTIONS,
+  ...ROLE_OPTIONS,
+  "embedding-model": EMBEDDING_MODEL,
+} as const;
 
 export const trainCommand = command({
   usage: "train <tasks>",
@@ -39,8 +43,8 @@ export const trainCommand = command({
   options: (parser) =>
     parser
       .positional("tasks", TASKS)
-      .options({ ...WRITES, ...EXAM, ...COURSE, ...MODELS, ...SAFETY })
-      .group(Object.keys(COURSE), "The run:")
+      .options({ ...WRITES, ...TASK_OPTIONS, ...RUN_OPTIONS, ...MODELS, ...SAFETY })
+      .group(Object.keys(RUN_OPTIONS), "The run:")
       .group(Object.keys(MODELS), "Models:")
       .group(Object.keys(SAFETY), "Privacy and trust:"),
   async run(args) {

@@ -6,12 +6,12 @@ import { report } from "../../workflows/report.js";
 import { warn } from "../output.js";
 import { writePage } from "../views/report.js";
 import { parcelTasks } from "./parcels.js";
-import { type Run, say } from "./stage.js";
+import { type RunCommand, say } from "./stage.js";
 
 const NOTICE =
   "The agent in this demo is scripted, and its tool and tasks are made up. The rules, the store and the renderer are the real ones, and every score was measured in this run. It shows the loop at work, and not how much a model would gain.";
 
-export async function beforeAndAfter(run: Run, folder: string, page: string): Promise<void> {
+export async function beforeAndAfter(run: RunCommand, folder: string, page: string): Promise<void> {
   const agent = pathToFileURL(builtFile("demo-agent.js"));
   writeFileSync(join(folder, "agent.mjs"), `import ${JSON.stringify(agent.href)};\n`);
   writeFileSync(join(folder, "train.jsonl"), parcelTasks(0, 12));

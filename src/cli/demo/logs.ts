@@ -1,21 +1,21 @@
 import type { TrajectoryInput } from "../../trajectory/schema.js";
 
-type Step = NonNullable<TrajectoryInput["steps"]>[number];
+type DemoStep = NonNullable<TrajectoryInput["steps"]>[number];
 
-const ran = (input: string, output: string): Step => ({
+const ran = (input: string, output: string): DemoStep => ({
   type: "tool",
   name: "bash",
   input,
   output,
 });
-const failed = (input: string, output: string): Step => ({
+const failed = (input: string, output: string): DemoStep => ({
   type: "tool",
   name: "bash",
   input,
   output,
   failed: true,
 });
-const user = (text: string): Step => ({ type: "message", role: "user", text });
+const user = (text: string): DemoStep => ({ type: "message", role: "user", text });
 
 /** Three made-up runs of an agent on a small web shop. The last one teaches a bad habit. */
 export const DEMO_LOGS = {

@@ -7,14 +7,14 @@ import { print } from "../output.js";
 import { paint } from "../views/style.js";
 
 /** `piped` names a file for its standard input. */
-export type Run = (program: "ace" | "git", args: string[], piped?: string) => Promise<void>;
+export type RunCommand = (program: "ace" | "git", args: string[], piped?: string) => Promise<void>;
 
 export function say(text: string): void {
   print("", paint.cyan(`# ${text}`));
 }
 
 /** Runs real commands in a folder, and shows each with what it printed. */
-export function runnerIn(cwd: string): Run {
+export function runnerIn(cwd: string): RunCommand {
   // The user's keys, hooks and signing have no part in this.
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(GIT_|OPENAI_|ACE_)/.test(name),

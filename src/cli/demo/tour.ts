@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { print } from "../output.js";
 import { DEMO_LOGS } from "./logs.js";
-import { type Run, runnerIn, say } from "./stage.js";
+import { type RunCommand, runnerIn, say } from "./stage.js";
 
 /** Shows the loop in a scratch repository and, given a `page` to write, a before and after. */
 export async function tour({ keep, page }: { keep?: boolean; page?: string }): Promise<void> {
@@ -20,7 +20,7 @@ export async function tour({ keep, page }: { keep?: boolean; page?: string }): P
   }
 }
 
-async function walkThrough(run: Run): Promise<void> {
+async function walkThrough(run: RunCommand): Promise<void> {
   say("A scratch repository, and three made-up runs of a coding agent. No key and no network.");
   await run("ace", ["init"]);
   say("On Monday the agent stumbles twice. ace draws the lessons and commits them.");

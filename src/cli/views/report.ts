@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { largest } from "../../lists.js";
+import { chunks, largest } from "../../lists.js";
 import { describeScore } from "../../measure/statistics.js";
 import { METHOD_NAMES } from "../../measure/training.js";
 import type { Bullet } from "../../playbook/bullet.js";
@@ -8,7 +8,6 @@ import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
 import { describeRejection } from "../../store/rejections.js";
 import { realPath, writeAtomically } from "../../system/files.js";
-import { chunks } from "../../text/chunks.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import { note } from "../output.js";
 import { describeUsage } from "./learn.js";

@@ -1,10 +1,10 @@
 import type { Baseline } from "../../measure/baselines.js";
 import { describeScore, percent } from "../../measure/statistics.js";
-import { METHOD_NAMES, type Refusal } from "../../measure/training.js";
+import { type GateRefusal, METHOD_NAMES } from "../../measure/training.js";
 import type { Op } from "../../playbook/delta.js";
 import { summarise } from "../../render/changes.js";
 import { counted, oneLine } from "../../text/plain.js";
-import type { TrainOptions, TrainReport } from "../../workflows/train/options.js";
+import type { TrainReport, TrainRequest } from "../../workflows/train/options.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
 import { describeCrashes, describeGenerator, describeRewriter, taskLine } from "./eval.js";
 import { describeRoles, describeUsage } from "./learn.js";
@@ -16,7 +16,7 @@ const LIVE_OPS = 4;
 const BAR_WIDTH = 24;
 
 export function describeStart(
-  roles: Parameters<NonNullable<TrainOptions["onStart"]>>[0],
+  roles: Parameters<NonNullable<TrainRequest["onStart"]>>[0],
   baseline?: Baseline,
 ): string {
   const learning = baseline
@@ -81,7 +81,7 @@ export function describeTraining(report: TrainReport): string[] {
   ];
 }
 
-function describeRefusal({ after, ops, from, to, gained, lost }: Refusal): string[] {
+function describeRefusal({ after, ops, from, to, gained, lost }: GateRefusal): string[] {
   return [
     paint.yellow(
       `The gate refused this after task ${after}, as the held-out score fell from ${percent(from.accuracy)} to ${percent(to.accuracy)}:`,

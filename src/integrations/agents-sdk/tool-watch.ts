@@ -13,7 +13,7 @@ import type { Recorder } from "../library/recorder.js";
 const DEFAULT_ERROR =
   /^An error occurred while running the tool\.(?: Please try again\.)?(?: Error: )?/;
 
-interface Call {
+interface WatchedCall {
   name: string;
   input: unknown;
   error?: string;
@@ -24,7 +24,7 @@ const watched = new WeakSet<Runner>();
 
 /** Records the tool calls of one run, those after a handoff too. */
 export class ToolWatch {
-  private readonly open = new Map<unknown, Call>();
+  private readonly open = new Map<unknown, WatchedCall>();
 
   constructor(private readonly recorder: Recorder) {}
 

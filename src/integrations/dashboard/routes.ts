@@ -3,7 +3,7 @@ import type { Bullet } from "../../playbook/bullet.js";
 import { matching } from "../../render/select.js";
 import { reportSections } from "../../report/sections.js";
 import { STYLE } from "../../report/style.js";
-import { type OpenOptions, openStore } from "../../store/store.js";
+import { openStore, type StoreOptions } from "../../store/store.js";
 import { builtFile } from "../../system/own-paths.js";
 import { folded } from "../../text/plain.js";
 import { find } from "../../workflows/find.js";
@@ -26,7 +26,7 @@ export function shellRoutes(): Routes {
 }
 
 /** The server writes each panel, so all text goes through the one template that escapes it. */
-export function dashboardRoutes(options: OpenOptions): Routes {
+export function dashboardRoutes(options: StoreOptions): Routes {
   return {
     "GET /bullets": async ({ query }) =>
       bulletsPanel(asTyped(await find(options), query.get("q") ?? "")),

@@ -1,13 +1,13 @@
 import { loadConfig } from "../../config/load.js";
 import { isExpected } from "../../errors.js";
 import type { Location } from "../../store/location.js";
-import { type OpenOptions, openStore } from "../../store/store.js";
+import { openStore, type StoreOptions } from "../../store/store.js";
 import { counted } from "../../text/plain.js";
 import { type Rendering, renderPrompt } from "../../workflows/render.js";
 import { CONTEXT } from "./agents.js";
 
 export async function contextFor(
-  open: OpenOptions,
+  open: StoreOptions,
   { root }: Location,
   query?: string,
 ): Promise<Rendering> {
@@ -20,7 +20,7 @@ export async function contextFor(
 }
 
 /** For the user, and not the model. Empty when no lesson waits. */
-export async function waitingNotice(open: OpenOptions): Promise<string> {
+export async function waitingNotice(open: StoreOptions): Promise<string> {
   try {
     const { openReview } = await import("../../workflows/review/review.js");
     const { items } = await openReview(await openStore(open), {});

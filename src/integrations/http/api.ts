@@ -5,7 +5,7 @@ import { git } from "../../git/repository.js";
 import type { Op } from "../../playbook/delta.js";
 import { writePlaybook } from "../../playbook/parse.js";
 import { bySection } from "../../render/render.js";
-import { type OpenOptions, openStore } from "../../store/store.js";
+import { openStore, type StoreOptions } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, parseIfJson } from "../../text/json.js";
 import { add, vote } from "../../workflows/edit.js";
@@ -21,7 +21,7 @@ import { applyDecisions, decisionsFrom, openReview } from "../../workflows/revie
 import { show } from "../../workflows/story.js";
 import { bodyAs, queryAs, Reply, type Routes } from "./exchange.js";
 
-export interface ApiOptions extends OpenOptions {
+export interface ApiOptions extends StoreOptions {
   settings: LearnSettings;
   env: NodeJS.ProcessEnv;
 }
@@ -166,7 +166,7 @@ export function apiRoutes(options: ApiOptions): Routes {
 }
 
 /** `version` changes with anything that a reader of the other routes could see. */
-async function presentState(options: OpenOptions): Promise<object> {
+async function presentState(options: StoreOptions): Promise<object> {
   const store = await openStore(options);
   const { repo } = store;
   const [ref, head, branches, { playbook }] = await Promise.all([

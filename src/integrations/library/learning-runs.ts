@@ -5,7 +5,7 @@ import type { RenderOptions } from "../../workflows/render.js";
 import type { LearnOptions } from "./options.js";
 import type { Recorder } from "./recorder.js";
 
-export type Outcome = NonNullable<TrajectoryInput["outcome"]>;
+export type GivenOutcome = NonNullable<TrajectoryInput["outcome"]>;
 
 export interface WrapOptions<Result> {
   /** How to render for each run, such as to a budget. A function is given the task. */
@@ -18,9 +18,9 @@ export interface WrapOptions<Result> {
   onLearned?(report: LearnReport): void;
 }
 
-type Judgement = Outcome | string | boolean | undefined;
+type Judgement = GivenOutcome | string | boolean | undefined;
 
-export interface Source {
+export interface PlaybookAccess {
   render(options?: RenderOptions): Promise<string>;
   learn(trajectory: TrajectoryInput, options?: LearnOptions): Promise<LearnReport>;
   warn(message: string): void;
@@ -36,7 +36,7 @@ export class LearningRuns<Result> {
   private readonly due = new Set<Promise<void>>();
 
   constructor(
-    private readonly source: Source,
+    private readonly source: PlaybookAccess,
     private readonly options: WrapOptions<Result>,
   ) {}
 
@@ -52,7 +52,7 @@ export class LearningRuns<Result> {
     }
   }
 
-  async outcomeOf(result: Result): Promise<Outcome | undefined> {
+  async outcomeOf(result: Result): Promise<GivenOutcome | undefined> {
     const judged = await this.options.feedback?.(result);
     if (typeof judged === "boolean") return { success: judged };
     return typeof judged === "string" ? { feedback: judged } : judged;
@@ -93,7 +93,7 @@ export class LearningRuns<Result> {
 /**
  * Notes what a run threw. With no failed call the cause may be an outage, so no bullet is blamed.
  */
-export function thrownOutcome(recorder: Recorder, error: unknown): Outcome {
+export function thrownOutcome(recorder: Recorder, error: unknown): GivenOutcome {
   const isToolsFault = recorder.history().some((event) => event.type === "tool" && event.failed);
   recorder.error(error);
   return { success: isToolsFault ? false : undefined, status: messageOf(error) };

@@ -92,11 +92,11 @@ export type AgentFunction = (
   given: { playbook: string; reflection?: string },
 ) => unknown;
 
-type Verdict = boolean | { correct: boolean; feedback?: string };
+type ScoreResult = boolean | { correct: boolean; feedback?: string };
 
-export type ScoreFunction = (task: Task, output: string) => Verdict | Promise<Verdict>;
+export type ScoreFunction = (task: Task, output: string) => ScoreResult | Promise<ScoreResult>;
 
-interface ExamOptions extends ModelOptions {
+interface MeasureOptions extends ModelOptions {
   /** With none, the model answers. */
   agent?: AgentFunction;
   score?: "exact" | "numeric" | "contains" | ScoreFunction;
@@ -109,7 +109,7 @@ interface ExamOptions extends ModelOptions {
 /** The tasks, or the path of a JSONL or CSV file. */
 export type Tasks = readonly Task[] | string;
 
-export interface EvalOptions extends ExamOptions {
+export interface EvalOptions extends MeasureOptions {
   rev?: string;
   /** A revision, or `none`. */
   against?: string;
@@ -117,7 +117,7 @@ export interface EvalOptions extends ExamOptions {
   train?: Tasks;
 }
 
-export interface TrainOptions extends ExamOptions, WriteOptions, Privacy {
+export interface TrainOptions extends MeasureOptions, WriteOptions, Privacy {
   epochs?: number;
   online?: boolean;
   rounds?: number;

@@ -6,7 +6,7 @@ import { AceError } from "../../errors.js";
 import { playbookOnTrial } from "../../measure/on-trial.js";
 import type { Bullet } from "../../playbook/bullet.js";
 import { locatePlaybook } from "../../store/location.js";
-import { openStore, type Store, type OpenOptions as Where } from "../../store/store.js";
+import { openStore, type Store, type StoreOptions as Where } from "../../store/store.js";
 import { asObject } from "../../text/json.js";
 import type { EditReport } from "../../workflows/edit.js";
 import { find, type Search } from "../../workflows/find.js";
@@ -59,12 +59,12 @@ export interface Playbook {
 
 /** It writes nothing. The first call that does sets the playbook up, if the branch has none. */
 export async function openPlaybook(options: OpenOptions = {}): Promise<Playbook> {
-  const opened = new Opened(options);
+  const opened = new LibraryHandle(options);
   locatePlaybook(opened.cwd, options.playbook);
   return playbookOf(opened);
 }
 
-export class Opened implements Where {
+export class LibraryHandle implements Where {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
   readonly playbook: string | undefined;
@@ -87,7 +87,7 @@ export class Opened implements Where {
   }
 }
 
-export function playbookOf(opened: Opened): Playbook {
+export function playbookOf(opened: LibraryHandle): Playbook {
   const { cwd, warn } = opened;
   const playbook: Playbook = {
     async render(options = {}) {
@@ -150,7 +150,7 @@ export function playbookOf(opened: Opened): Playbook {
       });
     },
     async eval(tasks, options = {}) {
-      const [{ evaluate }, { examParts, taskSet }] = await Promise.all([
+      const [{ evaluate }, { agentAndScorer, taskSet }] = await Promise.all([
         import("../../workflows/measure/evaluate.js"),
         import("./tasks.js"),
       ]);
@@ -160,12 +160,12 @@ export function playbookOf(opened: Opened): Playbook {
         ...options,
         ...opened,
         ...opened.around(options),
-        ...examParts(options),
+        ...agentAndScorer(options),
         train,
       });
     },
     async train(tasks, options = {}) {
-      const [{ train }, { examParts, taskSet }] = await Promise.all([
+      const [{ train }, { agentAndScorer, taskSet }] = await Promise.all([
         import("../../workflows/train/train.js"),
         import("./tasks.js"),
       ]);
@@ -173,7 +173,7 @@ export function playbookOf(opened: Opened): Playbook {
       return train(await opened.store(), await taskSet(tasks, "tasks", cwd), {
         ...options,
         ...opened.around(options),
-        ...examParts(options),
+        ...agentAndScorer(options),
         val,
       });
     },

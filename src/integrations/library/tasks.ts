@@ -21,7 +21,7 @@ export async function taskSet(tasks: Tasks, name: string, cwd: string): Promise<
 }
 
 /** Fits a program's own functions into the places of `--agent` and `--score`. */
-export function examParts({ agent, score }: EvalOptions): {
+export function agentAndScorer({ agent, score }: EvalOptions): {
   agent: Agent | undefined;
   score: ExamOptions["score"];
   functions: string;

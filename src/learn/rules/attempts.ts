@@ -1,9 +1,9 @@
 import type { ToolStep } from "../../trajectory/trajectory.js";
 import { isOffLimits } from "../failures.js";
-import type { Study } from "../lesson.js";
+import type { RunToReflect } from "../lesson.js";
 
 /** A failed call, and the calls that its agent made next. */
-export interface Attempt {
+export interface FailedCall {
   failure: ToolStep;
   next: ToolStep[];
   /** Whether a step is one that has not taught before. */
@@ -15,7 +15,7 @@ const CALLS_TO_FOLLOW = 5;
 const STEPS_TO_FOLLOW = 40;
 
 /** Every failure that may teach: not a denial, and not one that will pass. */
-export function attemptsIn({ trajectory: { steps }, firstNew }: Study): Attempt[] {
+export function attemptsIn({ trajectory: { steps }, firstNew }: RunToReflect): FailedCall[] {
   const fresh = new Set(steps.slice(firstNew));
   return steps.flatMap((failure, at) => {
     if (failure.type !== "tool" || !failure.failed || isOffLimits(failure.output)) return [];

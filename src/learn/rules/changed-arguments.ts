@@ -9,7 +9,7 @@ import { terms } from "../../text/words.js";
 import { worked } from "../../trajectory/trajectory.js";
 import { ends, errorLine, GUESSED_PATH, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
-import type { Attempt } from "./attempts.js";
+import type { FailedCall } from "./attempts.js";
 import { editsFiles } from "./shell.js";
 import { generalError, RUN_SPECIFIC } from "./wording.js";
 
@@ -18,7 +18,7 @@ const WRONG_GUESS =
   /not found|not available|unavailable|does not exist|no such|no match|already|unknown (?:user|id)/i;
 
 /** A tool refused an argument by name, and worked once that argument was changed. */
-export function changedArguments({ failure, next, isNew }: Attempt): Lesson | undefined {
+export function changedArguments({ failure, next, isNew }: FailedCall): Lesson | undefined {
   const before = parseIfJson(failure.input);
   const retry = next.find((step) => step.name === failure.name);
   const error = errorLine(failure.output);

@@ -2,8 +2,15 @@ import { anyOf } from "../../text/plain.js";
 import { worked } from "../../trajectory/trajectory.js";
 import { ends, errorLine, GUESSED_PATH, MISSING_SETUP, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
-import type { Attempt } from "./attempts.js";
-import { type Command, commandsOf, editsFiles, isFlag, programOf, textOfCommand } from "./shell.js";
+import type { FailedCall } from "./attempts.js";
+import {
+  commandsOf,
+  editsFiles,
+  isFlag,
+  programOf,
+  type ShellCommand,
+  textOfCommand,
+} from "./shell.js";
 import { generalCommand, generalError, placeholderFor } from "./wording.js";
 
 /**
@@ -53,15 +60,15 @@ const FAMILIES = [
   "apt apt-get apk yum dnf brew",
 ].map((family) => family.split(" "));
 
-interface Change {
-  before: Command;
-  after: Command;
+interface CommandChange {
+  before: ShellCommand;
+  after: ShellCommand;
   added: string[];
   removed: string[];
 }
 
 /** A command failed, and the same command with a small change then worked. */
-export function changedCommand({ failure, next, isNew }: Attempt): Lesson | undefined {
+export function changedCommand({ failure, next, isNew }: FailedCall): Lesson | undefined {
   const failed = commandsOf(failure).filter(({ words }) => words[0] !== "cd");
   const output = ends(failure.output);
   const known = KNOWN_CAUSES.find(({ error }) => error.test(output));
@@ -78,11 +85,11 @@ export function changedCommand({ failure, next, isNew }: Attempt): Lesson | unde
 }
 
 function changeBetween(
-  failed: readonly Command[],
-  later: readonly Command[],
+  failed: readonly ShellCommand[],
+  later: readonly ShellCommand[],
   error: string,
-): Change | undefined {
-  const notIn = (others: readonly Command[]): ((command: Command) => boolean) => {
+): CommandChange | undefined {
+  const notIn = (others: readonly ShellCommand[]): ((command: ShellCommand) => boolean) => {
     const texts = new Set(others.map(textOfCommand));
     return (command) => command.reports && !texts.has(textOfCommand(command));
   };
@@ -104,7 +111,7 @@ function without(words: readonly string[], others: readonly string[]): string[] 
   return words.filter((word) => !unwanted.has(word));
 }
 
-function isSameJob(before: Command, after: Command): boolean {
+function isSameJob(before: ShellCommand, after: ShellCommand): boolean {
   const [old, now] = [programOf(before), programOf(after)];
   if (before.words[0] === after.words[0]) return true;
   // The same program in another folder is a guessed path, unless it was first looked for on PATH.
@@ -129,7 +136,7 @@ interface Failure {
   known: (typeof KNOWN_CAUSES)[number] | undefined;
 }
 
-function lessonFrom(change: Change, { error, output, known }: Failure): string | undefined {
+function lessonFrom(change: CommandChange, { error, output, known }: Failure): string | undefined {
   const { before, after, added, removed } = change;
   if (
     added.length + removed.length > 6 ||

@@ -1,7 +1,7 @@
 import { anyOf, sentences } from "../../text/plain.js";
 import { terms } from "../../text/words.js";
 import { isUsersWords, type Step, worked } from "../../trajectory/trajectory.js";
-import type { Lesson, Study } from "../lesson.js";
+import type { Lesson, RunToReflect } from "../lesson.js";
 import { commandsOf, isFlag, programOf } from "./shell.js";
 import { asSentence } from "./wording.js";
 
@@ -44,7 +44,7 @@ const OF_THE_MOMENT = anyOf(
 );
 
 /** What the user, or whoever gave feedback, told the agent to do from then on. */
-export function instructions({ trajectory, firstNew }: Study): Lesson[] {
+export function instructions({ trajectory, firstNew }: RunToReflect): Lesson[] {
   const { task, agent, steps, outcome } = trajectory;
   const tools = new Set(
     steps.flatMap((step) =>

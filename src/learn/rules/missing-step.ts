@@ -2,8 +2,8 @@ import { anyOf } from "../../text/plain.js";
 import { worked } from "../../trajectory/trajectory.js";
 import { ends, errorLine, GUESSED_PATH, MISSING_SETUP, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
-import type { Attempt } from "./attempts.js";
-import { type Command, commandsOf, editsFiles, programOf, textOfCommand } from "./shell.js";
+import type { FailedCall } from "./attempts.js";
+import { commandsOf, editsFiles, programOf, type ShellCommand, textOfCommand } from "./shell.js";
 import { generalCommand, generalError } from "./wording.js";
 
 const SET_UP = anyOf(
@@ -12,14 +12,14 @@ const SET_UP = anyOf(
 );
 
 /** A command failed, something was installed or set up, and the very same command then worked. */
-export function missingStep({ failure, next, isNew }: Attempt): Lesson | undefined {
+export function missingStep({ failure, next, isNew }: FailedCall): Lesson | undefined {
   const failed = commandsOf(failure).findLast(({ reports }) => reports);
   const error = errorLine(failure.output);
   if (!failed || !error) return undefined;
   const isMissing = MISSING_SETUP.test(error);
   if (!isMissing && RED_CHECK.test(ends(failure.output))) return undefined;
   const already = commandsOf(failure).map(textOfCommand);
-  const mends: Command[] = [];
+  const mends: ShellCommand[] = [];
   for (const step of next) {
     if (editsFiles(step) && !isMissing) return undefined;
     for (const command of worked(step) ? commandsOf(step) : []) {
@@ -39,7 +39,11 @@ export function missingStep({ failure, next, isNew }: Attempt): Lesson | undefin
   return undefined;
 }
 
-function lessonFrom(failed: Command, error: string, mends: readonly Command[]): Lesson | undefined {
+function lessonFrom(
+  failed: ShellCommand,
+  error: string,
+  mends: readonly ShellCommand[],
+): Lesson | undefined {
   if (
     !MISSING_SETUP.test(error) &&
     GUESSED_PATH.test(error) &&

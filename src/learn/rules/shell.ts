@@ -2,7 +2,7 @@ import { isShellTool } from "../../trajectory/content.js";
 import type { ToolStep } from "../../trajectory/trajectory.js";
 
 /** One simple command out of a command line. */
-export interface Command {
+export interface ShellCommand {
   env: string[];
   /** The program, then its arguments, quoted as they were. */
   words: string[];
@@ -19,17 +19,17 @@ const OPERATOR = /^(?:&&|\|\||[;|&\n])$/;
 const REDIRECT = /^(?:\d?>>?|&>)$/;
 
 /** The commands that a step ran. None if its tool is no shell. */
-export function commandsOf({ name, input }: ToolStep): Command[] {
+export function commandsOf({ name, input }: ToolStep): ShellCommand[] {
   return isShellTool(name) && !input.startsWith("{") ? parseShell(input) : [];
 }
 
 /** Enough of the shell's grammar to compare commands. It runs nothing. */
-export function parseShell(line: string): Command[] {
+export function parseShell(line: string): ShellCommand[] {
   if (line.length > LONGEST_LINE) return [];
   const tokens = line.replace(HEREDOC, "$3").replaceAll("\\\n", " ").trim().match(TOKEN) ?? [];
-  const commands: Command[] = [];
-  const reporting: Command[] = [];
-  let open: Command | undefined;
+  const commands: ShellCommand[] = [];
+  const reporting: ShellCommand[] = [];
+  let open: ShellCommand | undefined;
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at] ?? "";
     if (OPERATOR.test(token)) {
@@ -51,11 +51,11 @@ export function parseShell(line: string): Command[] {
   return commands.filter(({ words }) => words.length > 0);
 }
 
-export function textOfCommand({ env, words }: Command): string {
+export function textOfCommand({ env, words }: ShellCommand): string {
   return [...env, ...words].join(" ");
 }
 
-export function programOf({ words }: Command): string {
+export function programOf({ words }: ShellCommand): string {
   return words[0]?.split("/").at(-1) ?? "";
 }
 

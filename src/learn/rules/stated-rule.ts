@@ -4,7 +4,7 @@ import { isShellTool } from "../../trajectory/content.js";
 import type { ToolStep } from "../../trajectory/trajectory.js";
 import { ends, GUESSED_PATH, MISSING_SETUP, meaningfulLines, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
-import type { Attempt } from "./attempts.js";
+import type { FailedCall } from "./attempts.js";
 import { commandsOf } from "./shell.js";
 import { asSentence, generalCommand } from "./wording.js";
 
@@ -22,7 +22,7 @@ const OPENING = /^(?:\{"(?:error|message|detail)": ?"|\w*(?:error|fatal|exceptio
 const LINES_TO_READ = 3;
 
 /** An error that says how the tool must be used. */
-export function statedRule({ failure, isNew }: Attempt): Lesson | undefined {
+export function statedRule({ failure, isNew }: FailedCall): Lesson | undefined {
   const output = ends(failure.output);
   // A stack trace or a failed check speaks of the code being written, not of a tool.
   if (!isNew(failure) || /Traceback|^[^\S\n]+at \S/m.test(output) || RED_CHECK.test(output))

@@ -2,12 +2,12 @@ import type { Bullet } from "../../playbook/bullet.js";
 import { clip, oneLine } from "../../text/plain.js";
 import { succeeded, type ToolStep } from "../../trajectory/trajectory.js";
 import { ends, GUESSED_PATH, isOffLimits, RED_CHECK, TRANSIENT } from "../failures.js";
-import type { Study, Vote } from "../lesson.js";
-import { type Command, commandsOf, isFlag, parseShell } from "./shell.js";
+import type { RunToReflect, Vote } from "../lesson.js";
+import { commandsOf, isFlag, parseShell, type ShellCommand } from "./shell.js";
 
 interface Advice {
   bullet: Bullet;
-  command: Command;
+  command: ShellCommand;
 }
 
 // What stands just before a command that a bullet tells the agent to run.
@@ -31,9 +31,9 @@ export function adviceIn(bullets: readonly Bullet[]): Map<string, Advice[]> {
   return advice;
 }
 
-export function votesFor(study: Study, advice: ReadonlyMap<string, Advice[]>): Vote[] {
-  const { outcome, steps } = study.trajectory;
-  const calls = steps.slice(study.firstNew).filter((step) => step.type === "tool");
+export function votesFor(run: RunToReflect, advice: ReadonlyMap<string, Advice[]>): Vote[] {
+  const { outcome, steps } = run.trajectory;
+  const calls = steps.slice(run.firstNew).filter((step) => step.type === "tool");
   const success = succeeded(outcome);
   if (success === undefined) return votesByCall(calls, advice);
   // A run that an outage ended says nothing against the advice that it followed.
@@ -43,7 +43,7 @@ export function votesFor(study: Study, advice: ReadonlyMap<string, Advice[]>): V
     (TRANSIENT.test(outcome?.feedback ?? "") || (last?.failed && isOffLimits(last.output)))
   )
     return [];
-  return study.used.map(({ id }) => ({ id, vote: success ? "helpful" : "harmful" }));
+  return run.used.map(({ id }) => ({ id, vote: success ? "helpful" : "harmful" }));
 }
 
 /** The last time that the advised call was made decides. */
@@ -80,7 +80,7 @@ function isNotTheCallsFault({ output }: ToolStep): boolean {
   );
 }
 
-function follows(made: Command, advised: Command): boolean {
+function follows(made: ShellCommand, advised: ShellCommand): boolean {
   const subcommand = advised.words[1];
   if (subcommand && subcommand !== "…" && !isFlag(subcommand) && made.words[1] !== subcommand)
     return false;

@@ -1,5 +1,5 @@
 import { clip } from "../../text/plain.js";
-import { type Command, isFlag } from "./shell.js";
+import { isFlag, type ShellCommand } from "./shell.js";
 
 const PATH = /^["']?(?:~|\.{0,2}\/|\$\(|[A-Z]:\\)|\/.*[./]|^[\w.-]+\.[a-z]{1,5}$|^\w+\/[\w-]*$/i;
 const VALUE = /^["'$]|\d|[-_/]/;
@@ -14,7 +14,7 @@ export function placeholderFor(word: string): string {
 }
 
 /** A command with what belongs to this run taken out. The words in `kept` are the lesson itself. */
-export function generalCommand({ env, words }: Command, kept: readonly string[] = []): string {
+export function generalCommand({ env, words }: ShellCommand, kept: readonly string[] = []): string {
   // A setting that points at a path is about this machine, and may be a way round its sandbox.
   const settings = env.filter((setting) => kept.includes(setting) || !/[/$]/.test(setting));
   const shown = words.map((word, at) => {

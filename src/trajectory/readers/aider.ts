@@ -11,7 +11,7 @@ const COMMAND = /^(?:\/[a-z-]{1,30}(?:\s|$)|!)/;
 // What follows these commands goes to the model as a request.
 const REQUEST = /^\/(?:ask|code|architect|context) +(?=\S)/;
 
-type Kind = "header" | "request" | "command" | "aider" | "model";
+type LineKind = "header" | "request" | "command" | "aider" | "model";
 
 /** `.aider.chat.history.md`. Sessions have no id: several can start in the same second. */
 export const aider: TextReader = {
@@ -60,11 +60,11 @@ function typed(line: string): string {
  * The model's headings start with `#### ` too, but lack the two spaces that end aider's lines.
  * Where an editor has trimmed those, a heading is told by standing inside the model's reply.
  */
-function kindsOf(lines: readonly string[]): Kind[] {
+function kindsOf(lines: readonly string[]): LineKind[] {
   const trimmed = !lines.some(
     (line) => (TYPED.test(line) || PRINTED.test(line)) && line.endsWith("  "),
   );
-  const kindOf = (line: string, at: number, previous: Kind | undefined): Kind => {
+  const kindOf = (line: string, at: number, previous: LineKind | undefined): LineKind => {
     if (SESSION.test(line)) return "header";
     if (PRINTED.test(line)) return "aider";
     if (!TYPED.test(line)) return "model";
@@ -74,7 +74,7 @@ function kindsOf(lines: readonly string[]): Kind[] {
     const byPlace = trimmed || at === lines.length - 1;
     return line.endsWith("  ") || (byPlace && previous !== "model") ? "request" : "model";
   };
-  const kinds: Kind[] = [];
+  const kinds: LineKind[] = [];
   for (const [at, line] of lines.entries()) kinds.push(kindOf(line, at, kinds.at(-1)));
   return kinds;
 }

@@ -15,7 +15,7 @@ const WARNING = /^(?:warning|deprecated): /;
 const NOISE =
   /^(?:thinking$|tokens used(?:$|: )|hook: [A-Z]\w{1,30}(?: \w{1,20})?$|mcp(?: startup)?: |Plan update$|turn diff:?$|file update:?$|apply patch$)/;
 
-type Kind = "user" | "codex" | "exec" | "result" | "tool" | "tool-result" | "patch" | "noise";
+type BlockKind = "user" | "codex" | "exec" | "result" | "tool" | "tool-result" | "patch" | "noise";
 
 /** What `codex exec` prints without `--json`. */
 export const codexConsole: TextReader = {
@@ -73,10 +73,10 @@ function readSession(printed: readonly string[]): Transcript {
 }
 
 /** The kind of block that each line opens, if any. Output is not quoted, so place matters. */
-function kindsOf(lines: readonly string[]): (Kind | undefined)[] {
-  let current: Kind | undefined;
+function kindsOf(lines: readonly string[]): (BlockKind | undefined)[] {
+  let current: BlockKind | undefined;
   let running = 0;
-  const kindOf = (raw: string, next: string): Kind | undefined => {
+  const kindOf = (raw: string, next: string): BlockKind | undefined => {
     const line = raw.replace(STAMP, "");
     // There is one prompt, and it follows the settings.
     if (!current) return line === "user" || line === "User instructions:" ? "user" : undefined;
@@ -103,7 +103,11 @@ function kindsOf(lines: readonly string[]): (Kind | undefined)[] {
   });
 }
 
-function readBlock(transcript: Transcript, kind: Kind | undefined, block: readonly string[]): void {
+function readBlock(
+  transcript: Transcript,
+  kind: BlockKind | undefined,
+  block: readonly string[],
+): void {
   const first = block[0]?.replace(STAMP, "") ?? "";
   const output = joined(block.slice(1));
   if (kind === "user") transcript.userTurn(output);

@@ -4,17 +4,17 @@ import { Transcript } from "../transcript.js";
 import { readChatMessage } from "./openai-chat.js";
 
 export const LANGCHAIN = "langchain";
-const KIND = /^(human|ai|system|tool|function|chat|remove)(?:Message(?:Chunk)?)?$/i;
+const KIND = /^(human|ai|system|tool|function|chat|remove)(?:LangChainMessage(?:Chunk)?)?$/i;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SUMMARY = /^Here is a summary of the conversation to date/;
 
-interface Message {
+interface LangChainMessage {
   kind: string;
   fields: JsonObject;
 }
 
 /** Takes a message out of `dumpd`, `messages_to_dict` or `model_dump` form. */
-export function langchainMessage(record: JsonObject): Message | undefined {
+export function langchainMessage(record: JsonObject): LangChainMessage | undefined {
   const { lc, id, type, kwargs, data } = record;
   const isConstructor = lc !== undefined && Array.isArray(id) && isObject(kwargs);
   const kind = KIND.exec(asString(isConstructor ? id.at(-1) : type) ?? "")?.[1]?.toLowerCase();
@@ -54,7 +54,11 @@ export function readLangchainMessages(records: readonly JsonObject[]): Transcrip
   return transcript;
 }
 
-function readMessage(transcript: Transcript, { kind, fields }: Message, agent?: string): void {
+function readMessage(
+  transcript: Transcript,
+  { kind, fields }: LangChainMessage,
+  agent?: string,
+): void {
   const text = textOf(withoutCalls(fields.content));
   const extra = asObject(fields.additional_kwargs);
   if (kind === "human") {

@@ -31,7 +31,11 @@ export const openhands = {
     typeof id === "number" && typeof first?.id === "number" && id <= first.id,
 
   read(records): Transcript {
-    const reading: Reading = { transcript: new Transcript(FORMAT), open: new Set(), delegates: [] };
+    const reading: EventState = {
+      transcript: new Transcript(FORMAT),
+      open: new Set(),
+      delegates: [],
+    };
     for (const record of records) {
       reading.transcript.consume(record);
       if (typeof record.action === "string") readAction(reading, record, record.action);
@@ -71,7 +75,7 @@ function eventsIn({ history }: JsonObject): JsonObject[] {
   return Array.isArray(history) ? asObjects(history.flat()) : [];
 }
 
-interface Reading {
+interface EventState {
   transcript: Transcript;
   /** The event ids of the calls that have no result yet. */
   open: Set<unknown>;
@@ -79,7 +83,7 @@ interface Reading {
   delegates: { id: unknown; agent: string }[];
 }
 
-function readAction(reading: Reading, event: JsonObject, action: string): void {
+function readAction(reading: EventState, event: JsonObject, action: string): void {
   const { transcript, open, delegates } = reading;
   const { id, source, tool_call_metadata } = event;
   const args = asObject(event.args);
@@ -102,7 +106,7 @@ function readAction(reading: Reading, event: JsonObject, action: string): void {
   } else if (!/^(?:run|read|write|edit|browse)/.test(action)) transcript.skipped++;
 }
 
-function readObservation({ transcript, open, delegates }: Reading, event: JsonObject): void {
+function readObservation({ transcript, open, delegates }: EventState, event: JsonObject): void {
   const kind = textOf(event.observation);
   const extras = asObject(event.extras);
   if (BOOKKEEPING.test(kind)) return;

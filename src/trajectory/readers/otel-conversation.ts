@@ -3,7 +3,7 @@ import { stripEscapeCodes } from "../../text/plain.js";
 import { readsAsFailure, textOf } from "../content.js";
 import type { ToolStep } from "../trajectory.js";
 import type { Call, Transcript } from "../transcript.js";
-import { decoded, type Exchange, type Message } from "./otel-messages.js";
+import { decoded, type Exchange, type SpanMessage } from "./otel-messages.js";
 import { firstOf, type Span } from "./otel-spans.js";
 
 // smolagents labels a task so. Its other user turns are results and its own prompts.
@@ -101,7 +101,7 @@ export class Conversation {
     this.finish(step, output, error !== undefined || isError === true);
   }
 
-  private read(message: Message, agent: string | undefined, withUser: boolean): void {
+  private read(message: SpanMessage, agent: string | undefined, withUser: boolean): void {
     const { role, text, calls, results } = message;
     for (const { id, output } of results) {
       // A tool span tells the result first, unless it was set to record no content.
@@ -153,6 +153,6 @@ function queueKey(agent: string | undefined, tool?: string): string {
   return JSON.stringify([agent, tool]);
 }
 
-function isReply({ role }: Message): boolean {
+function isReply({ role }: SpanMessage): boolean {
   return role === "assistant";
 }

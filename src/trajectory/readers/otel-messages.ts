@@ -4,7 +4,7 @@ import type { Call } from "../transcript.js";
 import { type Attributes, firstOf, listAt, type Span } from "./otel-spans.js";
 
 /** A message to or from a model, in whichever convention it was recorded. */
-export interface Message {
+export interface SpanMessage {
   role: string;
   text: string;
   calls: Call[];
@@ -12,8 +12,8 @@ export interface Message {
 }
 
 export interface Exchange {
-  input: Message[];
-  output: Message[];
+  input: SpanMessage[];
+  output: SpanMessage[];
 }
 
 const ROLES = new Map([
@@ -56,7 +56,7 @@ export function exchangeOf({ attributes, events }: Span): Exchange {
     asObjects([asObject(json("gcp.vertex.agent.llm_response")).content]),
     bareReply(all),
   ];
-  const pick = (conventions: JsonObject[][], role: string): Message[] =>
+  const pick = (conventions: JsonObject[][], role: string): SpanMessage[] =>
     (conventions.find(({ length }) => length > 0) ?? []).map((each) => messageOf(each, role));
   return { input: pick(input, "user"), output: pick(output, "assistant") };
 }
@@ -101,11 +101,11 @@ function flattenedMessage(fields: Attributes): JsonObject {
   };
 }
 
-function messageOf(record: JsonObject, usualRole: string): Message {
+function messageOf(record: JsonObject, usualRole: string): SpanMessage {
   const written = asString(record.role)?.toLowerCase() ?? usualRole;
   const role = ROLES.get(written) ?? written;
   const body = record.parts ?? record.content;
-  const message: Message = {
+  const message: SpanMessage = {
     role,
     text: "",
     calls: asObjects(record.tool_calls).map(callOf),
@@ -147,7 +147,7 @@ function callOf(call: JsonObject): Call {
   return { id, name: name ?? toolName, input: raw ?? args ?? input };
 }
 
-function resultOf(part: JsonObject): Message["results"][number] {
+function resultOf(part: JsonObject): SpanMessage["results"][number] {
   const value = part.response ?? part.result ?? asObject(part.output).value ?? part.content;
   return {
     id: part.id ?? part.tool_use_id ?? part.toolCallId ?? part.toolUseId,

@@ -11,7 +11,7 @@ const ERROR_LINE =
 // Text with no labels is cut into pieces, so that compaction can keep the ones that matter.
 const PIECE_CHARS = 1200;
 
-interface Turn {
+interface SpeakerTurn {
   speaker: string;
   lines: string[];
 }
@@ -23,7 +23,7 @@ export const plainText: TextReader = {
 
   read(lines) {
     const transcript = new Transcript(FORMAT);
-    let turn: Turn = { speaker: "", lines: [] };
+    let turn: SpeakerTurn = { speaker: "", lines: [] };
     let size = 0;
     for (const line of lines) {
       const label = SPEAKER.exec(line) ?? PROMPT.exec(line);
@@ -46,7 +46,7 @@ export function consumeLine(transcript: Transcript, line: string): void {
   if (line.trim()) transcript.consume(line.trimEnd());
 }
 
-function addTurn(transcript: Transcript, { speaker, lines }: Turn): void {
+function addTurn(transcript: Transcript, { speaker, lines }: SpeakerTurn): void {
   const text = lines.filter(Boolean).join("\n");
   if (speaker === "$") {
     const output = lines.slice(1).filter(Boolean).join("\n");

@@ -16,7 +16,7 @@ const COMMON_TOOLS =
 const ANSWERED_BY_USER = /^(?:ask_followup_question|attempt_completion|plan_mode_respon(?:d|se))$/;
 const RESULT_HEADING = /^\[([a-z]\w{0,60})(?: [\s\S]*?)?\] Result:/;
 
-interface Call {
+interface WaitingCall {
   id: string;
   step: ToolStep;
 }
@@ -50,7 +50,7 @@ export const rooCline: DocumentReader = {
     const [first] = messages;
     if (typeof first?.ts === "number")
       transcript.ownId = [FORMAT, String(first.ts), textsOf(first)[0] ?? ""];
-    let calls = new Map<unknown, Call>();
+    let calls = new Map<unknown, WaitingCall>();
     for (const [turn, message] of messages.entries()) {
       const { role, content, ts } = message;
       // Condensing also adds marks to old messages.
@@ -78,8 +78,8 @@ function readReply(
   message: JsonObject,
   turn: number,
   tools: ReadonlySet<string>,
-): Map<unknown, Call> {
-  const calls = new Map<unknown, Call>();
+): Map<unknown, WaitingCall> {
+  const calls = new Map<unknown, WaitingCall>();
   let count = 0;
   const add = (name: unknown, input: unknown, nativeId?: unknown): void => {
     const id = `${turn}.${count++}`;
@@ -101,7 +101,11 @@ function readReply(
   return calls;
 }
 
-function readUserTurn(transcript: Transcript, turn: JsonObject, calls: Map<unknown, Call>): void {
+function readUserTurn(
+  transcript: Transcript,
+  turn: JsonObject,
+  calls: Map<unknown, WaitingCall>,
+): void {
   /** The tool whose heading stood alone in the block before. */
   let announced: string | undefined;
   for (const block of blocksOf(turn)) {
@@ -121,7 +125,7 @@ function readUserTurn(transcript: Transcript, turn: JsonObject, calls: Map<unkno
 
 function readResult(
   transcript: Transcript,
-  call: Call | undefined,
+  call: WaitingCall | undefined,
   tool: string,
   text: string,
   isError: boolean,

@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.js";
 import { countTokens } from "../../text/tokens.js";
 import type { Log } from "../../trajectory/read.js";
 import { Models, NO_MODEL } from "../models.js";
-import { type LearnOptions, learn } from "./learn.js";
+import { type LearnRequest, learn } from "./learn.js";
 
 export interface Estimate {
   /** Those that would be read, and those that have taught already. */
@@ -30,7 +30,7 @@ const ASSUMED_TOKENS = { reflection: 250, lesson: 100 };
 export async function estimate(
   store: Store,
   logs: readonly Log[],
-  options: LearnOptions,
+  options: LearnRequest,
 ): Promise<Estimate> {
   const models = new Models(options.settings, { ...options, ...store });
   const report = await learn(store, logs, {

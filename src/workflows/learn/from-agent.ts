@@ -35,8 +35,8 @@ export function proposeLesson(
   const redactPatterns = store.config.redact ?? [];
   const text = redact(lesson.text, redactPatterns);
   const steps = [{ type: "message", role: "assistant", text } as const];
-  const study = { trajectory: { format: "ace", steps }, firstNew: 0, used: [] };
-  const checked = new LessonCheck(study, { redactPatterns }).one({
+  const run = { trajectory: { format: "ace", steps }, firstNew: 0, used: [] };
+  const checked = new LessonCheck(run, { redactPatterns }).one({
     text,
     section: lesson.section ?? "",
     evidence: text,

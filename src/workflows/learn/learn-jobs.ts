@@ -1,7 +1,7 @@
 import { RULES } from "../../learn/rule-reflector.js";
 import type { Store } from "../../store/store.js";
 import { Models } from "../models.js";
-import { recordRun } from "../records.js";
+import { recordCommand } from "../records.js";
 import { emptyReport, type Job, type LearnReport } from "./job.js";
 import { Pipeline, type PipelineOptions } from "./pipeline.js";
 
@@ -33,6 +33,6 @@ export async function learnJobs(
     curatorModel: models.nameFor("curatorModel"),
   };
   await new Pipeline(store, { ...options, settings: chosen }, roles, report).run(jobs);
-  if (!report.dryRun) recordRun(store, { command: "learn", usage });
+  if (!report.dryRun) recordCommand(store, { command: "learn", usage });
   return report;
 }

@@ -13,7 +13,7 @@ import {
   type LearnSettings,
   type QueuedJob,
 } from "./job.js";
-import type { LearnOptions } from "./learn.js";
+import type { LearnRequest } from "./learn.js";
 import { learnJobs } from "./learn-jobs.js";
 
 type Route = Pick<QueuedJob, "playbook" | "ref" | "settings" | "ownServer" | "ownFunction">;
@@ -21,7 +21,7 @@ type Route = Pick<QueuedJob, "playbook" | "ref" | "settings" | "ownServer" | "ow
 /**
  * Finishes what is in the queue, each trajectory for the playbook and branch that it was meant for.
  */
-export async function learnQueued(store: Store, options: LearnOptions): Promise<LearnReport> {
+export async function learnQueued(store: Store, options: LearnRequest): Promise<LearnReport> {
   if (!options.dryRun) await recover(store);
   const queue = new Queue<QueuedJob>(store.repo);
   const total = emptyReport(
@@ -75,7 +75,7 @@ async function learnRoute(
   here: Store,
   route: Route,
   jobs: AsyncIterable<Job>,
-  options: LearnOptions,
+  options: LearnRequest,
 ): Promise<LearnReport> {
   const store = await openStore({
     cwd: here.root,
@@ -108,7 +108,7 @@ async function learnRoute(
 /** What was asked for then, unless a flag says otherwise now. */
 function settingsFor(
   { settings: then, ownServer, ownFunction }: Route,
-  { settings, env }: LearnOptions,
+  { settings, env }: LearnRequest,
 ): LearnSettings {
   const now: LearnSettings = Object.fromEntries(
     Object.entries(settings).filter(([, value]) => value !== undefined),

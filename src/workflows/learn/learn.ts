@@ -15,7 +15,7 @@ export interface Given {
   outcome?: "success" | "failure";
 }
 
-export interface LearnOptions extends LearnProgress, Given, Selection {
+export interface LearnRequest extends LearnProgress, Given, Selection {
   format?: string;
   settings: LearnSettings;
   redactCommand?: string;
@@ -28,7 +28,7 @@ export interface LearnOptions extends LearnProgress, Given, Selection {
 export async function learn(
   store: Store,
   logs: readonly Log[],
-  options: LearnOptions,
+  options: LearnRequest,
 ): Promise<LearnReport> {
   const errors: string[] = [];
   let leftOut = 0;

@@ -1,16 +1,16 @@
 import pLimit from "p-limit";
 import { DEFAULT_TRAJECTORY_CHARS } from "../../learn/compact.js";
 import { curate } from "../../learn/curate.js";
-import type { Reflection, Reflector, Study } from "../../learn/lesson.js";
+import type { Reflection, Reflector, RunToReflect } from "../../learn/lesson.js";
 import { DEFAULT_CONTEXT_BULLETS, modelReflector } from "../../learn/model-reflector.js";
 import { ruleReflector } from "../../learn/rule-reflector.js";
-import { studyOf } from "../../learn/run-to-reflect.js";
+import { runToReflect } from "../../learn/run-to-reflect.js";
 import { append } from "../../lists.js";
 import type { Model } from "../../model/model.js";
 import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../../playbook/bullet.js";
 import type { BulletIndex } from "../../playbook/bullet-index.js";
 import { byId } from "../../playbook/ops.js";
-import type { Playbook } from "../../playbook/parse.js";
+import type { ParsedPlaybook } from "../../playbook/parse.js";
 import { sectionsOf } from "../../playbook/sections.js";
 import type { Store } from "../../store/store.js";
 import { DEFAULT_CONCURRENCY } from "../models.js";
@@ -40,7 +40,7 @@ export class Teacher {
     { config, warn }: Store,
     settings: LearnSettings,
     roles: Roles,
-    playbook: Playbook,
+    playbook: ParsedPlaybook,
     known: Known,
   ) {
     const shared = {
@@ -89,15 +89,15 @@ export class Teacher {
 
   private async reflect(
     ticket: Ticket,
-  ): Promise<(Reflection & { ticket: Ticket; study: Study })[]> {
+  ): Promise<(Reflection & { ticket: Ticket; run: RunToReflect })[]> {
     const reflected = await failingTogether([ticket], async () => {
-      const study = studyOf(ticket.job.run, ticket.learnedTo, this.bullets);
-      const reflection = await this.limit(() => this.reflector.reflect(study));
+      const run = runToReflect(ticket.job.run, ticket.learnedTo, this.bullets);
+      const reflection = await this.limit(() => this.reflector.reflect(run));
       Object.assign(ticket.result, {
         diagnosis: reflection.diagnosis || undefined,
         refused: reflection.refused,
       });
-      return { ...reflection, ticket, study };
+      return { ...reflection, ticket, run };
     });
     return reflected ? [reflected] : [];
   }

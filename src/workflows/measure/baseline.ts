@@ -1,6 +1,6 @@
 import { AceError, isExpected } from "../../errors.js";
 import { type Baseline, rewritten, withExample } from "../../measure/baselines.js";
-import type { Task } from "../../measure/tasks.js";
+import type { ParsedTask } from "../../measure/tasks.js";
 import type { Model } from "../../model/model.js";
 import { DEFAULT_BUDGET } from "../../refine/plan.js";
 import type { Trajectory } from "../../trajectory/trajectory.js";
@@ -44,7 +44,7 @@ export class BaselineContext {
     return new BaselineContext(baseline, tokens, model ? allowance.limit(model) : null);
   }
 
-  async takeIn(task: Task, trajectory?: Trajectory): Promise<void> {
+  async takeIn(task: ParsedTask, trajectory?: Trajectory): Promise<void> {
     if (this.kind === "icl") this.text = withExample(this.text, task, this.budget);
     if (!this.rewriter || !trajectory) return;
     try {

@@ -11,7 +11,7 @@ export interface Limits {
 }
 
 /** Checks the limits before each call, and keeps each result, so that none is paid for twice. */
-export class Allowance {
+export class CallBudget {
   private calls = 0;
   private readonly asked = new Map<string, number>();
   private readonly underWay = new Set<Promise<unknown>>();

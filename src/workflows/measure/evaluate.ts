@@ -5,12 +5,12 @@ import type { Attempt } from "../../measure/attempt.js";
 import type { Baseline } from "../../measure/baselines.js";
 import { playbookOnTrial } from "../../measure/on-trial.js";
 import { chanceOf, type Score, scoreOf } from "../../measure/statistics.js";
-import type { Task, TaskSet } from "../../measure/tasks.js";
+import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
 import type { Method, TaskName } from "../../measure/training.js";
 import type { Usage } from "../../model/model.js";
 import { render } from "../../render/render.js";
 import { locatePlaybook } from "../../store/location.js";
-import type { OpenOptions } from "../../store/store.js";
+import type { StoreOptions } from "../../store/store.js";
 import { countTokens } from "../../text/tokens.js";
 import { readPlaybook } from "../read.js";
 import { BaselineContext } from "./baseline.js";
@@ -18,7 +18,7 @@ import { Halt } from "./halt.js";
 import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "./runner.js";
 import { Sitting, type SittingOptions } from "./sitting.js";
 
-export interface EvalOptions extends OpenOptions, Omit<SittingOptions, "maxCalls" | "maxTokens"> {
+export interface EvalRequest extends StoreOptions, Omit<SittingOptions, "maxCalls" | "maxTokens"> {
   /** The revision to measure. By default, the work tree. */
   rev?: string;
   /** A revision, or `none`. */
@@ -56,7 +56,7 @@ export interface EvalReport extends Evaluation {
 }
 
 /** Scores the playbook, or a baseline, on tasks. It writes nothing. */
-export async function evaluate(set: TaskSet, options: EvalOptions): Promise<EvalReport> {
+export async function evaluate(set: TaskSet, options: EvalRequest): Promise<EvalReport> {
   const { baseline, against, warn } = options;
   if (options.train && !baseline)
     throw new AceError("usage", "--train is for a baseline. `ace train` trains the playbook.");
@@ -89,7 +89,7 @@ export async function evaluate(set: TaskSet, options: EvalOptions): Promise<Eval
   }
 }
 
-async function ownText(config: Config, options: EvalOptions): Promise<string> {
+async function ownText(config: Config, options: EvalRequest): Promise<string> {
   const onTrial = options.rev ? null : playbookOnTrial(options.env, options);
   return onTrial ?? renderedAt(options.rev, config, options);
 }
@@ -97,7 +97,7 @@ async function ownText(config: Config, options: EvalOptions): Promise<string> {
 async function renderedAt(
   rev: string | undefined,
   { margin }: Config,
-  options: OpenOptions,
+  options: StoreOptions,
 ): Promise<string> {
   return render((await readPlaybook(options, rev)).playbook.bullets, { margin }).text;
 }
@@ -114,7 +114,7 @@ class Exam {
   constructor(
     private readonly sitting: Sitting,
     private readonly set: TaskSet,
-    private readonly options: EvalOptions,
+    private readonly options: EvalRequest,
   ) {}
 
   async of(playbook: string): Promise<Evaluation> {
@@ -147,7 +147,7 @@ class Exam {
     return online ? this.summary(inTurn, context.text) : this.of(context.text);
   }
 
-  private async attempt(task: Task, playbook: string, counts = true): Promise<Attempt> {
+  private async attempt(task: ParsedTask, playbook: string, counts = true): Promise<Attempt> {
     const made = await this.sitting.examiner.attempt(task, playbook);
     if (counts && made.correct === null) throw unscorable(this.set.name, task);
     if (counts) this.options.onProgress?.(++this.done);

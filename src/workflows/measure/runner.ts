@@ -4,7 +4,7 @@ import { type Agent, type Attempt, attempt } from "../../measure/attempt.js";
 import { commandAgent } from "../../measure/command-agent.js";
 import { modelAgent } from "../../measure/generator.js";
 import { commandScorer, isMatcher, matchScorer, type Scorer } from "../../measure/score.js";
-import type { Task, TaskSet } from "../../measure/tasks.js";
+import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
 import type { TaskName } from "../../measure/training.js";
 import { samplingEnv } from "../../model/model.js";
 import type { ModelChoice } from "../model-choice.js";
@@ -86,7 +86,7 @@ export class Examiner {
     if (unlabelled) throw unscorable(name, unlabelled);
   }
 
-  attempt(task: Task, playbook: string, reflection?: string): Promise<Attempt> {
+  attempt(task: ParsedTask, playbook: string, reflection?: string): Promise<Attempt> {
     return attempt(task, { playbook, reflection }, this.parts);
   }
 
@@ -100,18 +100,18 @@ export class Examiner {
   }
 }
 
-export function unscorable(file: string, { id }: Task): AceError {
+export function unscorable(file: string, { id }: ParsedTask): AceError {
   return new AceError(
     "usage",
     `Task ${id} in ${file} has no answer to be scored by. Name its field with --answer-field, or give --score CMD.`,
   );
 }
 
-export function nameOf({ id, question }: Task): TaskName {
+export function nameOf({ id, question }: ParsedTask): TaskName {
   return { id, question };
 }
 
-export function crashesIn(tasks: readonly Task[], attempts: readonly Attempt[]): Crash[] {
+export function crashesIn(tasks: readonly ParsedTask[], attempts: readonly Attempt[]): Crash[] {
   return tasks.flatMap((task, at) => {
     const error = attempts[at]?.error;
     return error ? [{ ...nameOf(task), error }] : [];

@@ -1,11 +1,11 @@
 import type { Config } from "../../config/schema.js";
 import { redactTrajectory } from "../../learn/redact-run.js";
 import type { Attempt } from "../../measure/attempt.js";
-import type { Task } from "../../measure/tasks.js";
+import type { ParsedTask } from "../../measure/tasks.js";
 import { shortHash } from "../../text/hash.js";
 import { redact } from "../../text/redact.js";
 import { Models } from "../models.js";
-import { Allowance, type Limits } from "./call-budget.js";
+import { CallBudget, type Limits } from "./call-budget.js";
 import { Examiner, type ExamOptions } from "./runner.js";
 
 export interface SittingOptions extends ExamOptions, Limits {
@@ -16,7 +16,7 @@ export interface SittingOptions extends ExamOptions, Limits {
 
 /** What one command has to work with: the models, the Generator and the limits. */
 export class Sitting {
-  readonly allowance: Allowance;
+  readonly allowance: CallBudget;
 
   private constructor(
     readonly models: Models,
@@ -24,7 +24,7 @@ export class Sitting {
     readonly config: Config,
     private readonly options: SittingOptions,
   ) {
-    this.allowance = new Allowance(options, models.usage);
+    this.allowance = new CallBudget(options, models.usage);
   }
 
   static async open(
@@ -49,7 +49,7 @@ export class Sitting {
   }
 
   /** An attempt that is only scored. `occasion` tells it from every other at this task. */
-  test(task: Task, playbook: string, occasion: string): Promise<Attempt> {
+  test(task: ParsedTask, playbook: string, occasion: string): Promise<Attempt> {
     return this.within([occasion, playbook], async () => {
       const { correct, error } = await this.examiner.attempt(task, playbook);
       return { output: "", used: [], correct, error: error && this.clean(error) };
@@ -57,7 +57,12 @@ export class Sitting {
   }
 
   /** An attempt to learn from, so its trajectory is redacted and has the right answer. */
-  practise(task: Task, playbook: string, occasion: string, reflection?: string): Promise<Attempt> {
+  practise(
+    task: ParsedTask,
+    playbook: string,
+    occasion: string,
+    reflection?: string,
+  ): Promise<Attempt> {
     return this.within([occasion, playbook, reflection ?? ""], async () => {
       const made = await this.examiner.attempt(task, playbook, reflection);
       const { correct, error } = made;
@@ -71,7 +76,7 @@ export class Sitting {
     });
   }
 
-  async toLearnFrom(task: Task, { trajectory }: Attempt): Promise<Attempt["trajectory"]> {
+  async toLearnFrom(task: ParsedTask, { trajectory }: Attempt): Promise<Attempt["trajectory"]> {
     if (!trajectory) return undefined;
     const { labels = true, redactCommand: command, cwd } = this.options;
     const outcome = { ...trajectory.outcome, expected: labels ? task.answer : undefined };

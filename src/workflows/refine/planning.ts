@@ -5,16 +5,22 @@ import type { Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
 import { byId } from "../../playbook/ops.js";
 import { byFullness, findByWords, type Pair } from "../../refine/pairs.js";
-import { planMerges, planPrunes, type Step, stillFits, tokensOf } from "../../refine/plan.js";
+import {
+  type PlannedStep,
+  planMerges,
+  planPrunes,
+  stillFits,
+  tokensOf,
+} from "../../refine/plan.js";
 import { keptIn } from "../../store/rejections.js";
 import type { Snapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { Models } from "../models.js";
-import type { Helpers } from "./with-model.js";
+import type { RefineModels } from "./with-model.js";
 
 export interface Plan {
-  steps: Step[];
+  steps: PlannedStep[];
   contradictions: [Bullet, Bullet][];
   /** Of the rendered playbook. */
   tokens: { before: number; after: number };
@@ -25,10 +31,10 @@ const MOST_COMMITS = 20;
 const MOST_PASSES = 5;
 
 /** Null when there is no model to judge. */
-export async function openHelpers(
+export async function openRefineModels(
   models: Models,
   embeddingModel?: string,
-): Promise<Helpers | null> {
+): Promise<RefineModels | null> {
   const model = await models.open("curatorModel");
   if (!model && embeddingModel)
     throw new AceError(
@@ -44,7 +50,7 @@ export async function openHelpers(
 export async function planRefinement(
   store: Store,
   snapshot: Snapshot,
-  helpers: Helpers | null,
+  judges: RefineModels | null,
   options: { margin?: number; budget?: number },
 ): Promise<Plan> {
   const { margin = store.config.margin ?? DEFAULT_MARGIN, budget = store.config.budget } = options;
@@ -55,13 +61,13 @@ export async function planRefinement(
     ({ flags }) => !flags.includes("held") && !flags.includes("deprecated"),
   );
   const sorted = await byFullness(inUse);
-  const steps: Step[] = [];
+  const steps: PlannedStep[] = [];
   let contradictions: Pair[] = [];
   // A merge gives the survivor new neighbours to be judged against. By words, one pass finds all.
-  for (let pass = 0; pass < (helpers ? MOST_PASSES : 1); pass++) {
+  for (let pass = 0; pass < (judges ? MOST_PASSES : 1); pass++) {
     const live = sorted.filter(({ bullet }) => draft.get(bullet.id));
-    const found = helpers
-      ? await (await import("./with-model.js")).findWithModel(store, live, mayMerge, helpers)
+    const found = judges
+      ? await (await import("./with-model.js")).findWithModel(store, live, mayMerge, judges)
       : await findByWords(live, mayMerge);
     const merges = planMerges(found.duplicates, draft);
     for (const step of merges) steps.push(step);
@@ -86,9 +92,9 @@ export async function planRefinement(
 /** Commits the steps that still fit. */
 export async function commitSteps(
   transaction: Transaction,
-  planned: readonly Step[],
-): Promise<{ steps: Step[]; commits: string[] }> {
-  const steps: Step[] = [];
+  planned: readonly PlannedStep[],
+): Promise<{ steps: PlannedStep[]; commits: string[] }> {
+  const steps: PlannedStep[] = [];
   const commits: string[] = [];
   const perCommit = Math.ceil(planned.length / MOST_COMMITS);
   for (const [at, { ops, why }] of planned.entries()) {

@@ -1,7 +1,7 @@
 import { currentRef } from "../../git/refs.js";
 import { DEFAULT_MARGIN } from "../../playbook/bullet.js";
 import { Draft } from "../../playbook/draft.js";
-import { planPrunes, type Step } from "../../refine/plan.js";
+import { type PlannedStep, planPrunes } from "../../refine/plan.js";
 import { checkWritable, land } from "../../store/land.js";
 import { keptIn } from "../../store/rejections.js";
 import type { Store } from "../../store/store.js";
@@ -11,7 +11,7 @@ import { commitSteps } from "./planning.js";
 export async function prune(
   store: Store,
   options: { margin?: number; budget?: number; dryRun?: boolean },
-): Promise<{ steps: Step[]; commits: string[] }> {
+): Promise<{ steps: PlannedStep[]; commits: string[] }> {
   const {
     margin = store.config.margin ?? DEFAULT_MARGIN,
     budget = store.config.budget,

@@ -10,10 +10,10 @@ import { readSnapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
 import type { ModelChoice } from "../model-choice.js";
 import { Models } from "../models.js";
-import { recordRun } from "../records.js";
-import { commitSteps, openHelpers, type Plan, planRefinement } from "./planning.js";
+import { recordCommand } from "../records.js";
+import { commitSteps, openRefineModels, type Plan, planRefinement } from "./planning.js";
 
-export interface RefineOptions {
+export interface RefineRequest {
   settings: ModelChoice;
   embeddingModel?: string;
   margin?: number;
@@ -39,12 +39,12 @@ export interface RefineReport extends Plan {
 }
 
 /** Proposes merges and prunes on the refine branch. The work tree is left alone. */
-export async function refine(store: Store, options: RefineOptions): Promise<RefineReport> {
+export async function refine(store: Store, options: RefineRequest): Promise<RefineReport> {
   const { dryRun = false, onto } = options;
   const pr = (options.pr || options.push) && !dryRun;
   const models = new Models(options.settings, { ...options, ...store });
-  const helpers = await openHelpers(models, options.embeddingModel);
-  options.onJudge?.(helpers?.model.description ?? null);
+  const judges = await openRefineModels(models, options.embeddingModel);
+  options.onJudge?.(judges?.model.description ?? null);
   await checkWritable(store, { ref: "HEAD", dryRun });
   const { branch, destination } = await prepareBranch(store, "refine", {
     onto,
@@ -58,7 +58,7 @@ export async function refine(store: Store, options: RefineOptions): Promise<Refi
       "no-playbook",
       `${branch.base} has no committed playbook at ${store.path}. Run \`ace init\` first.`,
     );
-  const { steps: planned, ...found } = await planRefinement(store, snapshot, helpers, options);
+  const { steps: planned, ...found } = await planRefinement(store, snapshot, judges, options);
   const landed = await land(store, destination, (transaction) => commitSteps(transaction, planned));
   if (!dryRun) await noteWritten(store, branch);
   const pullRequest = pr
@@ -73,7 +73,7 @@ export async function refine(store: Store, options: RefineOptions): Promise<Refi
     usage: models.usage,
     pullRequest,
   };
-  if (!dryRun) recordRun(store, { command: "refine", usage: models.usage });
+  if (!dryRun) recordCommand(store, { command: "refine", usage: models.usage });
   return report;
 }
 
@@ -81,7 +81,7 @@ export async function refine(store: Store, options: RefineOptions): Promise<Refi
 export async function refineAfterLearning(
   store: Store,
   when: "always" | "lazy",
-  options: RefineOptions,
+  options: RefineRequest,
 ): Promise<RefineReport | null> {
   const { exists, playbook } = await readSnapshot(store, await resolveCommit(store.repo, "HEAD"));
   const { margin = DEFAULT_MARGIN, budget = DEFAULT_BUDGET } = store.config;

@@ -11,7 +11,7 @@ import { shortHash } from "../../text/hash.js";
 import { redact } from "../../text/redact.js";
 import { covers } from "../../text/similarity.js";
 
-export interface Helpers {
+export interface RefineModels {
   model: Model;
   embedder: { server: Server; name: string } | null;
   concurrency: number;
@@ -25,13 +25,13 @@ export async function findWithModel(
   store: Store,
   sorted: readonly Worded[],
   mayMerge: (bullet: Bullet) => boolean,
-  helpers: Helpers,
+  judges: RefineModels,
 ): Promise<Findings> {
   const clean = (text: string): string => redact(text, store.config.redact);
   const vectors = await vectorsFor(
     store,
     sorted.map(({ bullet }) => bullet.text),
-    helpers,
+    judges,
     clean,
   );
   const candidates = await findCandidates(sorted, vectors);
@@ -41,7 +41,7 @@ export async function findWithModel(
   try {
     const found = await judge(
       candidates.filter((pair) => !isCopy(pair)),
-      { ...helpers, verdicts, clean, warn: store.warn },
+      { ...judges, verdicts, clean, warn: store.warn },
     );
     const judged = new Set(found.duplicates);
     const duplicates = candidates.filter(
@@ -57,7 +57,7 @@ export async function findWithModel(
 async function vectorsFor(
   store: Store,
   texts: readonly string[],
-  { embedder, usage }: Helpers,
+  { embedder, usage }: RefineModels,
   clean: (text: string) => string,
 ): Promise<Map<string, Float32Array> | undefined> {
   if (!embedder) return undefined;

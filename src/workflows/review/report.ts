@@ -1,13 +1,13 @@
 import type { Published } from "../../branches/publish.js";
 import type { ReviewBranch } from "../../branches/review-branch.js";
-import type { Survey } from "../../branches/status.js";
+import type { BranchStatus } from "../../branches/status.js";
 import type { Op } from "../../playbook/delta.js";
 import type { Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
 
 export interface Review {
   items: ReviewItem[];
-  branches: (Survey & { branch: ReviewBranch })[];
+  branches: (BranchStatus & { branch: ReviewBranch })[];
   /** The ids on which each verdict holds already, so that to give it again is no mistake. */
   settled: Record<Decision["verdict"], Set<string>>;
 }

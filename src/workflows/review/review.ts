@@ -1,5 +1,5 @@
 import { openReviewBranch } from "../../branches/review-branch.js";
-import { survey } from "../../branches/status.js";
+import { branchStatus } from "../../branches/status.js";
 import { AceError } from "../../errors.js";
 import { resolveCommit } from "../../git/refs.js";
 import { append, indexBy } from "../../lists.js";
@@ -17,7 +17,7 @@ import type { Review, ReviewReport } from "./report.js";
 export async function openReview(store: Store, options: SyncOptions): Promise<Review> {
   const review: Omit<Review, "settled"> = { items: [], branches: [] };
   for (const branch of await existingBranches(store, options)) {
-    const found = await survey(store, branch, await resolveCommit(store.repo, branch.ref));
+    const found = await branchStatus(store, branch, await resolveCommit(store.repo, branch.ref));
     review.branches.push({ ...found, branch });
     append(
       review.items,
@@ -48,7 +48,7 @@ export async function openReview(store: Store, options: SyncOptions): Promise<Re
   return { ...review, settled };
 }
 
-export interface Choices {
+export interface ReviewChoices {
   /** Bullet ids, or `all` for whatever is not named in `reject`. */
   accept?: readonly string[];
   reject?: readonly string[];
@@ -57,7 +57,7 @@ export interface Choices {
 
 export function decisionsFrom(
   { items, settled }: Review,
-  { accept = [], reject = [], why }: Choices,
+  { accept = [], reject = [], why }: ReviewChoices,
 ): Decision[] {
   const itemsById = indexBy(items, idsIn);
   const named = (ids: readonly string[], already: Set<string>): ReviewItem[] =>

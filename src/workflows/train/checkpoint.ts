@@ -8,7 +8,7 @@ import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, parseIfJson } from "../../text/json.js";
 import type { Sitting } from "../measure/sitting.js";
-import type { TrainOptions } from "./options.js";
+import type { TrainRequest } from "./options.js";
 
 /** All that a stopped run needs to go on. */
 export interface Progress {
@@ -26,7 +26,7 @@ export interface Progress {
 }
 
 /** Keeps a run's place, so that the same command goes on from it. A dry run keeps none. */
-export class Bookmark {
+export class Checkpoint {
   readonly progress: Progress;
   private readonly path: string | null;
   private readonly allowance: Sitting["allowance"];
@@ -35,7 +35,7 @@ export class Bookmark {
     store: Store,
     set: TaskSet,
     { sitting, destination }: { sitting: Sitting; destination: Destination },
-    options: TrainOptions,
+    options: TrainRequest,
   ) {
     const { conditions, allowance } = sitting;
     const course = [options.baseline, options.online, options.epochs ?? 1, conditions];
@@ -82,7 +82,7 @@ function begin(
   store: Store,
   set: TaskSet,
   { key, conditions }: Record<"key" | "conditions", string>,
-  options: TrainOptions,
+  options: TrainRequest,
 ): Progress {
   const { val, baseline, online = false, settings } = options;
   // The same run from the same playbook has the same sources, so it can be repeated exactly.

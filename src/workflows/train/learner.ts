@@ -1,12 +1,12 @@
 import { append } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
-import type { Task } from "../../measure/tasks.js";
+import type { ParsedTask } from "../../measure/tasks.js";
 import type { BaselineContext } from "../measure/baseline.js";
 import type { Sitting } from "../measure/sitting.js";
 
 /** A task in its turn. */
-export interface Turn {
-  task: Task;
+export interface NumberedTask {
+  task: ParsedTask;
   /** Counts on through the epochs, from 0. */
   number: number;
 }
@@ -16,7 +16,10 @@ export interface Learner {
   /** What the agent is given now. */
   context(): Promise<{ text: string; bullets: number; commit: string | null }>;
   /** Gives the first attempt at each task, and shows them to `beforeLanding` before it commits. */
-  learn(batch: readonly Turn[], beforeLanding: (attempts: Attempt[]) => void): Promise<Attempt[]>;
+  learn(
+    batch: readonly NumberedTask[],
+    beforeLanding: (attempts: Attempt[]) => void,
+  ): Promise<Attempt[]>;
   refine(): Promise<void>;
   /** What it has learned that no commit holds, and a stopped run must keep. */
   inMemory?(): string;

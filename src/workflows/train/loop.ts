@@ -1,21 +1,20 @@
 import { AceError } from "../../errors.js";
-import { append } from "../../lists.js";
+import { append, chunks } from "../../lists.js";
 import { scoreOf } from "../../measure/statistics.js";
-import type { Task } from "../../measure/tasks.js";
-import { chunks } from "../../text/chunks.js";
+import type { ParsedTask } from "../../measure/tasks.js";
 import { countTokens } from "../../text/tokens.js";
 import { Halt } from "../measure/halt.js";
 import { crashesIn } from "../measure/runner.js";
-import type { Bookmark } from "./checkpoint.js";
+import type { Checkpoint } from "./checkpoint.js";
 import type { Learner } from "./learner.js";
-import type { TrainOptions, TrainReport } from "./options.js";
+import type { TrainReport, TrainRequest } from "./options.js";
 import type { Validator } from "./validator.js";
 
 interface CourseParts {
-  tasks: readonly Task[];
+  tasks: readonly ParsedTask[];
   learner: Learner;
   validator: Validator | null;
-  bookmark: Bookmark;
+  bookmark: Checkpoint;
 }
 
 // A broken agent or model command must not use up a whole file of tasks.
@@ -28,7 +27,7 @@ export class Course {
   constructor(
     private readonly parts: CourseParts,
     private readonly report: TrainReport,
-    private readonly options: TrainOptions,
+    private readonly options: TrainRequest,
   ) {}
 
   async run(): Promise<void> {

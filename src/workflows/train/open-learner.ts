@@ -5,10 +5,10 @@ import { setUpIfMissing } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { BaselineContext } from "../measure/baseline.js";
 import type { Sitting } from "../measure/sitting.js";
-import { openHelpers } from "../refine/planning.js";
+import { openRefineModels } from "../refine/planning.js";
 import type { Progress } from "./checkpoint.js";
 import { baselineLearner, type Learner } from "./learner.js";
-import type { TrainOptions, TrainReport } from "./options.js";
+import type { TrainReport, TrainRequest } from "./options.js";
 import { PlaybookLearner } from "./playbook-learner.js";
 import type { Validator } from "./validator.js";
 
@@ -25,7 +25,7 @@ export async function openLearner(
   store: Store,
   set: TaskSet,
   parts: Parts,
-  options: TrainOptions,
+  options: TrainRequest,
 ): Promise<Learner> {
   const { baseline } = options;
   if (!baseline) return openPlaybookLearner(store, set, parts, options);
@@ -45,13 +45,13 @@ async function openPlaybookLearner(
   store: Store,
   { name, place }: TaskSet,
   { sitting, destination, validator, report }: Parts,
-  options: TrainOptions,
+  options: TrainRequest,
 ): Promise<Learner> {
   const { models, allowance, examiner } = sitting;
   const limited = (model: Model | null): Model | null => model && allowance.limit(model);
   const reflector = limited(await models.open("reflectorModel"));
   const curator = limited(await models.open("curatorModel"));
-  const helpers = await openHelpers(models, options.embeddingModel);
+  const helpers = await openRefineModels(models, options.embeddingModel);
   await checkWritable(store, destination);
   options.onStart?.({
     generator: examiner.generator,

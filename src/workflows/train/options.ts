@@ -10,7 +10,7 @@ import type { LearnSettings } from "../learn/job.js";
 import type { Crash } from "../measure/runner.js";
 import type { SittingOptions } from "../measure/sitting.js";
 
-export interface TrainOptions extends SittingOptions {
+export interface TrainRequest extends SittingOptions {
   settings: Omit<LearnSettings, "rounds" | "again" | "review" | "onto" | "pr" | "push">;
   epochs?: number;
   online?: boolean;
@@ -67,7 +67,7 @@ export function checkOptions({
   online,
   epochs = 1,
   baseline,
-}: TrainOptions): void {
+}: TrainRequest): void {
   const faults: [unknown, string][] = [
     [
       (gate || valEvery) && !val,

@@ -3,7 +3,7 @@ import { append } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
 import { BulletIndex } from "../../playbook/bullet-index.js";
 import type { Op } from "../../playbook/delta.js";
-import { type Playbook, parsePlaybook } from "../../playbook/parse.js";
+import { type ParsedPlaybook, parsePlaybook } from "../../playbook/parse.js";
 import { render } from "../../render/render.js";
 import { type Destination, land, tipOf } from "../../store/land.js";
 import { readPlaybookFile } from "../../store/playbook-file.js";
@@ -12,8 +12,8 @@ import type { Store } from "../../store/store.js";
 import { Transaction } from "../../store/transaction.js";
 import { Committer } from "../learn/committer.js";
 import { commitSteps, planRefinement } from "../refine/planning.js";
-import type { Helpers } from "../refine/with-model.js";
-import type { Learner, Turn } from "./learner.js";
+import type { RefineModels } from "../refine/with-model.js";
+import type { Learner, NumberedTask } from "./learner.js";
 import type { TrainReport } from "./options.js";
 import { Rehearsal, type RehearsalOptions } from "./trial-batch.js";
 import type { Validator } from "./validator.js";
@@ -21,7 +21,7 @@ import type { Validator } from "./validator.js";
 interface PlaybookLearnerOptions extends Omit<RehearsalOptions, "known" | "alsoRejected"> {
   destination: Destination;
   gate: Validator | null;
-  helpers: Helpers | null;
+  helpers: RefineModels | null;
   budget?: number;
 }
 
@@ -29,7 +29,7 @@ interface PlaybookLearnerOptions extends Omit<RehearsalOptions, "known" | "alsoR
 export class PlaybookLearner implements Learner {
   private readonly options: PlaybookLearnerOptions & RehearsalOptions;
   /** A dry run has no branch to carry one batch over to the next. */
-  private imagined: Playbook | undefined;
+  private imagined: ParsedPlaybook | undefined;
 
   constructor(
     private readonly store: Store,
@@ -47,7 +47,7 @@ export class PlaybookLearner implements Learner {
   }
 
   async learn(
-    batch: readonly Turn[],
+    batch: readonly NumberedTask[],
     beforeLanding: (attempts: Attempt[]) => void,
   ): Promise<Attempt[]> {
     const { store, report, options } = this;

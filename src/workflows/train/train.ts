@@ -7,15 +7,15 @@ import type { Store } from "../../store/store.js";
 import { onExit } from "../../system/exit-cleanup.js";
 import { Halt } from "../measure/halt.js";
 import { Sitting } from "../measure/sitting.js";
-import { recordRun } from "../records.js";
-import { Bookmark } from "./checkpoint.js";
+import { recordCommand } from "../records.js";
+import { Checkpoint } from "./checkpoint.js";
 import { Course } from "./loop.js";
 import { openLearner } from "./open-learner.js";
-import { checkOptions, type TrainOptions, type TrainReport } from "./options.js";
+import { checkOptions, type TrainReport, type TrainRequest } from "./options.js";
 import { Validator } from "./validator.js";
 
 /** Has the Generator try the tasks, and commits what each attempt teaches. */
-export async function train(store: Store, set: TaskSet, given: TrainOptions): Promise<TrainReport> {
+export async function train(store: Store, set: TaskSet, given: TrainRequest): Promise<TrainReport> {
   const options = { ...given, budget: given.budget ?? store.config.budget };
   const { val, dryRun = false } = options;
   checkOptions(options);
@@ -23,7 +23,7 @@ export async function train(store: Store, set: TaskSet, given: TrainOptions): Pr
   checkTasks(store, set, sitting, options);
 
   const destination = { ref: await currentRef(store.repo), dryRun };
-  const bookmark = new Bookmark(store, set, { sitting, destination }, options);
+  const bookmark = new Checkpoint(store, set, { sitting, destination }, options);
   const { progress } = bookmark;
   const report = emptyReport(store, destination, progress.training, sitting, options);
   const validator = val ? new Validator(sitting, val, progress.measured, report.crashes) : null;
@@ -32,7 +32,7 @@ export async function train(store: Store, set: TaskSet, given: TrainOptions): Pr
 
   const record = (): void => {
     if (!dryRun)
-      recordRun(store, { command: "train", usage: report.usage, training: progress.training });
+      recordCommand(store, { command: "train", usage: report.usage, training: progress.training });
   };
   const forget = onExit(record);
   try {
@@ -52,7 +52,7 @@ function checkTasks(
   { warn }: Store,
   set: TaskSet,
   { examiner }: Sitting,
-  { val, labels, score }: TrainOptions,
+  { val, labels, score }: TrainRequest,
 ): void {
   if (val) examiner.checkScorable(val);
   if (labels === false) return;
@@ -69,7 +69,7 @@ function emptyReport(
   { ref, dryRun = false }: Destination,
   training: Training,
   { models }: Sitting,
-  { epochs = 1 }: TrainOptions,
+  { epochs = 1 }: TrainRequest,
 ): TrainReport {
   const done = training.verdicts.length;
   return {

@@ -1,7 +1,7 @@
 import { TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
 import type { Refusal } from "../../learn/lesson.js";
 import { RULES } from "../../learn/rule-reflector.js";
-import { append } from "../../lists.js";
+import { append, chunks } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
 import { DEFAULT_MARGIN, whyHidden } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
@@ -9,7 +9,6 @@ import { parsePlaybook } from "../../playbook/parse.js";
 import { render } from "../../render/render.js";
 import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
-import { chunks } from "../../text/chunks.js";
 import { shortHash } from "../../text/hash.js";
 import { canonicalJson } from "../../text/json.js";
 import type { Run, Trajectory } from "../../trajectory/trajectory.js";
@@ -18,7 +17,7 @@ import { Stager, type StagerOptions } from "../learn/stager.js";
 import { type Roles, Teacher } from "../learn/teacher.js";
 import { openTicket, type Ticket } from "../learn/ticket.js";
 import type { Sitting } from "../measure/sitting.js";
-import type { Turn } from "./learner.js";
+import type { NumberedTask } from "./learner.js";
 
 export interface RehearsalOptions extends StagerOptions {
   sitting: Sitting;
@@ -47,10 +46,10 @@ export class Rehearsal {
   }
 
   /** Gives the first attempt at each task. */
-  async run(batch: readonly Turn[]): Promise<Attempt[]> {
+  async run(batch: readonly NumberedTask[]): Promise<Attempt[]> {
     const { sitting, rounds, roles } = this.options;
     let first: Attempt[] = [];
-    let open: (Turn & { reflection?: string })[] = [...batch];
+    let open: (NumberedTask & { reflection?: string })[] = [...batch];
     for (let round = 0; open.length > 0; round++) {
       const { text } = render(this.transaction.draft.bullets(), this.store.config);
       const attempts = await Promise.all(
@@ -84,7 +83,7 @@ export class Rehearsal {
 
   private ticketFor(
     trajectory: Trajectory,
-    { number }: Turn,
+    { number }: NumberedTask,
     round: number,
     { reflector }: Roles,
   ): Ticket {

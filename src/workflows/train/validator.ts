@@ -2,7 +2,7 @@ import { AceError } from "../../errors.js";
 import { append } from "../../lists.js";
 import { type Score, scoreOf } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
-import type { Refusal } from "../../measure/training.js";
+import type { GateRefusal } from "../../measure/training.js";
 import { shortHash } from "../../text/hash.js";
 import { clip } from "../../text/plain.js";
 import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../measure/runner.js";
@@ -25,7 +25,7 @@ export class Validator {
   }
 
   /** Null unless the score falls. Votes that leave the prompt as it was cost nothing to pass. */
-  async fall(before: string, after: string): Promise<Omit<Refusal, "after" | "ops"> | null> {
+  async fall(before: string, after: string): Promise<Omit<GateRefusal, "after" | "ops"> | null> {
     if (before === after) return null;
     const [old, next] = [await this.verdicts(before), await this.verdicts(after)];
     const names = this.set.tasks.map(nameOf).map(({ id, question }) => ({
