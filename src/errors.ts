@@ -52,6 +52,16 @@ export function isExpected(error: unknown): error is Error {
   return error instanceof AceError || isSystemError(error);
 }
 
+/** Gives an expected failure back, for one that is an item's and not the whole run's. */
+export async function orError<Result>(call: () => Result): Promise<Awaited<Result> | Error> {
+  try {
+    return await call();
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    return error;
+  }
+}
+
 /** Whatever a caller's own function throws is that call's failure, and no bug in ace. */
 export async function callUsers<Result>(
   code: ErrorCode,

@@ -6,7 +6,7 @@ import { PROJECT } from "./support/sandbox.js";
 /** A part may import from itself and from the rows above its own. */
 const LAYERS = [
   ["errors.ts"],
-  ["limits.ts", "lists.ts"],
+  ["limits.ts", "lists.ts", "streams.ts"],
   ["text"],
   ["system"],
   ["playbook", "trajectory", "model", "git", "forge", "config"],
@@ -63,4 +63,12 @@ test("only cli/ prints or exits", () => {
 test("no list is spread into push, max or min, where a long one overflows the stack", () => {
   const risky = FILES.filter(({ source }) => /\.(push|max|min)\((\w+,)?\s*\.\.\./.test(source));
   expect(risky.map(({ path }) => path)).toEqual([]);
+});
+
+test("no two types have one name", () => {
+  const declared = /^(?:export )?(?:interface|type|class) (\w+)/gm;
+  const names = FILES.flatMap(({ source }) =>
+    [...source.matchAll(declared)].map(([, name]) => name),
+  );
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });

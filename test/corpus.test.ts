@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { DEFAULT_TRAJECTORY_CHARS } from "../src/learn/compact.js";
+import { DEFAULTS } from "../src/config/defaults.js";
 import { errorLine } from "../src/learn/failures.js";
-import { DEFAULT_CONTEXT_BULLETS, modelReflector } from "../src/learn/model-reflector.js";
+import { modelReflector } from "../src/learn/model-reflector.js";
 import { runToReflect } from "../src/learn/run-to-reflect.js";
 import { parsePlaybook } from "../src/playbook/parse.js";
 import { byFullness, findByWords } from "../src/refine/pairs.js";
@@ -60,8 +60,8 @@ describe.skipIf(!CORPUS).concurrent("the corpus in ACE_CORPUS", () => {
       bullets,
       sections: ["Strategies"],
       rounds: 1,
-      context: DEFAULT_CONTEXT_BULLETS,
-      trajectoryChars: DEFAULT_TRAJECTORY_CHARS,
+      context: DEFAULTS.contextBullets,
+      trajectoryChars: DEFAULTS.trajectoryChars,
       redactPatterns: [],
     });
     for (const entry of logs) {

@@ -8,7 +8,7 @@ import { fastForward } from "../store/fast-forward.js";
 import { type Destination, land, type StartPoint } from "../store/land.js";
 import { withLock } from "../store/lock.js";
 import { rejectionsIn } from "../store/rejections.js";
-import { readSnapshot } from "../store/snapshot.js";
+import { snapshotAt } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
 import { deltasOf, type Pending } from "./pending.js";
@@ -149,7 +149,7 @@ export class Outbox {
     const refs = [this.localRef, `refs/heads/${reviewBranchName(store, "learn")}`];
     const [taken, rejected] = [new Set<string | undefined>(), new Set<string>()];
     for (const ref of refs) {
-      const snapshot = await readSnapshot(store, await resolveCommit(store.repo, ref));
+      const snapshot = await snapshotAt(store, ref);
       for (const { delta } of snapshot.history.changes) taken.add(delta?.id);
       for (const { id } of rejectionsIn(snapshot)) rejected.add(id);
     }

@@ -77,17 +77,12 @@ export async function refresh(
   return result;
 }
 
-export interface Target {
-  branch: ReviewBranch;
-  destination: Destination;
-}
-
 /** Readies a review branch to take more deltas. */
 export async function prepareBranch(
   store: Store,
   kind: BranchKind,
   options: BranchOptions & { dryRun?: boolean },
-): Promise<Target> {
+): Promise<{ branch: ReviewBranch; destination: Destination }> {
   const { repo } = store;
   const { dryRun } = options;
   // In a repository with no commit, there is nothing to branch from until the playbook is set up.

@@ -1,31 +1,61 @@
-import type { ArgumentsCamelCase, Argv } from "yargs";
+import type {
+  ArgumentsCamelCase,
+  Argv,
+  InferredOptionTypes,
+  Options,
+  PositionalOptions,
+} from "yargs";
 import { AceError } from "../errors.js";
-import type { Store, StoreOptions } from "../store/store.js";
+import type { Store } from "../store/store.js";
+import type { Invocation } from "../workflows/context.js";
+import type { Reader } from "../workflows/render.js";
+import { type Flags, flagsIn } from "../workflows/settings.js";
 import { warn } from "./output.js";
 
-export interface Command<Arguments> {
+type OptionTable = Record<string, Options & { range?: Range }>;
+
+export interface Command<
+  Named extends OptionTable,
+  Placed extends Record<string, PositionalOptions>,
+> {
   /** As yargs takes it, such as `vote <id> <verdict>`. */
   usage: string;
   summary: string;
   /** Each command line, and what it does. */
   examples: Record<string, string>;
-  options(parser: Argv): Argv<Arguments>;
+  positionals?: Placed;
+  options?: Named;
+  /** Headings for the help, each with some of the options. */
+  groups?: Record<string, OptionTable>;
+  prepare?(parser: Argv): void;
   /** It imports its workflow itself, so that no command pays for another's libraries. */
-  run(args: ArgumentsCamelCase<Arguments>): Promise<void>;
+  run(args: ArgumentsCamelCase<InferredOptionTypes<Named & Placed>>): Promise<void>;
 }
 
-export function command<Arguments>({
-  usage,
-  summary,
-  examples,
-  options,
-  run,
-}: Command<Arguments>): (program: Argv) => void {
+export function command<
+  const Named extends OptionTable = Record<never, never>,
+  const Placed extends Record<string, PositionalOptions> = Record<never, never>,
+>(spec: Command<Named, Placed>): (program: Argv) => void {
   // yargs would wrap an example in the middle, where it could not be copied.
-  const lines = Object.entries(examples).map(([line, what]) => `  # ${what}\n  ${line}`);
-  const build = (parser: Argv): Argv<Arguments> =>
-    options(parser).epilogue(`Examples:\n${lines.join("\n\n")}`);
-  return (program) => void program.command(usage, summary, build, run);
+  const lines = Object.entries(spec.examples).map(([line, what]) => `  # ${what}\n  ${line}`);
+  const build = (parser: Argv) => {
+    spec.prepare?.(parser);
+    for (const [name, each] of Object.entries(spec.positionals ?? {}))
+      parser.positional(name, each);
+    for (const [name, { range, ...each }] of Object.entries<OptionTable[string]>(
+      spec.options ?? {},
+    ))
+      parser.option(
+        name,
+        range ? { ...each, coerce: (given) => inRange(name, given, range) } : each,
+      );
+    for (const [title, some] of Object.entries(spec.groups ?? {}))
+      parser.group(Object.keys(some), title);
+    return parser.epilogue(`Examples:\n${lines.join("\n\n")}`) as Argv<
+      InferredOptionTypes<Named & Placed>
+    >;
+  };
+  return (program) => void program.command(spec.usage, spec.summary, build, spec.run);
 }
 
 /** An option that takes one piece of text. Given twice, the last counts. */
@@ -48,25 +78,26 @@ export function flag(describe: string) {
   return { type: "boolean", describe } as const;
 }
 
-interface Range {
+export interface Range {
   least: number;
   most?: number;
   whole?: boolean;
 }
 
-export function numberFrom(name: string, describe: string, { least, most, whole }: Range) {
-  const check = (given: number | number[]): number => {
-    const value = [given].flat().at(-1) ?? Number.NaN;
-    const fits = value >= least && value <= (most ?? Number.MAX_SAFE_INTEGER);
-    if (fits && (!whole || Number.isInteger(value))) return value;
-    const range = most === undefined ? `of ${least} or more` : `from ${least} to ${most}`;
-    throw new AceError("usage", `--${name} takes a ${whole ? "whole " : ""}number ${range}.`);
-  };
-  return { type: "number", requiresArg: true, coerce: check, describe } as const;
+export function numberFrom(describe: string, range: Range) {
+  return { type: "number", requiresArg: true, range, describe } as const;
 }
 
-export function wholeNumber(name: string, describe: string, most?: number) {
-  return numberFrom(name, describe, { least: 1, most, whole: true });
+export function wholeNumber(describe: string, most?: number) {
+  return numberFrom(describe, { least: 1, most, whole: true });
+}
+
+function inRange(name: string, given: number | number[], { least, most, whole }: Range): number {
+  const value = [given].flat().at(-1) ?? Number.NaN;
+  const fits = value >= least && value <= (most ?? Number.MAX_SAFE_INTEGER);
+  if (fits && (!whole || Number.isInteger(value))) return value;
+  const range = most === undefined ? `of ${least} or more` : `from ${least} to ${most}`;
+  throw new AceError("usage", `--${name} takes a ${whole ? "whole " : ""}number ${range}.`);
 }
 
 export const READS = {
@@ -84,8 +115,13 @@ export function operands({ _: words }: { _: (string | number)[] }): string[] {
   return words.slice(1).map(String);
 }
 
-export function where({ playbook }: { playbook?: string }): StoreOptions {
-  return { cwd: process.cwd(), playbook, warn };
+export function where({ playbook }: { playbook?: string }): Reader {
+  return { cwd: process.cwd(), env: process.env, playbook, warn };
+}
+
+/** For a workflow that may call a model. */
+export function invocationOf(args: Flags & { playbook?: string }): Invocation & Reader {
+  return { ...where(args), flags: flagsIn(args) };
 }
 
 export async function storeFor(args: { playbook?: string }): Promise<Store> {

@@ -25,7 +25,7 @@ export const INPUT = {
     ...text("I/N: only the I-th of N stable shares, for one of N machines"),
     coerce: readShard,
   },
-  sample: wholeNumber("sample", "At most this many runs, the same ones each time"),
+  sample: wholeNumber("At most this many runs, the same ones each time"),
 } as const;
 
 export async function logsFor(

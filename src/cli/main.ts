@@ -1,5 +1,4 @@
-import { reportFailure, watchOutput } from "./output.js";
-import { runRender } from "./render.js";
+import { note, reportFailure, warn, watchOutput } from "./output.js";
 import { plainRenderArguments } from "./render-arguments.js";
 
 watchOutput();
@@ -8,8 +7,13 @@ try {
   const args = process.argv.slice(2);
   // `render` and hooks run before every prompt, and yargs would take longer than the job itself.
   const render = plainRenderArguments(args);
-  if (render) await runRender(render);
-  else if (args[0] === "hook" && args[1] === "run" && !args.includes("--help"))
+  if (render) {
+    const { playbookForAgent } = await import("../workflows/render.js");
+    const open = { ...render, cwd: process.cwd(), env: process.env, warn };
+    const { text } = await playbookForAgent(open, render);
+    process.stdout.write(text);
+    if (text === "" && process.stdout.isTTY) note("The playbook has nothing to render yet.");
+  } else if (args[0] === "hook" && args[1] === "run" && !args.includes("--help"))
     await (await import("./hook-run.js")).answerHook(args.slice(2));
   // So does the merge driver, once for each commit of a rebase.
   else if (args[0] === "merge-driver" && args.length === 5)

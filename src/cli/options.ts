@@ -3,16 +3,10 @@ import { choice, flag, numberFrom, text, wholeNumber } from "./command.js";
 export const MODEL = {
   model: text("The model, or `none` for rules (default: $ACE_MODEL)"),
   "model-command": text("A command that reads a prompt and prints the reply"),
-  concurrency: wholeNumber("concurrency", "Model calls at once (default: 16)", 256),
-  timeout: wholeNumber("timeout", "Seconds to wait for one reply (default: 120)", 86_400),
-  temperature: numberFrom("temperature", "For sampling (default: the server's)", {
-    least: 0,
-    most: 2,
-  }),
-  seed: numberFrom("seed", "For sampling, so that a run can be repeated", {
-    least: 0,
-    whole: true,
-  }),
+  concurrency: wholeNumber("Model calls at once (default: 16)", 256),
+  timeout: wholeNumber("Seconds to wait for one reply (default: 120)", 86_400),
+  temperature: numberFrom("For sampling (default: the server's)", { least: 0, most: 2 }),
+  seed: numberFrom("For sampling, so that a run can be repeated", { least: 0, whole: true }),
 } as const;
 
 export const ROLE_OPTIONS = {
@@ -34,6 +28,6 @@ export const BRANCH = {
   pr: flag("Push the review branch, and open or update its pull request"),
 } as const;
 
-export const BUDGET = wholeNumber("budget", "Tokens that the rendered playbook should fit in");
+export const BUDGET = wholeNumber("Tokens that the rendered playbook should fit in");
 
 export const WHY = { ...text("The reason, kept with the rejection"), alias: ["m", "why"] } as const;

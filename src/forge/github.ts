@@ -1,4 +1,4 @@
-import { AceError } from "../errors.js";
+import { AceError, orError } from "../errors.js";
 import { findProgram, runProgram } from "../system/run-program.js";
 import { asObjects, asString, parseIfJson } from "../text/json.js";
 import { oneLine } from "../text/plain.js";
@@ -54,12 +54,12 @@ export async function openPullRequest(
     const printed = await gh(["create", "--head", head, "--base", base, ...text], body);
     return { status: "opened", url: /https?:\/\/\S+/.exec(printed)?.[0] ?? null };
   };
-  try {
-    return (await update()) ?? (await create());
-  } catch (error) {
-    const teammateWasFirst = error instanceof AceError && /already exists/.test(error.message);
-    const updated = teammateWasFirst ? await update() : null;
-    if (!updated) throw error;
-    return updated;
-  }
+  const updated = await update();
+  if (updated) return updated;
+  const created = await orError(create);
+  if (!(created instanceof Error)) return created;
+  // A teammate may have opened it meanwhile.
+  const theirs = await update();
+  if (!theirs) throw created;
+  return theirs;
 }

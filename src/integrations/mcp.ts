@@ -1,26 +1,22 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { AceError, isExpected } from "../errors.js";
-import { playbookOnTrial } from "../measure/on-trial.js";
-import { bareId, DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
+import { AceError, orError } from "../errors.js";
+import { bareId, whyHidden } from "../playbook/bullet.js";
 import { describeVote } from "../playbook/ops.js";
-import { parsePlaybook } from "../playbook/parse.js";
 import { renderBullet } from "../render/render.js";
 import { matching } from "../render/select.js";
 import { openStore, type StoreOptions } from "../store/store.js";
 import { randomId } from "../text/hash.js";
 import { oneLine, visible } from "../text/plain.js";
-import { proposeLesson, proposeVote } from "../workflows/learn/from-agent.js";
-import type { LearnReport, LearnSettings } from "../workflows/learn/job.js";
-import { learnOrThrow, logOf } from "../workflows/learn-given.js";
-import { readPlaybook } from "../workflows/read.js";
-import { renderPrompt } from "../workflows/render.js";
+import type { Invocation } from "../workflows/context.js";
+import { type AgentReport, proposeLesson, proposeVote } from "../workflows/learn/from-agent.js";
+import { learnOrThrow } from "../workflows/learn/learn.js";
+import { logOf } from "../workflows/logs.js";
+import { bulletsForAgent, playbookForAgent } from "../workflows/render.js";
 import { show } from "../workflows/story.js";
 
-interface McpOptions extends StoreOptions {
-  settings: LearnSettings;
-  env: NodeJS.ProcessEnv;
+interface McpOptions extends StoreOptions, Invocation {
   version: string;
 }
 
@@ -60,9 +56,7 @@ export function mcpServer(options: McpOptions): McpServer {
     },
     (input) =>
       answer(async () => {
-        const onTrial = playbookOnTrial(options.env, options);
-        const { text, leftOut } =
-          onTrial === null ? await renderPrompt(options, input) : { text: onTrial, leftOut: 0 };
+        const { text, leftOut } = await playbookForAgent(options, input);
         return (
           (text || "There is no bullet to show.") +
           (leftOut > 0 ? `\n(${leftOut} more did not fit the budget.)` : "")
@@ -83,11 +77,8 @@ export function mcpServer(options: McpOptions): McpServer {
     },
     ({ query, limit = 8 }) =>
       answer(async () => {
-        const { playbook, config } = await readPlaybook(options);
-        const onTrial = playbookOnTrial(options.env, options);
-        const shown = (onTrial === null ? playbook : parsePlaybook(onTrial)).bullets.filter(
-          (bullet) => !whyHidden(bullet, config.margin ?? DEFAULT_MARGIN),
-        );
+        const { bullets, margin } = await bulletsForAgent(options);
+        const shown = bullets.filter((bullet) => !whyHidden(bullet, margin));
         const found = matching(shown, query).slice(0, limit);
         return found.map((bullet) => renderBullet(bullet, true)).join("\n") || "No bullet matches.";
       }),
@@ -147,30 +138,25 @@ export function mcpServer(options: McpOptions): McpServer {
         const store = await openStore(options);
         if (lesson)
           return describeProposed(await proposeLesson(store, by, { text: lesson, section }));
-        const settings = { ...options.settings, review: true };
-        return describeProposed(
-          await learnOrThrow(store, [logOf(trajectory, by.name)], {
-            ...options,
-            feedback,
-            outcome,
-            settings,
-          }),
-        );
+        const request = {
+          ...options,
+          feedback,
+          outcome,
+          flags: { ...options.flags, review: true },
+        };
+        return describeProposed(await learnOrThrow(store, [logOf(trajectory, by.name)], request));
       }),
   );
   return server;
 }
 
 async function answer(work: () => Promise<string>): Promise<CallToolResult> {
-  try {
-    return { content: [{ type: "text", text: await work() }] };
-  } catch (error) {
-    if (!isExpected(error)) throw error;
-    return { content: [{ type: "text", text: visible(error.message) }], isError: true };
-  }
+  const result = await orError(work);
+  if (typeof result === "string") return { content: [{ type: "text", text: result }] };
+  return { content: [{ type: "text", text: visible(result.message) }], isError: true };
 }
 
-function describeProposed({ trajectories, branch, errors }: LearnReport): string {
+function describeProposed({ trajectories, branch, errors }: AgentReport): string {
   const faults = [...errors, ...trajectories.flatMap(({ error }) => error ?? [])];
   if (faults.length > 0) throw new AceError("git-failed", faults.join("\n"));
   const ops = trajectories.flatMap((result) => result.ops);

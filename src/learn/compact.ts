@@ -9,8 +9,6 @@ import {
 import { errorLine } from "./failures.js";
 import type { RunToReflect } from "./lesson.js";
 
-export const DEFAULT_TRAJECTORY_CHARS = 16_000;
-
 /** Steps are given room in this order. */
 const TIERS = ["needed", "useful", "rest"] as const;
 type Tier = (typeof TIERS)[number];

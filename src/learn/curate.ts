@@ -23,12 +23,12 @@ export type Intent =
   | { action: "duplicate" | "deprecate"; lesson: Lesson; bullet: Bullet }
   | { action: "update"; lesson: Lesson; bullet: Bullet; text: string };
 
-interface Curation {
+export interface Curation {
   intents: Intent[];
   refused: Refusal[];
 }
 
-interface Taught {
+export interface Taught {
   run: RunToReflect;
   lessons: Lesson[];
 }
@@ -114,7 +114,7 @@ async function askCurator(
   }
 }
 
-interface Context {
+interface DecisionParts {
   curation: Curation;
   check: LessonCheck;
   shown: ReadonlyMap<string, Bullet>;
@@ -122,7 +122,7 @@ interface Context {
 }
 
 /** Follows the Curator's ops for one lesson. If none of them places it, it is added by rule. */
-function decide(lesson: Lesson, ops: readonly CuratorOp[], context: Context): void {
+function decide(lesson: Lesson, ops: readonly CuratorOp[], context: DecisionParts): void {
   const { intents, refused } = context.curation;
   let placed = false;
   for (const op of ops) {
@@ -155,7 +155,7 @@ function decide(lesson: Lesson, ops: readonly CuratorOp[], context: Context): vo
 function intentOf(
   lesson: Lesson,
   op: CuratorOp,
-  { curation, check, shown }: Context,
+  { curation, check, shown }: DecisionParts,
 ): Intent | string {
   const reworded = (): Lesson | Refusal =>
     check.one({ ...lesson, text: op.text || lesson.text, section: op.section || lesson.section });

@@ -4,7 +4,7 @@ import { idOfContent, type Run, succeeded } from "../trajectory/trajectory.js";
 /** Who read a log, and with what beside it. A change in either teaches anew. */
 export type Reading = Pick<Delta, "reflector" | "feedback">;
 
-type LedgerEntry = Reading & Pick<Delta, "source"> & { ops?: readonly Op[] };
+export type LedgerEntry = Reading & Pick<Delta, "source"> & { ops?: readonly Op[] };
 
 /** Knows which logs have taught, how far, and which bullets each has had its say on. */
 export class Ledger {

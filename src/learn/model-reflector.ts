@@ -14,9 +14,7 @@ import type { Reflection, Reflector, Refusal, RunToReflect, Vote } from "./lesso
 import { afterTheLog, JSON_REMINDER, NEXT_ROUND, reflectorPrompt } from "./prompts.js";
 import { REFLECTION } from "./replies.js";
 
-export const DEFAULT_CONTEXT_BULLETS = 8;
-
-interface ModelReflectorOptions extends CheckOptions {
+export interface ModelReflectorOptions extends CheckOptions {
   /** The bullets that an agent would have been given. */
   bullets: readonly Bullet[];
   sections: readonly string[];

@@ -15,11 +15,7 @@ interface Redaction {
 const COMMAND_SECONDS = 120;
 
 export async function redactRun(run: Run, redaction: Redaction): Promise<Run> {
-  return {
-    ...run,
-    source: { ...run.source, name: redact(run.source.name, redaction.patterns) },
-    trajectory: await redactTrajectory(run.trajectory, redaction),
-  };
+  return { ...run, trajectory: await redactTrajectory(run.trajectory, redaction) };
 }
 
 export async function redactTrajectory(

@@ -9,13 +9,9 @@ import { chooseSection, type SectionKind } from "../playbook/sections.js";
 import { covers } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
 import type { Intent } from "./curate.js";
+import type { Proposal } from "./job.js";
 import type { Lesson, Refusal, Vote } from "./lesson.js";
 import { rejectionOf } from "./rejected.js";
-
-export interface Proposal {
-  intents: readonly Intent[];
-  votes: readonly Vote[];
-}
 
 /** The playbook as it is at the moment of committing. */
 interface Present {
@@ -29,7 +25,7 @@ interface Present {
   keepEvidence: boolean;
 }
 
-interface Settled {
+export interface Settled {
   ops: Op[];
   refused: Refusal[];
   /** Why each held bullet is, by id. */

@@ -3,6 +3,7 @@ import { citedIds } from "../learn/run-to-reflect.js";
 import { isGeneralFault } from "../model/faults.js";
 import { ID_PATTERN } from "../playbook/bullet.js";
 import { succeeded, type Trajectory } from "../trajectory/trajectory.js";
+import type { Trial } from "./on-trial.js";
 import type { Scorer, Verdict } from "./score.js";
 import type { ParsedTask } from "./tasks.js";
 
@@ -10,6 +11,7 @@ interface Assignment {
   task: ParsedTask["open"];
   /** The rendered playbook, or what a baseline puts in its place. */
   playbook: string;
+  source?: Trial["source"];
   /** For a retry: what was made of the wrong answer. */
   reflection?: string;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { compact, DEFAULT_TRAJECTORY_CHARS } from "../learn/compact.js";
+import { DEFAULTS } from "../config/defaults.js";
+import { compact } from "../learn/compact.js";
 import { ask, type ReplyKind } from "../model/ask.js";
 import { type Model, PROMPT_OPENING } from "../model/model.js";
 import { countTokens } from "../text/tokens.js";
@@ -46,7 +47,7 @@ export async function rewritten(
   trajectory: Trajectory,
   model: Model,
 ): Promise<string> {
-  const log = compact({ trajectory, firstNew: 0, used: [] }, DEFAULT_TRAJECTORY_CHARS);
+  const log = compact({ trajectory, firstNew: 0, used: [] }, DEFAULTS.trajectoryChars);
   const user = `# Notes\n${context.trim() || "(none yet)"}\n\n# Log\n${log}\n\n${AFTER_THE_LOG}`;
   return `${(await ask(model, REWRITE, { system: PROMPT, user })).notes.trim()}\n`;
 }

@@ -15,9 +15,9 @@ export function commandAgent(
   playbookName: string,
   options: Omit<CommandOptions, "label">,
 ): Agent {
-  return async ({ task, playbook, reflection }) => {
+  return async ({ task, playbook: text, source, reflection }) => {
     const input = `${JSON.stringify({ ...task, ...(reflection && { reflection }) })}\n`;
-    const printed = await withPlaybookOnTrial(playbookName, playbook, (env) =>
+    const printed = await withPlaybookOnTrial(playbookName, { text, source }, (env) =>
       runUserCommand(command, {
         ...options,
         label: "The agent",

@@ -40,7 +40,7 @@ interface Row {
 export async function readTasks(bytes: Bytes, name: string, fields: Fields): Promise<TaskSet> {
   let text = "";
   for await (const lines of readLines(bytes, name)) {
-    text += `${lines.join("\n")}\n`;
+    if (lines.length > 0) text += `${lines.join("\n")}\n`;
     if (text.length > LIMITS.documentSize) throw overSize(name, LIMITS.documentSize);
   }
   const rows = /^\s*[[{]/.test(text) ? jsonRows(text, name) : await csvRows(text, name);

@@ -31,7 +31,7 @@ export interface GateRefusal {
   lost: TaskName[];
 }
 
-/** What a run of `train` has measured, over all of its sittings. */
+/** What a run of `train` has measured, however often it was stopped and resumed. */
 export interface Training {
   id: string;
   method: Method;

@@ -95,3 +95,7 @@ export function describeMarks(op: OpOf<"update">): string[] {
     .filter((field) => op[field] !== undefined)
     .map((field) => `${field}: ${show(op.before[field])} → ${show(op[field])}`);
 }
+
+export function opsIn(changes: readonly { ops: readonly Op[] }[]): Op[] {
+  return changes.flatMap(({ ops }) => ops);
+}

@@ -8,9 +8,6 @@ import { bestFirst } from "../render/select.js";
 import { countTokens } from "../text/tokens.js";
 import type { Pair } from "./pairs.js";
 
-/** With no budget set, the size in tokens past which `check` warns and a lazy refine runs. */
-export const DEFAULT_BUDGET = 10_000;
-
 /** One merge or prune, which becomes one delta. */
 export interface PlannedStep {
   ops: Op[];

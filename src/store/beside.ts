@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { mergePlaybooks } from "../playbook/merge.js";
 import { splitLines } from "../playbook/parse.js";
-import { decode, encode, encodingOf } from "../text/encoding.js";
+import { decode, encodeLike } from "../text/encoding.js";
 import { playbookFromBytes } from "./playbook-file.js";
 
 /** One of ace's files, before and after a move of the branch. */
@@ -30,7 +30,7 @@ export function changeBeside(
     ours: playbookFromBytes(copy, path),
     theirs: playbookFromBytes(after, path),
   };
-  return encode(mergePlaybooks(versions, { prefer: "ours" }).text, encodingOf(copy));
+  return encodeLike(mergePlaybooks(versions, { prefer: "ours" }).text, copy);
 }
 
 function trimmedLines(bytes: Buffer | null, path: string): string[] {
@@ -45,5 +45,5 @@ export function withLines(bytes: Buffer | null, lines: readonly string[], path: 
   const text = bytes ? decode(bytes, path) : "";
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const gap = text === "" || text.endsWith("\n") ? "" : eol;
-  return encode(text + gap + missing.join(eol) + eol, bytes ? encodingOf(bytes) : "utf-8");
+  return encodeLike(text + gap + missing.join(eol) + eol, bytes);
 }

@@ -12,8 +12,10 @@ export class Queue<Item extends object> {
     private readonly folder = "queue",
   ) {}
 
-  put(key: string, item: Item): void {
-    writeAtomically(this.path(key), JSON.stringify({ v: QUEUE_VERSION, ...item }), { mode: 0o600 });
+  /** Without `flush`, the item outlasts a kill, but maybe not a power cut. */
+  put(key: string, item: Item, { flush = true } = {}): void {
+    const json = JSON.stringify({ v: QUEUE_VERSION, ...item });
+    writeAtomically(this.path(key), json, { mode: 0o600, flush });
   }
 
   remove(key: string): void {

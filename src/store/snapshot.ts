@@ -1,5 +1,6 @@
 import { AceError } from "../errors.js";
 import { readFilesAt } from "../git/read-objects.js";
+import { resolveCommit } from "../git/refs.js";
 import { EMPTY_PLAYBOOK, type ParsedPlaybook } from "../playbook/parse.js";
 import { type Encoding, encodingOf } from "../text/encoding.js";
 import { type History, readHistory } from "./history.js";
@@ -43,4 +44,8 @@ export async function readSnapshot(store: Store, tip: string | null): Promise<Sn
     encoding: bytes ? encodingOf(bytes) : "utf-8",
     history,
   };
+}
+
+export async function snapshotAt(store: Store, revision: string): Promise<Snapshot> {
+  return readSnapshot(store, await resolveCommit(store.repo, revision));
 }

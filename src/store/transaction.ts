@@ -5,7 +5,12 @@ import { LIMITS, overSize } from "../limits.js";
 import { type Applied, applyOps } from "../playbook/apply.js";
 import { DELTA_VERSION, type Delta, type Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
-import { EMPTY_PLAYBOOK, type ParsedPlaybook, writePlaybook } from "../playbook/parse.js";
+import {
+  EMPTY_PLAYBOOK,
+  type ParsedPlaybook,
+  parsePlaybook,
+  writePlaybook,
+} from "../playbook/parse.js";
 import { encode } from "../text/encoding.js";
 import { randomId } from "../text/hash.js";
 import { survivorsIn } from "./history.js";
@@ -25,7 +30,9 @@ export class Transaction {
   tip: string | null;
   commits = 0;
   private readonly deltaIds: Set<string | undefined>;
+  private readonly applied: Delta[] = [];
   private staged: Delta[] = [];
+  private result: Snapshot | undefined;
   private tree: TreeEditor | undefined;
   /** The text of the playbook and of the rejected file at `tip`. */
   private committed: string[];
@@ -60,10 +67,27 @@ export class Transaction {
     if (result.applied.length > 0 || this.rejected.hasUnsigned()) {
       const landed = { ...delta, ops: result.applied };
       this.staged.push(landed);
+      this.applied.push(landed);
       this.deltaIds.add(delta.id);
       for (const [gone, survivor] of survivorsIn([landed])) this.survivors.set(gone, survivor);
     }
     return result;
+  }
+
+  /** For a dry run that is over: what the branch would hold. No commit has that, so it has no tip. */
+  outcome(): Snapshot {
+    const { base, applied, draft, rejected } = this;
+    if (applied.length === 0) return base;
+    const unwritten = { commit: "", author: "", date: "", subject: "" };
+    const changes = applied.map(({ ops, ...delta }) => ({ ...unwritten, delta, ops }));
+    this.result ??= {
+      ...base,
+      tip: null,
+      playbook: parsePlaybook(draft.toString()),
+      rejected: parsePlaybook(rejected.toString()),
+      history: { ...base.history, changes: [...base.history.changes, ...changes] },
+    };
+    return this.result;
   }
 
   /** For a person's own edit, which no op describes. */

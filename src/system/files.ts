@@ -42,7 +42,7 @@ export function realPath(path: string): string {
 export function writeAtomically(
   path: string,
   content: Uint8Array | string,
-  { mode = 0o666 } = {},
+  { mode = 0o666, flush = true } = {},
 ): void {
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     writeFileSync(path, content);
@@ -55,7 +55,7 @@ export function writeAtomically(
   try {
     try {
       writeFileSync(descriptor, content);
-      fsyncSync(descriptor);
+      if (flush) fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
     }

@@ -28,6 +28,10 @@ export class JsonLog {
       for (const scanned of this.scanner.push(line)) yield* this.take(scanned);
   }
 
+  closesWith(line: string): boolean {
+    return this.scanner.closesWith(line);
+  }
+
   *end(): Generator<Transcript> {
     for (const scanned of this.scanner.end()) yield* this.take(scanned);
     yield* this.splitter.flush();

@@ -40,6 +40,13 @@ export class RunSplitter {
     if (messages.length > 0) yield* this.pushRecord({ messages });
   }
 
+  /** What `flush` would give now. */
+  peek(): Transcript[] {
+    const copy = new RunSplitter(this.readers, () => undefined);
+    [copy.reader, copy.records, copy.messages] = [this.reader, this.records, this.messages];
+    return [...copy.flush()];
+  }
+
   private *pushRecord(record: JsonObject): Generator<Transcript> {
     const reader = this.reader?.claims(record)
       ? this.reader

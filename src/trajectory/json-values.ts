@@ -56,6 +56,18 @@ export class JsonScanner {
     }
   }
 
+  /** Whether this text, as the next line, would end with the end of a value. */
+  closesWith(text: string): boolean {
+    for (let [at, depth] = [0, this.depth]; ; depth = 0) {
+      if (depth === 0) at = indexOfPattern(/[^\s,]|$/g, text, at);
+      if (depth === 0 && !opensJson(text.slice(at, at + 200))) return false;
+      const scan = scanJson(text, at, depth);
+      if (scan.state !== "closed") return false;
+      if (text.slice(scan.end).trim() === "") return true;
+      at = scan.end;
+    }
+  }
+
   *end(): Generator<Scanned> {
     while (this.depth > 0) yield* this.recover("cut-off", this.pending.take());
   }

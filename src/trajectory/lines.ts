@@ -1,44 +1,61 @@
+import { isUtf8 } from "node:buffer";
 import { pipeline, Readable } from "node:stream";
 import { constants, createGunzip } from "node:zlib";
 import { AceError } from "../errors.js";
-import { decodeLeniently, utf16Of } from "../text/encoding.js";
+import { LIMITS, overSize } from "../limits.js";
+import { PAUSE, PIPE_PAUSE_MS, withPauses } from "../streams.js";
+import { encodingOf, textIn } from "../text/encoding.js";
 import { stripEscapeCodes } from "../text/plain.js";
-import { Spool } from "./spool.js";
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 const SAMPLE_BYTES = 1024;
+const LEAST_BYTES = 4;
 // An archive that is cut off gives what it has, as a log that is cut off does.
 const GUNZIP = { chunkSize: 64 * 1024, finishFlush: constants.Z_SYNC_FLUSH };
+const [LINE_FEED, RETURN] = [0x0a, 0x0d];
 
-/** The same bytes, with enough in the first chunk to tell what they are. */
-async function* withWholeOpening(bytes: Bytes): AsyncGenerator<Uint8Array> {
-  let opening: Uint8Array | null = new Uint8Array();
-  for await (const chunk of bytes) {
-    if (opening === null) yield chunk;
-    else {
-      opening = Buffer.concat([opening, chunk]);
-      if (opening.length < SAMPLE_BYTES) continue;
+/** Enough of the start to tell what the bytes are, or less from a pipe that pauses, and them all. */
+async function opened(bytes: Bytes): Promise<{ opening: Buffer; all: AsyncGenerator<Uint8Array> }> {
+  let opening = Buffer.alloc(0);
+  const isWaiting = (): boolean => opening.length >= LEAST_BYTES && opening.length < SAMPLE_BYTES;
+  let hasPaused = false;
+  const chunks = withPauses(bytes, () =>
+    isWaiting() && !hasPaused ? performance.now() + PIPE_PAUSE_MS : null,
+  );
+  while (opening.length < SAMPLE_BYTES && !hasPaused) {
+    const { done, value } = await chunks.next();
+    if (done) break;
+    if (value === PAUSE) hasPaused = true;
+    else opening = Buffer.concat([opening, value]);
+  }
+  async function* all(): AsyncGenerator<Uint8Array> {
+    try {
       yield opening;
-      opening = null;
+      for await (const chunk of chunks) if (chunk !== PAUSE) yield chunk;
+    } finally {
+      await chunks.return(undefined);
     }
   }
-  if (opening?.length) yield opening;
+  return { opening, all: all() };
 }
 
-/** Gzip is told by its first bytes, so it may come through a pipe or under any name. */
-async function* unzipped(bytes: Bytes, name: string): AsyncGenerator<Uint8Array> {
-  const chunks = withWholeOpening(bytes);
-  const { value: first } = await chunks.next();
-  if (!first) return;
-  const all = (async function* (): AsyncGenerator<Uint8Array> {
-    yield first;
-    yield* chunks;
-  })();
-  if (first[0] !== 0x1f || first[1] !== 0x8b) return yield* all;
+/** The bytes of a text, unzipped, and with UTF-16 turned into UTF-8 so that lines can be found. */
+export async function* plainBytes(bytes: Bytes, name: string): AsyncGenerator<Uint8Array> {
+  const raw = await opened(bytes);
+  const isGzip = raw.opening[0] === 0x1f && raw.opening[1] === 0x8b;
   try {
     // A failure anywhere in the pipeline is thrown to whoever reads its end.
-    yield* withWholeOpening(pipeline(Readable.from(all), createGunzip(GUNZIP), () => undefined));
+    const { opening, all } = isGzip
+      ? await opened(pipeline(Readable.from(raw.all), createGunzip(GUNZIP), () => undefined))
+      : raw;
+    const encoding = encodingOf(opening);
+    const utf16 = encoding.startsWith("utf-16") ? new TextDecoder(encoding) : null;
+    for await (const chunk of all) {
+      if (chunk === opening && isBinary(textIn(opening.subarray(0, 8 * SAMPLE_BYTES), encoding)))
+        throw new AceError("unknown-format", `${name} is a binary file. A log is text or JSON.`);
+      yield utf16 ? Buffer.from(utf16.decode(chunk, { stream: true })) : chunk;
+    }
   } catch (error) {
     if (!(error instanceof Error && "code" in error && String(error.code).startsWith("Z_")))
       throw error;
@@ -46,57 +63,61 @@ async function* unzipped(bytes: Bytes, name: string): AsyncGenerator<Uint8Array>
   }
 }
 
-/** Turns chunks into text. A character that a chunk cuts in two waits for the next. */
-function decoderFor(opening: Uint8Array): (chunk?: Uint8Array) => string {
-  const utf16 = utf16Of(opening);
-  if (utf16) {
-    const decoder = new TextDecoder(utf16);
-    return (chunk) => decoder.decode(chunk, { stream: chunk !== undefined });
-  }
-  let held = Buffer.alloc(0);
-  return (chunk) => {
-    const bytes = Buffer.concat(chunk ? [held, chunk] : [held]);
-    const lead = chunk ? bytes.subarray(-3).findLastIndex((byte) => byte >= 0xc0) : -1;
-    const end = lead < 0 ? bytes.length : Math.max(0, bytes.length - 3) + lead;
-    held = bytes.subarray(end);
-    return decodeLeniently(bytes.subarray(0, end));
-  };
-}
-
 function isBinary(text: string): boolean {
-  const sample = stripEscapeCodes(text.slice(0, 8 * SAMPLE_BYTES));
+  const sample = stripEscapeCodes(text);
   const odd = sample.match(/[^\P{Cc}\s]/gu)?.length ?? 0;
   return sample.startsWith("%PDF-") || odd > sample.length / 20;
 }
 
-function cleanLine(line: string): string {
-  return stripEscapeCodes(line.startsWith("\ufeff") ? line.slice(1) : line);
+/** Cuts `plainBytes` into lines, without endings or colour codes. */
+export class LineSplitter {
+  private unended: Uint8Array[] = [];
+  private unendedBytes = 0;
+  private afterReturn = false;
+
+  constructor(private readonly name: string) {}
+
+  /** The lines that this chunk ends. */
+  push(given: Uint8Array): string[] {
+    const chunk = this.afterReturn && given[0] === LINE_FEED ? given.subarray(1) : given;
+    if (given.length > 0) this.afterReturn = given.at(-1) === RETURN;
+    const end = Math.max(chunk.lastIndexOf(LINE_FEED), chunk.lastIndexOf(RETURN)) + 1;
+    const ended =
+      end > 0 ? Buffer.concat([...this.unended.splice(0), chunk.subarray(0, end)]) : null;
+    this.unended.push(chunk.subarray(end));
+    this.unendedBytes = (ended ? 0 : this.unendedBytes) + chunk.length - end;
+    if (this.unendedBytes > LIMITS.documentSize)
+      throw overSize(`A line of ${this.name}`, LIMITS.documentSize);
+    return ended ? linesIn(ended).slice(0, -1) : [];
+  }
+
+  /** The line that has no ending yet. */
+  peek(): string {
+    const [line = ""] = linesIn(Buffer.concat(this.unended));
+    // DOS programs end a file with Ctrl-Z.
+    return line.endsWith("\x1a") ? line.slice(0, -1) : line;
+  }
+
+  /** Takes that line as ended. A line feed that comes next then starts no other. */
+  take(): string[] {
+    const line = this.peek();
+    this.push(Uint8Array.of(RETURN));
+    return line ? [line] : [];
+  }
 }
 
-/** Decodes a log into lines, a chunk's worth at a time, without endings or colour codes. */
+/** A program may print Windows-1252 into a log that is UTF-8, so each line has its own encoding. */
+function linesIn(bytes: Buffer): string[] {
+  const split = (text: string): string[] => text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+  const lines = isUtf8(bytes)
+    ? split(bytes.toString())
+    : split(bytes.toString("latin1")).map((line) => textIn(Buffer.from(line, "latin1")));
+  return lines.map((line) => stripEscapeCodes(line.startsWith("\ufeff") ? line.slice(1) : line));
+}
+
+/** Decodes a file into lines, a chunk's worth at a time. */
 export async function* readLines(bytes: Bytes, name: string): AsyncGenerator<string[]> {
-  let decode: ReturnType<typeof decoderFor> | undefined;
-  const partial = new Spool(() => `A line of ${name}`);
-  let afterReturn = false;
-  for await (const chunk of unzipped(bytes, name)) {
-    const first = decode === undefined;
-    decode ??= decoderFor(chunk);
-    const text = decode(chunk);
-    if (first && isBinary(text))
-      throw new AceError("unknown-format", `${name} is a binary file. A log is text or JSON.`);
-    const rest = afterReturn && text.startsWith("\n") ? text.slice(1) : text;
-    const lines = rest.split(rest.includes("\r") ? /\r\n?|\n/ : "\n");
-    afterReturn = text.endsWith("\r");
-    const unended = lines.pop() ?? "";
-    if (lines[0] !== undefined) {
-      partial.add(lines[0]);
-      lines[0] = partial.take();
-      yield lines.map(cleanLine);
-    }
-    partial.add(unended);
-  }
-  partial.add(decode?.() ?? "");
-  const last = partial.take();
-  // DOS programs end a file with Ctrl-Z.
-  if (last) yield [cleanLine(last.endsWith("\x1a") ? last.slice(0, -1) : last)];
+  const lines = new LineSplitter(name);
+  for await (const chunk of plainBytes(bytes, name)) yield lines.push(chunk);
+  yield lines.take();
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { AceError } from "../errors.js";
+import { PAUSE, PIPE_PAUSE_MS, withPauses } from "../streams.js";
 import { parseIfJson } from "../text/json.js";
 import { clip, counted } from "../text/plain.js";
 import { BannerWatch } from "./banner.js";
@@ -7,7 +8,7 @@ import { FORMATS, JSON_READERS, TEXT_READERS } from "./formats.js";
 import { JsonLog, NEVER_ENDS } from "./json-log.js";
 import { isKnown } from "./json-runs.js";
 import { opensJson } from "./json-values.js";
-import { type Bytes, readLines } from "./lines.js";
+import { type Bytes, LineSplitter, plainBytes } from "./lines.js";
 import type { TextReader } from "./reader.js";
 import { hasSpeakers, plainText } from "./readers/plain-text.js";
 import { Spool } from "./spool.js";
@@ -20,6 +21,8 @@ export interface Log {
   name: string;
   /** It turned up in a folder, where not every text file is a log. */
   found?: boolean;
+  /** It can be read only once, and may stay open with nothing more to give. */
+  isPipe?: boolean;
   /** Tells apart files with one name. */
   place?: string;
   bytes(): Bytes;
@@ -31,13 +34,34 @@ export interface ReadOptions {
   warn(message: string): void;
   /** Told of a part of the log that is broken. The rest is still read. */
   fault(message: string): void;
+  /** When a pipe pauses, is given the runs that are not over. Each call replaces the last. */
+  onUnfinished?(runs: Run[]): Promise<void>;
 }
 
 /** Streams the runs in one log, whatever its format. Throws if it holds none. */
 export async function* readRuns(log: Log, options: ReadOptions): AsyncGenerator<Run> {
   const parser = new LogParser(log, options);
-  for await (const lines of readLines(log.bytes(), log.name)) yield* parser.push(lines);
+  const lines = new LineSplitter(log.name);
+  let due: number | null = null;
+  let patience = PIPE_PAUSE_MS;
+  for await (const chunk of withPauses(plainBytes(log.bytes(), log.name), () => due)) {
+    if (chunk !== PAUSE) {
+      yield* parser.push(lines.push(chunk));
+      if (log.isPipe) due = performance.now() + patience;
+      continue;
+    }
+    const began = performance.now();
+    if (parser.isWholeWith(lines.peek())) yield* parser.push(lines.take());
+    const { ended, unfinished } = parser.soFar();
+    yield* ended;
+    await options.onUnfinished?.(unfinished);
+    // A long session is read again at each pause, which must not take all of the time.
+    patience = Math.max(PIPE_PAUSE_MS, 3 * (performance.now() - began));
+    due = null;
+  }
+  yield* parser.push(lines.take());
   yield* parser.end();
+  await options.onUnfinished?.([]);
 }
 
 class LogParser {
@@ -51,6 +75,8 @@ class LogParser {
   private runs = 0;
   private skipped = 0;
   private faults = 0;
+  /** The digests of the runs that were given at a pause, and are still open to more records. */
+  private givenEarly = new Set<string>();
 
   constructor(
     private readonly log: Log,
@@ -76,7 +102,7 @@ class LogParser {
       if (start === undefined) continue;
       this.mode = "json";
       // The banner's lines go in as blank ones, so that line numbers stay right.
-      yield* this.finish(this.json.push(this.takeLines().fill("", 0, start)));
+      yield* this.finish(this.json.push(linesOf(this.text.take()).fill("", 0, start)));
     }
     yield* this.finish(this.json.push(lines.slice(at)));
   }
@@ -87,6 +113,29 @@ class LogParser {
     const opensWithJson = this.mode === "undecided" && this.banner && opensJson(line.slice(0, 200));
     if (line.trim()) this.mode = "text";
     return opensWithJson ? 0 : this.banner?.look(line);
+  }
+
+  /** Whether this line, which has no ending yet, closes a JSON value. */
+  isWholeWith(line: string): boolean {
+    return this.mode === "json"
+      ? this.json.closesWith(line)
+      : isKnown(parseIfJson(line), JSON_READERS);
+  }
+
+  /** The runs that more input could add to. One whose log says how it ended need not wait for that. */
+  soFar(): Record<"ended" | "unfinished", Run[]> {
+    const isText = this.mode === "text" && this.textReaders.length > 0;
+    const open = isText
+      ? readText(asText(this.text.peek()), this.textReaders)
+      : this.json.splitter.peek();
+    const runs = open.flatMap((transcript) => this.toRun(transcript) ?? []);
+    const hasEnded = ({ trajectory }: Run): boolean => !isText && trajectory.outcome !== undefined;
+    const earlier = this.givenEarly;
+    this.givenEarly = new Set(runs.filter(hasEnded).map(({ source }) => source.digest));
+    return {
+      ended: runs.filter((run) => hasEnded(run) && !earlier.has(run.source.digest)),
+      unfinished: runs.filter((run) => !hasEnded(run)),
+    };
   }
 
   *end(): Generator<Run> {
@@ -106,10 +155,6 @@ class LogParser {
       this.options.warn(`${name}: skipped ${counted(json.strays, "line")} of text among the JSON.`);
   }
 
-  private takeLines(): string[] {
-    return this.text.take().slice(0, -1).split("\n");
-  }
-
   private readAsText(): Transcript[] {
     const { name, textReaders, options } = this;
     if (textReaders.length === 0)
@@ -117,9 +162,7 @@ class LogParser {
         "unknown-format",
         `${name} is text, and not ${options.format}. Leave out --format.`,
       );
-    const lines = this.takeLines().map((line) =>
-      line.replaceAll("\u00a0", " ").replaceAll("\0", ""),
-    );
+    const lines = asText(this.text.take());
     if (this.log.found && !options.format && !/\.(?:log|txt|out)(?:\.gz)?$/i.test(name)) {
       const isLog =
         hasSpeakers(lines) ||
@@ -139,12 +182,17 @@ class LogParser {
   private *finish(transcripts: Iterable<Transcript>): Generator<Run> {
     for (const transcript of transcripts) {
       this.skipped += transcript.skipped;
-      const run = transcript.toRun(basename(this.name));
+      const run = this.toRun(transcript);
       if (!run) continue;
       this.runs++;
-      if (this.log.place) run.source.place = this.log.place;
-      yield run;
+      if (!this.givenEarly.delete(run.source.digest)) yield run;
     }
+  }
+
+  private toRun(transcript: Transcript): Run | undefined {
+    const run = transcript.toRun(basename(this.name)) ?? undefined;
+    if (run && this.log.place) run.source.place = this.log.place;
+    return run;
   }
 
   private whyNoRun(): AceError {
@@ -166,4 +214,12 @@ class LogParser {
       : `${name} is JSON in no format that ace knows${keys}. The formats are ${FORMATS.join(", ")}.`;
     return new AceError("unknown-format", message);
   }
+}
+
+function linesOf(kept: string): string[] {
+  return kept.slice(0, -1).split("\n");
+}
+
+function asText(kept: string): string[] {
+  return linesOf(kept).map((line) => line.replaceAll("\u00a0", " ").replaceAll("\0", ""));
 }

@@ -22,23 +22,22 @@ export class Spool {
     if (this.storedBytes + this.chars > LIMITS.documentSize)
       throw overSize(this.name(), LIMITS.documentSize);
     if (this.chars < MOST_CHARS && this.pieces.length < MOST_PIECES) return;
-    const bytes = Buffer.from(this.takePieces());
+    const bytes = Buffer.from(this.pieces.splice(0).join(""));
+    this.chars = 0;
     this.stored.push(bytes);
     this.storedBytes += bytes.length;
   }
 
-  /** Gives all the text, and is empty again. */
-  take(): string {
-    const text = this.stored.reduce((whole, bytes) => whole + bytes.toString(), "");
-    this.stored = [];
-    this.storedBytes = 0;
-    return text + this.takePieces();
+  peek(): string {
+    return (
+      this.stored.reduce((whole, bytes) => whole + bytes.toString(), "") + this.pieces.join("")
+    );
   }
 
-  private takePieces(): string {
-    const text = this.pieces.join("");
-    this.pieces = [];
-    this.chars = 0;
+  /** Gives all the text, and is empty again. */
+  take(): string {
+    const text = this.peek();
+    [this.stored, this.storedBytes, this.pieces, this.chars] = [[], 0, [], 0];
     return text;
   }
 }

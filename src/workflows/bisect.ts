@@ -1,13 +1,12 @@
 import { AceError, isAceError, isSystemError } from "../errors.js";
 import { commitNamed, isAncestor } from "../git/refs.js";
-import { withPlaybookOnTrial } from "../measure/on-trial.js";
+import { trialOf, withPlaybookOnTrial } from "../measure/on-trial.js";
 import { applyOps } from "../playbook/apply.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
 import { opsBetween } from "../playbook/ops.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
-import { render } from "../render/render.js";
 import { type Change, survivorsIn, warnIfShallow } from "../store/history.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { readSnapshot } from "../store/snapshot.js";
@@ -15,6 +14,7 @@ import type { Store } from "../store/store.js";
 import { commandFailure, neverRan, runWithDeadline } from "../system/run-program.js";
 import { shortHash } from "../text/hash.js";
 import { clipMiddle, oneLine } from "../text/plain.js";
+import { resolveSettings } from "./settings.js";
 
 interface BisectOptions {
   good: string;
@@ -50,7 +50,8 @@ const DEFAULT_SECONDS = 3600;
 export async function bisect(store: Store, options: BisectOptions): Promise<BisectReport> {
   const { start, end, steps, replay } = await stepsBetween(store, options);
   const trials = new Trials(store, options);
-  if (render(start.bullets, store.config).text === render(end.bullets, store.config).text)
+  const settings = resolveSettings(store.config);
+  if (trialOf(start.bullets, settings).text === trialOf(end.bullets, settings).text)
     throw new AceError(
       "not-found",
       `The playbook renders as it did at ${options.good}, so it is not the cause.`,
@@ -162,11 +163,11 @@ class Trials {
   }
 
   async passes(bullets: readonly Bullet[], what: string): Promise<boolean> {
-    const { text } = render(bullets, this.store.config);
-    const known = this.verdicts.get(shortHash(text));
+    const trial = trialOf(bullets, resolveSettings(this.store.config));
+    const known = this.verdicts.get(shortHash(trial.text));
     if (known !== undefined) return known;
-    const passed = await withPlaybookOnTrial(this.store.name, text, (env) => this.run(env));
-    this.verdicts.set(shortHash(text), passed);
+    const passed = await withPlaybookOnTrial(this.store.name, trial, (env) => this.run(env));
+    this.verdicts.set(shortHash(trial.text), passed);
     this.anyPassed ||= passed;
     this.options.onRun?.({ number: this.runs, what, passed });
     return passed;

@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DEFAULT_MARGIN } from "../playbook/bullet.js";
 import { listItems } from "../playbook/list-items.js";
 import { mend } from "../playbook/mend.js";
 import {
@@ -10,14 +9,15 @@ import {
   writePlaybook,
 } from "../playbook/parse.js";
 import { sectionsOf } from "../playbook/sections.js";
-import { DEFAULT_BUDGET, tokensOf } from "../refine/plan.js";
+import { tokensOf } from "../refine/plan.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { isKeptEntry } from "../store/rejections.js";
 import type { StoreOptions } from "../store/store.js";
 import { writeAtomically } from "../system/files.js";
-import { encode, encodingOf } from "../text/encoding.js";
+import { encodeLike } from "../text/encoding.js";
 import { findSensitive } from "../text/redact.js";
 import { readPlaybook } from "./read.js";
+import { resolveSettings } from "./settings.js";
 
 export interface Finding {
   file: string;
@@ -66,19 +66,17 @@ export async function check(
     ? mend(found, sectionsOf(found, config.sections))
     : { text: "", fixes: [] };
   if (fixes.length > 0 && !dryRun)
-    writeAtomically(file, encode(text, encodingOf(readFileSync(file))), {
-      mode: statSync(file).mode,
-    });
+    writeAtomically(file, encodeLike(text, readFileSync(file)), { mode: statSync(file).mode });
   const playbook = fixes.length > 0 ? parsePlaybook(text) : found;
   const rejected = readPlaybookFile(join(root, rejectedPath), rejectedPath);
-  const tokens = tokensOf(playbook.bullets, config.margin ?? DEFAULT_MARGIN);
-  const set = budget ?? config.budget;
+  const { margin, sizeLimit, budget: set } = resolveSettings(config, { budget });
+  const tokens = tokensOf(playbook.bullets, margin);
   const size: Finding = {
     file: path,
     line: 1,
     level: set ? "error" : "warning",
     kind: "size",
-    message: `it renders to about ${tokens} tokens, which is over ${set ?? DEFAULT_BUDGET}. \`ace refine --budget ${set ?? DEFAULT_BUDGET}\` proposes what to drop`,
+    message: `it renders to about ${tokens} tokens, which is over ${sizeLimit}. \`ace refine --budget ${sizeLimit}\` proposes what to drop`,
   };
   const unnamed = "a list item with no id is not rendered. `ace check --fix` gives it one";
   const findings: Finding[] = [
@@ -93,7 +91,7 @@ export async function check(
         message: unnamed,
       }),
     ),
-    ...(tokens > (set ?? DEFAULT_BUDGET) ? [size] : []),
+    ...(tokens > sizeLimit ? [size] : []),
     ...(rejected ? stillLive(playbook, rejected, rejectedPath) : []),
     ...(rejected ? faultsIn(rejected, rejectedPath, config.redact) : []),
   ];

@@ -1,5 +1,5 @@
+import { currentBranch, writable } from "../branches/target.js";
 import { AceError } from "../errors.js";
-import { currentRef } from "../git/refs.js";
 import { survivorOf, whyUnwritable } from "../playbook/apply.js";
 import { type Bullet, carryWords } from "../playbook/bullet.js";
 import { storableText } from "../playbook/bullet-line.js";
@@ -13,7 +13,7 @@ import {
   sectionsOf,
   sectionTitle,
 } from "../playbook/sections.js";
-import { checkWritable, land } from "../store/land.js";
+import { land } from "../store/land.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { type Setup, setUpIfMissing } from "../store/setup.js";
 import type { Store } from "../store/store.js";
@@ -55,10 +55,9 @@ export async function add(
       "The text seems to hold a secret, and Git would keep it for ever. Take it out.",
     );
   }
-  const destination = { ref: await currentRef(store.repo), dryRun };
-  await checkWritable(store, destination);
-  const setup = await setUpIfMissing(store, destination);
-  return land(store, destination, async (transaction) => {
+  const target = await currentBranch(store, { dryRun });
+  const { setup } = target;
+  return target.land(async (transaction) => {
     const { draft, base } = transaction;
     const kinds = sectionsOf(base.playbook, store.config.sections);
     const { name, prefix } = section
@@ -90,11 +89,10 @@ export async function vote(
   verdict: "helpful" | "harmful",
   { dryRun }: { dryRun?: boolean },
 ): Promise<EditReport> {
-  const destination = { ref: await currentRef(store.repo), dryRun };
+  const destination = await writable(store, { dryRun });
   const isInFile = readPlaybookFile(store.file, store.path)?.bullets.some(
     (bullet) => bullet.id === id,
   );
-  await checkWritable(store, destination);
   // A vote for an id that is nowhere must not set up a playbook on its way to failing.
   const setup = isInFile ? await setUpIfMissing(store, destination) : null;
   return land(store, destination, async (transaction) => {

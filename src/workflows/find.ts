@@ -1,7 +1,6 @@
 import type { Bullet } from "../playbook/bullet.js";
 import { type Filters, matching, passes } from "../render/select.js";
-import type { StoreOptions } from "../store/store.js";
-import { readPlaybook } from "./read.js";
+import { bulletsForAgent, type Reader } from "./render.js";
 
 export interface Search extends Filters {
   /** Keeps the bullets that share a word with it, the most relevant first. */
@@ -12,9 +11,9 @@ export interface Search extends Filters {
 }
 
 /** Unlike a render, it has the bullets that are held, deprecated or harmful. */
-export async function find(open: StoreOptions, search: Search = {}): Promise<Bullet[]> {
+export async function find(open: Reader, search: Search = {}): Promise<Bullet[]> {
   const { query, flag, limit } = search;
-  const { bullets } = (await readPlaybook(open)).playbook;
+  const { bullets } = await bulletsForAgent(open);
   const passing = bullets
     .filter(passes(search))
     .filter(({ flags }) => !flag || flags.includes(flag));

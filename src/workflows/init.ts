@@ -1,6 +1,5 @@
-import { currentRef } from "../git/refs.js";
+import { writable } from "../branches/target.js";
 import { createRepository } from "../git/repository.js";
-import { checkWritable } from "../store/land.js";
 import { locatePlaybook } from "../store/location.js";
 import { type Setup, setUp } from "../store/setup.js";
 import { openStore, type StoreOptions } from "../store/store.js";
@@ -26,8 +25,7 @@ export async function init(options: StoreOptions & { dryRun?: boolean }): Promis
     await createRepository(options.cwd);
   }
   const store = await openStore(options);
-  const destination = { ref: await currentRef(store.repo), dryRun: options.dryRun };
-  await checkWritable(store, destination);
+  const destination = await writable(store, options);
   if (isFromNpx())
     store.warn(
       "This ace is in npx's cache. Once npm clears that, Git merges the playbook by line. Install ace, and run `ace init` again.",

@@ -11,9 +11,9 @@ const NOT_ENTERED = [".git", "node_modules"];
 
 /** The logs at these paths, and in these folders. None, or `-`, means standard input. */
 export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes): Log[] {
-  const logAt = (name: string, found: boolean): Log => ({
+  const logAt = (name: string, more: Pick<Log, "found" | "isPipe">): Log => ({
     name,
-    found,
+    ...more,
     place: placeOf(cwd, name),
     bytes: () => createReadStream(resolve(cwd, name)),
   });
@@ -25,22 +25,34 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
         const name = join(folder, entry.name);
         if (entry.isDirectory()) return NOT_ENTERED.includes(entry.name) ? [] : walk(name);
         return statSync(resolve(cwd, name), { throwIfNoEntry: false })?.isFile()
-          ? [logAt(name, true)]
+          ? [logAt(name, { found: true })]
           : [];
       });
   return (paths.length > 0 ? paths : ["-"]).flatMap((name) => {
-    if (name === "-") return [{ name: "stdin", bytes: stdin }];
+    if (name === "-") return [{ name: "stdin", isPipe: true, bytes: stdin }];
     const stats = statSync(resolve(cwd, name), { throwIfNoEntry: false });
     if (!stats) throw new AceError("not-found", `${name} does not exist. Check the path.`);
-    const logs = stats.isDirectory() ? walk(name) : [logAt(name, false)];
+    const logs = stats.isDirectory() ? walk(name) : [logAt(name, { isPipe: !stats.isFile() })];
     if (logs.length === 0)
       throw new AceError("no-trajectory", `The folder ${name} has no files in it.`);
     return logs;
   });
 }
 
+/** A log that a program hands over: its text, its bytes, or the JSON itself. */
+export function logOf(content: unknown, name: string): Log {
+  const bytes =
+    content instanceof Uint8Array
+      ? content
+      : Buffer.from(typeof content === "string" ? content : (JSON.stringify(content) ?? ""));
+  return { name, bytes: () => [bytes] };
+}
+
 /** Every run in these logs. One that cannot be read is reported, and the others go on. */
-export async function* runsIn(logs: readonly Log[], options: ReadOptions): AsyncGenerator<Run> {
+export async function* runsIn(
+  logs: readonly Log[],
+  options: ReadOptions & { mayBeEmpty?: boolean },
+): AsyncGenerator<Run> {
   if (options.format && !FORMATS.includes(options.format)) {
     throw new AceError(
       "usage",
@@ -55,8 +67,8 @@ export async function* runsIn(logs: readonly Log[], options: ReadOptions): Async
       if (!isExpected(error)) throw error;
       if (log.found && isAceError(error, "unknown-format"))
         passedOver.push(`${log.name} is not a log that ace knows, and is skipped.`);
-      else if (isAceError(error, "no-trajectory")) passedOver.push(error.message);
-      else options.fault(withRemedy(error));
+      else if (!isAceError(error, "no-trajectory")) options.fault(withRemedy(error));
+      else if (!options.mayBeEmpty) passedOver.push(error.message);
     }
   }
   // Empty sessions and other files stand beside real logs. That fails only if there is nothing

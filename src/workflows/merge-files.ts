@@ -4,7 +4,7 @@ import { gitFailure, runGitIn } from "../git/repository.js";
 import { mergePlaybooks } from "../playbook/merge.js";
 import type { Versions } from "../playbook/merge-layout.js";
 import { playbookFromBytes } from "../store/playbook-file.js";
-import { encode, encodingOf } from "../text/encoding.js";
+import { encodeLike } from "../text/encoding.js";
 
 export function mergeBytes(
   { base, ours, theirs }: Versions<Buffer | null>,
@@ -17,7 +17,7 @@ export function mergeBytes(
     theirs: playbookFromBytes(theirs, name),
   };
   const { text, conflicts } = mergePlaybooks(versions, { markerSize });
-  return { bytes: encode(text, ours ? encodingOf(ours) : "utf-8"), conflicts };
+  return { bytes: encodeLike(text, ours), conflicts };
 }
 
 /** As Git's merge driver: the result replaces `ours`. Returns what was left in conflict. */

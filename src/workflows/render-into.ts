@@ -4,10 +4,9 @@ import { AceError } from "../errors.js";
 import { forInstructionFile } from "../render/inert.js";
 import { blockIn } from "../render/managed-block.js";
 import { confinedPath, locatePlaybook } from "../store/location.js";
-import type { StoreOptions } from "../store/store.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
-import { decode, encode, encodingOf } from "../text/encoding.js";
-import { type Rendering, type RenderOptions, renderPrompt } from "./render.js";
+import { decode, encodeLike } from "../text/encoding.js";
+import { playbookForAgent, type Reader, type Rendering, type RenderOptions } from "./render.js";
 
 export interface IntoReport extends Omit<Rendering, "text"> {
   file: string;
@@ -21,7 +20,7 @@ const LEAST_BYTES = 2048;
 
 /** Keeps a marked block up to date in a file of instructions, and changes no byte outside it. */
 export async function renderInto(
-  open: StoreOptions,
+  open: Reader,
   file: string,
   options: RenderOptions & { dryRun?: boolean },
 ): Promise<IntoReport> {
@@ -42,7 +41,7 @@ export async function renderInto(
   const block = blockIn(old || (isSkill ? frontMatter(path) : ""), location.name, file);
   const outside = Buffer.byteLength(block.with(""));
   const isForCodex = names.some((name) => /^AGENTS(?:\.OVERRIDE)?\.MD$/.test(name));
-  const { text, ...rendering } = await renderPrompt(open, options, {
+  const { text, ...rendering } = await playbookForAgent(open, options, {
     bytes: isForCodex ? Math.max(LEAST_BYTES, CODEX_BYTES - outside) : undefined,
     dress: (rendered) =>
       forInstructionFile(rendered, isSkill).replaceAll("\n", old.includes("\r\n") ? "\r\n" : "\n"),
@@ -70,8 +69,7 @@ export async function renderInto(
   ] as const)
     if (isSo) open.warn(message);
   if (next === old) return { file, ...rendering, status: "current" };
-  if (!options.dryRun)
-    writeAtomically(path, encode(next, bytes ? encodingOf(bytes) : "utf-8"), { mode: stats?.mode });
+  if (!options.dryRun) writeAtomically(path, encodeLike(next, bytes), { mode: stats?.mode });
   return { file, ...rendering, status: options.dryRun ? "stale" : "written" };
 }
 

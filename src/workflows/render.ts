@@ -1,3 +1,4 @@
+import { playbookOnTrial, type Trial } from "../measure/on-trial.js";
 import type { Bullet } from "../playbook/bullet.js";
 import { sectionKey } from "../playbook/sections.js";
 import { type Prompt, type PromptOptions, prompt, tieredPrompt } from "../render/prompt.js";
@@ -5,6 +6,7 @@ import type { Filters } from "../render/select.js";
 import type { StoreOptions } from "../store/store.js";
 import { countTokens } from "../text/tokens.js";
 import { readPlaybook } from "./read.js";
+import { resolveSettings } from "./settings.js";
 
 export interface RenderOptions extends Filters {
   /** Tokens. Pinned bullets are kept first, then the best. */
@@ -28,24 +30,38 @@ export interface Rendering {
 }
 
 /** What the place that the text goes to asks of it. */
-export interface Setting {
+interface Placement {
   bytes?: number;
   dress?: PromptOptions["dress"];
 }
 
-export async function renderPrompt(
-  open: StoreOptions,
+/** The playbook, and the environment that says whether another is on trial. */
+export type Reader = StoreOptions & { env: NodeJS.ProcessEnv };
+
+/**
+ * The bullets that an agent may be given: those of the revision that was named, or else those on
+ * trial, or else the work tree's. A baseline on trial has only its `text`.
+ */
+export async function bulletsForAgent(
+  open: Reader,
+  rev?: string,
+): Promise<NonNullable<Trial["source"]> & { text?: string }> {
+  const trial = rev ? null : playbookOnTrial(open.env, open);
+  if (trial) return trial.source ?? { bullets: [], margin: 0, text: trial.text };
+  const { playbook, config } = await readPlaybook(open, rev);
+  return { bullets: playbook.bullets, margin: resolveSettings(config).margin };
+}
+
+/** The text that an agent sees, by whichever way it asks. */
+export async function playbookForAgent(
+  open: Reader,
   options: RenderOptions,
-  { bytes, dress }: Setting = {},
+  { bytes, dress = String }: Placement = {},
 ): Promise<Rendering> {
-  const { playbook, config } = await readPlaybook(open, options.rev);
-  const { bullets } = playbook;
-  const wanted = {
-    ...options,
-    margin: config.margin,
-    room: { tokens: options.budget, bytes },
-    dress,
-  };
+  const { bullets, margin, text: baseline } = await bulletsForAgent(open, options.rev);
+  if (baseline !== undefined)
+    return { text: dress(baseline), ids: [], tokens: countTokens(baseline), leftOut: 0 };
+  const wanted = { ...options, margin, room: { tokens: options.budget, bytes }, dress };
   warnOfUnknownNames(bullets, options, open);
   const { text, shown, leftOut } = options.base
     ? await tiered(open, bullets, options.base, wanted)

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { writable } from "../branches/target.js";
 import { AceError } from "../errors.js";
-import { currentRef, resolveCommit } from "../git/refs.js";
+import { resolveCommit } from "../git/refs.js";
 import { git } from "../git/repository.js";
 import { append } from "../lists.js";
 import { survivorOf } from "../playbook/apply.js";
@@ -9,7 +10,7 @@ import type { Op } from "../playbook/delta.js";
 import { invertOps, rejectOp, takeBack } from "../playbook/invert.js";
 import { takenIds } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
-import { checkWritable, land } from "../store/land.js";
+import { land } from "../store/land.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { placeOf } from "./logs.js";
@@ -42,8 +43,7 @@ export async function revert(
   what: RevertTarget,
   { why, dryRun, cwd }: RevertOptions,
 ): Promise<RevertReport> {
-  const destination = { ref: await currentRef(store.repo), dryRun };
-  await checkWritable(store, destination);
+  const destination = await writable(store, { dryRun });
   const commit = "target" in what ? await resolveCommit(store.repo, what.target) : null;
   // A merge commit stands for all that it brought in.
   const isMerge = commit && (await resolveCommit(store.repo, `${commit}^2`));

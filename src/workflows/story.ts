@@ -1,11 +1,12 @@
 import { reviewBranchName } from "../branches/review-branch.js";
 import { resolveCommit } from "../git/refs.js";
-import { type Bullet, confidence, DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
+import { type Bullet, confidence, whyHidden } from "../playbook/bullet.js";
 import { idsOf } from "../playbook/ops.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
-import { readSnapshot } from "../store/snapshot.js";
+import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { readPlaybook, unknownBullet } from "./read.js";
+import { resolveSettings } from "./settings.js";
 
 export interface Story {
   id: string;
@@ -43,7 +44,7 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
       const ops = change.ops.filter((op) => idsOf(op).includes(id));
       return ops.length > 0 ? [{ ...change, ops }] : [];
     });
-    const hidden = bullet && whyHidden(bullet, config.margin ?? DEFAULT_MARGIN);
+    const hidden = bullet && whyHidden(bullet, resolveSettings(config).margin);
     return bullet || history.length > 0
       ? { id, bullet, confidence: bullet && confidence(bullet), hidden, pendingOn, history }
       : null;
@@ -51,10 +52,7 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
   let story = tell(playbook.bullets, store ? await changesAtHead(store) : [], null);
   if (!story && store) {
     const branch = reviewBranchName(store, "learn");
-    const pending = await readSnapshot(
-      store,
-      await resolveCommit(store.repo, `refs/heads/${branch}`),
-    );
+    const pending = await snapshotAt(store, `refs/heads/${branch}`);
     story = tell(pending.playbook.bullets, pending.history.changes, branch);
   }
   if (!story) throw unknownBullet(id, location.path);

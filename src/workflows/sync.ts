@@ -10,6 +10,7 @@ import {
   reviewBranchName,
 } from "../branches/review-branch.js";
 import { branchStatus } from "../branches/status.js";
+import type { ReviewOptions } from "../branches/target.js";
 import { isAceError } from "../errors.js";
 import { checkoutsOf, currentRef, resolveCommit } from "../git/refs.js";
 import { askRemote, fetchBranches, findRemote, trackingRef } from "../git/remote.js";
@@ -18,13 +19,7 @@ import { writePlaybook } from "../playbook/parse.js";
 import { checkWritable, land } from "../store/land.js";
 import type { Store } from "../store/store.js";
 
-export interface SyncOptions {
-  onto?: string;
-  pr?: boolean;
-  /** As `pr`, but it opens no request. */
-  push?: boolean;
-  dryRun?: boolean;
-}
+export type SyncOptions = ReviewOptions & { dryRun?: boolean };
 
 export interface Synced {
   branch: string;

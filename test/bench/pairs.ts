@@ -9,7 +9,7 @@ import { findCandidates } from "../../src/refine/candidates.js";
 import { judge } from "../../src/refine/judge.js";
 import { byFullness } from "../../src/refine/pairs.js";
 import { folded } from "../../src/text/plain.js";
-import { Models } from "../../src/workflows/models.js";
+import { contextOf } from "../../src/workflows/context.js";
 
 const text = { type: "string" } as const;
 const { values: args } = parseArgs({
@@ -19,9 +19,13 @@ if (!args.data) {
   console.error("npm run pairs -- --data FOLDER [--embedding-model NAME] [--model NAME]");
   process.exit(2);
 }
-const models = new Models(
-  { model: args.model ?? "none", temperature: 0, timeout: 1200 },
-  { cwd: ".", env: process.env, config: {}, warn: console.error },
+const { models, modelFor } = contextOf(
+  { config: {}, warn: console.error },
+  {
+    flags: { model: args.model ?? "none", temperature: 0, timeout: 1200 },
+    cwd: ".",
+    env: process.env,
+  },
 );
 const read = (...path) => readFileSync(join(args.data, ...path), "utf8");
 const keyOf = (...texts) => texts.map(folded).sort().join("\n");
@@ -30,7 +34,7 @@ async function vectorsOf(texts) {
   const name = args["embedding-model"];
   const vectors = new Map();
   for (const some of name ? chunks(texts, TEXTS_PER_REQUEST) : []) {
-    const found = await embed(await models.openServer(name), name, some, models.usage);
+    const found = await embed(await models.server(name), name, some, models.usage);
     for (const [at, vector] of found.entries()) vectors.set(some[at], vector);
   }
   return vectors;
@@ -59,7 +63,7 @@ console.log(
   `Candidates: ${candidates.size} pairs, with a recall of ${share(count(found), count(labelled))}`,
 );
 
-const model = await models.open("curatorModel");
+const model = await modelFor("curator");
 if (model) {
   const before = { ...models.usage };
   const options = { model, verdicts: {}, concurrency: 4, clean: String, warn: console.error };

@@ -12,23 +12,20 @@ export const addCommand = command({
       "Always rendered, never changed by ace",
     "ace add -- '--dry-run comes before any migration.'": "Text that starts with a dash",
   },
-  options: (parser) =>
-    parser.positional("text", { type: "string", describe: "The advice" }).options({
-      ...WRITES,
-      section: text("A section's name or prefix; a new name makes one (default: Strategies)"),
-      tag: texts("A tag; repeat it, or use commas"),
-      pin: flag("Always render it, and keep ace from changing it"),
-    }),
+  positionals: { text: { type: "string", describe: "The advice" } },
+  options: {
+    ...WRITES,
+    section: text("A section's name or prefix; a new name makes one (default: Strategies)"),
+    tag: texts("A tag; repeat it, or use commas"),
+    pin: flag("Always render it, and keep ace from changing it"),
+  },
   async run(args) {
     const [advice, ...extra] = [...(args.text === undefined ? [] : [args.text]), ...operands(args)];
     if (advice === undefined || extra.length > 0)
       throw new AceError("usage", "Give the bullet's text as one argument, in quotes.");
     const tags = args.tag?.flatMap((tag) => tag.split(",").map((each) => each.trim()));
-    const report = await (await import("../../workflows/edit.js")).add(
-      await storeFor(args),
-      advice,
-      { ...args, tags },
-    );
+    const { add } = await import("../../workflows/edit.js");
+    const report = await add(await storeFor(args), advice, { ...args, tags });
     if (args.json) return printJson(report);
     print((await import("../views/edit.js")).describeEdit(report));
   },

@@ -11,17 +11,13 @@ export const bisectCommand = command({
     "ace bisect --good v1.4 -- ace eval test.jsonl --agent ./agent.py --against v1.4":
       "Find what lowered the score",
   },
-  options: (parser) =>
-    parser.usage("ace bisect --good REV -- CMD").options({
-      ...READS,
-      good: { ...text("A revision at which the command passes"), demandOption: true },
-      bad: text("A revision at which it fails (default: the work tree)"),
-      timeout: wholeNumber(
-        "timeout",
-        "Seconds before a run counts as failed (default: 3600)",
-        86_400,
-      ),
-    }),
+  prepare: (parser) => parser.usage("ace bisect --good REV -- CMD"),
+  options: {
+    ...READS,
+    good: { ...text("A revision at which the command passes"), demandOption: true },
+    bad: text("A revision at which it fails (default: the work tree)"),
+    timeout: wholeNumber("Seconds before a run counts as failed (default: 3600)", 86_400),
+  },
   async run(args) {
     const words = operands(args);
     if (words.length === 0)
@@ -30,7 +26,8 @@ export const bisectCommand = command({
         "Give the command after `--`: ace bisect --good REV -- ./check.sh",
       );
     const store = await storeFor(args);
-    const report = await (await import("../../workflows/bisect.js")).bisect(store, {
+    const { bisect } = await import("../../workflows/bisect.js");
+    const report = await bisect(store, {
       ...args,
       command: words,
       cwd: process.cwd(),

@@ -10,10 +10,10 @@ export const checkCommand = command({
     "ace check --budget 4000": "In CI: exit with 1 on a fault",
     "ace check --fix": "Mend what is safe, and give list items ids",
   },
-  options: (parser) =>
-    parser.options({ ...WRITES, fix: flag("Mend the file, for you to commit"), budget: BUDGET }),
+  options: { ...WRITES, fix: flag("Mend the file, for you to commit"), budget: BUDGET },
   async run(args) {
-    const report = await (await import("../../workflows/check.js")).check(where(args), args);
+    const { check } = await import("../../workflows/check.js");
+    const report = await check(where(args), args);
     if (!report.ok) process.exitCode = 1;
     if (args.json) return printJson(report);
     const { findings, playbook, bullets, tokens } = report;

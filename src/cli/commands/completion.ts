@@ -34,11 +34,12 @@ export const completionCommand = command({
     'eval "$(ace completion bash)"': "In ~/.bashrc",
     'eval "$(ace completion zsh)"': "In ~/.zshrc",
   },
-  options: (parser) =>
-    parser.positional("shell", {
+  positionals: {
+    shell: {
       choices: ["bash", "zsh"] as const,
       describe: "The shell (default: $SHELL)",
-    }),
+    },
+  },
   async run({ shell }) {
     const own = process.env.SHELL ?? "";
     if (!shell && /fish|csh/.test(own))

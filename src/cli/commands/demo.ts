@@ -7,11 +7,10 @@ export const demoCommand = command({
     "ace demo --keep": "Keep the repository, to look around in",
     "ace demo --html demo.html": "Also train a scripted agent, and chart the result",
   },
-  options: (parser) =>
-    parser.options({
-      keep: flag("Do not delete the repository afterwards"),
-      html: text("Add a before and after, and write its report here"),
-    }),
+  options: {
+    keep: flag("Do not delete the repository afterwards"),
+    html: text("Add a before and after, and write its report here"),
+  },
   async run({ keep, html }) {
     await (await import("../demo/tour.js")).tour({ keep, page: html });
   },

@@ -9,14 +9,15 @@ export const diffCommand = command({
     "ace diff HEAD~10": "From ten commits ago to the work tree",
     "ace diff main...ace/learn/default --format markdown": "What a branch proposes, for a comment",
   },
-  options: (parser) =>
-    parser
-      .positional("a", { type: "string", describe: "A revision or a range (default: HEAD)" })
-      .positional("b", { type: "string", describe: "A revision (default: the work tree)" })
-      .options({ ...READS, format: choice(["text", "markdown"], "How to print it") }),
+  positionals: {
+    a: { type: "string", describe: "A revision or a range (default: HEAD)" },
+    b: { type: "string", describe: "A revision (default: the work tree)" },
+  },
+  options: { ...READS, format: choice(["text", "markdown"], "How to print it") },
   async run(args) {
     const store = await storeFor(args);
-    const ops = await (await import("../../workflows/diff.js")).diff(store, args.a, args.b);
+    const { diff } = await import("../../workflows/diff.js");
+    const ops = await diff(store, args.a, args.b);
     if (args.json) return printJson(ops);
     if (args.format === "markdown")
       return print((await import("../../render/changes.js")).changesAsMarkdown(store.path, ops));

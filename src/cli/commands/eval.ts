@@ -1,5 +1,4 @@
-import { modelChoice } from "../../workflows/model-choice.js";
-import { command, READS, text, where } from "../command.js";
+import { command, invocationOf, READS, text } from "../command.js";
 import { BUDGET } from "../options.js";
 import { fail, note, print, printJson, status } from "../output.js";
 import { TASK_MODEL_OPTIONS, TASK_OPTIONS, TASKS, tasksFor } from "../tasks.js";
@@ -14,28 +13,25 @@ export const evalCommand = command({
     "ace eval test.jsonl --model gpt-6-luna --baseline icl --train train.jsonl":
       "Would solved examples do as well?",
   },
-  options: (parser) =>
-    parser
-      .positional("tasks", TASKS)
-      .options({
-        ...READS,
-        rev: text("The revision to score (default: the work tree)"),
-        against: text("Compare with this revision, or `none`, and exit with 1 on a loss"),
-        ...TASK_OPTIONS,
-        train: text("The tasks that a baseline learns from (default: each, once scored)"),
-        budget: { ...BUDGET, describe: "Tokens of examples for --baseline icl (default: 10000)" },
-        ...TASK_MODEL_OPTIONS,
-      })
-      .group(Object.keys(TASK_MODEL_OPTIONS), "Models:"),
+  positionals: { tasks: TASKS },
+  options: {
+    ...READS,
+    rev: text("The revision to score (default: the work tree)"),
+    against: text("Compare with this revision, or `none`, and exit with 1 on a loss"),
+    ...TASK_OPTIONS,
+    train: text("The tasks that a baseline learns from (default: each, once scored)"),
+    budget: { ...BUDGET, describe: "Tokens of examples for --baseline icl (default: 10000)" },
+    ...TASK_MODEL_OPTIONS,
+  },
+  groups: { "Models:": TASK_MODEL_OPTIONS },
   async run(args) {
     const views = await import("../views/eval.js");
     const set = await tasksFor(args.tasks, args);
     const total = set.tasks.length * (args.against ? 2 : 1);
-    const report = await (await import("../../workflows/measure/evaluate.js")).evaluate(set, {
+    const { evaluate } = await import("../../workflows/measure/evaluate.js");
+    const report = await evaluate(set, {
       ...args,
-      ...where(args),
-      env: process.env,
-      settings: modelChoice(args),
+      ...invocationOf(args),
       train: args.train === undefined ? undefined : await tasksFor(args.train, args),
       onStart: ({ generator, rewriter }) => {
         note(views.describeGenerator(generator));

@@ -17,24 +17,24 @@ export const hookCommand = command({
     "ace hook status": "The queue, and the last error",
     "ace hook drain": "Learn from the queued logs now",
   },
-  options: (parser) =>
-    parser
-      .positional("action", {
-        choices: ["install", "uninstall", "status", "drain", "run"] as const,
-        demandOption: true,
-      })
-      .positional("agent", { choices: AGENT_NAMES })
-      .options({
-        ...WRITES,
-        local: flag("For Claude Code, use the settings that are not committed"),
-        model: {
-          ...MODEL.model,
-          describe: "The model that reads the logs (default: $ACE_MODEL, or rules)",
-        },
-        "model-command": MODEL["model-command"],
-        timeout: MODEL.timeout,
-        settle: { ...flag("Wait a moment before draining"), hidden: true },
-      }),
+  positionals: {
+    action: {
+      choices: ["install", "uninstall", "status", "drain", "run"] as const,
+      demandOption: true,
+    },
+    agent: { choices: AGENT_NAMES },
+  },
+  options: {
+    ...WRITES,
+    local: flag("For Claude Code, use the settings that are not committed"),
+    model: {
+      ...MODEL.model,
+      describe: "The model that reads the logs (default: $ACE_MODEL, or rules)",
+    },
+    "model-command": MODEL["model-command"],
+    timeout: MODEL.timeout,
+    settle: { ...flag("Wait a moment before draining"), hidden: true },
+  },
   async run(args) {
     const { action, agent, json, dryRun } = args;
     if (action === "run")

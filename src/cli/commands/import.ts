@@ -10,15 +10,15 @@ export const importCommand = command({
     "ace import AGENTS.md": "Make a bullet of each list item",
     "ace import playbook.txt skillbook.json": "One commit for each file",
   },
-  options: (parser) =>
-    parser
-      .positional("files", {
-        type: "string",
-        array: true,
-        demandOption: true,
-        describe: "Text, Markdown or JSON",
-      })
-      .options(WRITES),
+  positionals: {
+    files: {
+      type: "string",
+      array: true,
+      demandOption: true,
+      describe: "Text, Markdown or JSON",
+    },
+  },
+  options: WRITES,
   async run(args) {
     const { importFiles } = await import("../../workflows/import/import.js");
     const report = await importFiles(await storeFor(args), args.files, {
@@ -37,16 +37,8 @@ export const importCommand = command({
   },
 });
 
-function describeImport({
-  file,
-  added,
-  folded,
-  known,
-  rejected,
-  renamed,
-  otherLines,
-  commit,
-}: Imported): string {
+function describeImport(imported: Imported): string {
+  const { file, added, folded, known, rejected, renamed, otherLines, commit } = imported;
   const parts = [
     `${counted(added, "bullet")} added${renamed ? ` (${renamed} with a new id)` : ""}`,
     folded && `${counted(folded, "copy", "copies")} folded`,

@@ -8,7 +8,7 @@ export const initCommand = command({
     "ace init": "Make playbooks/default.md",
     "ace init -p backend": "Make playbooks/backend.md",
   },
-  options: (parser) => parser.options(WRITES),
+  options: WRITES,
   async run(args) {
     const { init } = await import("../../workflows/init.js");
     const { describeSetup } = await import("../views/edit.js");

@@ -1,8 +1,16 @@
 import { AceError } from "../../errors.js";
 import type { LearnRequest } from "../../workflows/learn/learn.js";
-import { modelChoice } from "../../workflows/model-choice.js";
 import type { RefineReport } from "../../workflows/refine/refine.js";
-import { choice, command, flag, storeFor, text, WRITES, wholeNumber } from "../command.js";
+import {
+  choice,
+  command,
+  flag,
+  invocationOf,
+  storeFor,
+  text,
+  WRITES,
+  wholeNumber,
+} from "../command.js";
 import { INPUT, LOGS, logsFor } from "../logs.js";
 import { BRANCH, BUDGET, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, status } from "../output.js";
@@ -11,7 +19,7 @@ import type { Uneventful } from "../views/learn.js";
 const MODEL_OPTIONS = {
   ...MODEL,
   ...ROLE_OPTIONS,
-  rounds: wholeNumber("rounds", "Reflect this many times on each trajectory (default: 1)", 10),
+  rounds: wholeNumber("Reflect this many times on each trajectory (default: 1)", 10),
 } as const;
 
 const REVIEW_OPTIONS = {
@@ -35,24 +43,20 @@ export const learnCommand = command({
     "ace learn runs/ --shard 3/8 --push": "Be one of eight machines",
     "ace learn --queued": "Finish what failed earlier",
   },
-  options: (parser) =>
-    parser
-      .positional("logs", LOGS)
-      .options({
-        ...WRITES,
-        ...INPUT,
-        feedback: text("What you would tell the agent about this run"),
-        outcome: choice(["success", "failure"], "How the run ended"),
-        again: flag("Learn from logs that have taught before"),
-        estimate: flag("With --dry-run: count calls and tokens, and call no model"),
-        queued: flag("Learn from the queue instead of logs"),
-        ...MODEL_OPTIONS,
-        ...REVIEW_OPTIONS,
-        ...SAFETY,
-      })
-      .group(Object.keys(MODEL_OPTIONS), "Models:")
-      .group(Object.keys(REVIEW_OPTIONS), "Review:")
-      .group(Object.keys(SAFETY), "Privacy and trust:"),
+  positionals: { logs: LOGS },
+  options: {
+    ...WRITES,
+    ...INPUT,
+    feedback: text("What you would tell the agent about this run"),
+    outcome: choice(["success", "failure"], "How the run ended"),
+    again: flag("Learn from logs that have taught before"),
+    estimate: flag("With --dry-run: count calls and tokens, and call no model"),
+    queued: flag("Learn from the queue instead of logs"),
+    ...MODEL_OPTIONS,
+    ...REVIEW_OPTIONS,
+    ...SAFETY,
+  },
+  groups: { "Models:": MODEL_OPTIONS, "Review:": REVIEW_OPTIONS, "Privacy and trust:": SAFETY },
   async run(args) {
     if (args.queued && (args.logs?.length || args.feedback || args.outcome || args.redactCommand)) {
       throw new AceError(
@@ -61,24 +65,10 @@ export const learnCommand = command({
       );
     }
     const views = await import("../views/learn.js");
-    const { rounds, context, evidence, untrustedUser, again } = args;
     const uneventful: Uneventful = {};
     const options: LearnRequest = {
       ...args,
-      settings: {
-        ...modelChoice(args),
-        rounds,
-        context,
-        evidence,
-        untrustedUser,
-        again,
-        review: args.review || args.pr || (args.onto ? true : undefined),
-        onto: args.onto,
-        pr: args.pr,
-        push: args.push,
-      },
-      cwd: process.cwd(),
-      env: process.env,
+      ...invocationOf(args),
       onStart: (roles) => note(views.describeRoles(roles)),
       onUneventful: args.json
         ? undefined
@@ -90,23 +80,17 @@ export const learnCommand = command({
     const store = await storeFor(args);
     if (args.estimate) {
       if (args.queued) throw new AceError("usage", "--estimate takes logs, and not --queued.");
-      const found = await (await import("../../workflows/learn/estimate.js")).estimate(
-        store,
-        await logsFor(args),
-        options,
-      );
+      const { estimate } = await import("../../workflows/learn/estimate.js");
+      const found = await estimate(store, await logsFor(args), options);
       if (args.json) printJson(found);
       else print(views.describeEstimate(found));
       for (const error of found.errors) fail(error);
       return;
     }
+    const { learn } = await import("../../workflows/learn/learn.js");
     const report = args.queued
       ? await (await import("../../workflows/learn/learn-queued.js")).learnQueued(store, options)
-      : await (await import("../../workflows/learn/learn.js")).learn(
-          store,
-          await logsFor(args),
-          options,
-        );
+      : await learn(store, { logs: await logsFor(args) }, options);
     const total = views.countOf(report, uneventful);
     const failures = views.describeFailures(report);
     if (!args.json)
@@ -120,11 +104,7 @@ export const learnCommand = command({
     try {
       if (args.refine && total > views.countOf(report, uneventful, "failed")) {
         const { refineAfterLearning } = await import("../../workflows/refine/refine.js");
-        refined = await refineAfterLearning(store, args.refine, {
-          ...options,
-          budget: args.budget,
-          ...options.settings,
-        });
+        refined = await refineAfterLearning(store, args.refine, options);
       }
     } finally {
       if (args.json) printJson({ ...report, refine: refined });

@@ -10,16 +10,14 @@ export const listCommand = command({
     "ace list --rejected": "What is not learned again",
     "ace list --json | jq length": "Count them",
   },
-  options: (parser) =>
-    parser.options({
-      ...READS,
-      rejected: flag("List what people took out, with who, when and why"),
-    }),
+  options: {
+    ...READS,
+    rejected: flag("List what people took out, with who, when and why"),
+  },
   async run(args) {
     if (args.rejected) {
-      const rejections = await (await import("../../workflows/rejected.js")).listRejected(
-        where(args),
-      );
+      const { listRejected } = await import("../../workflows/rejected.js");
+      const rejections = await listRejected(where(args));
       return args.json
         ? printJson(rejections)
         : print((await import("../views/bullets.js")).describeRejections(rejections));

@@ -5,16 +5,13 @@ export const logCommand = command({
   usage: "log",
   summary: "List the changes to the playbook, newest first",
   examples: { "ace log -n 5": "The last five deltas" },
-  options: (parser) =>
-    parser.options({
-      ...READS,
-      "max-count": { ...wholeNumber("max-count", "Show at most this many"), alias: "n" },
-    }),
+  options: {
+    ...READS,
+    "max-count": { ...wholeNumber("Show at most this many"), alias: "n" },
+  },
   async run(args) {
-    const changes = await (await import("../../workflows/story.js")).log(
-      await storeFor(args),
-      args.maxCount,
-    );
+    const { log } = await import("../../workflows/story.js");
+    const changes = await log(await storeFor(args), args.maxCount);
     if (args.json) return printJson(changes);
     const { describeChange } = await import("../views/history.js");
     print(

@@ -1,19 +1,18 @@
 import manifest from "../../../package.json" with { type: "json" };
-import { modelChoice } from "../../workflows/model-choice.js";
-import { command, READS, where } from "../command.js";
+import { command, invocationOf, READS } from "../command.js";
 import { MODEL } from "../options.js";
 
 export const mcpCommand = command({
   usage: "mcp",
   summary: "Serve the playbook to an agent over MCP, on standard input and output",
   examples: { "claude mcp add playbook -- git ace mcp": "Give Claude Code the four tools" },
-  options: (parser) => parser.options({ playbook: READS.playbook, ...MODEL }),
+  options: { playbook: READS.playbook, ...MODEL },
   async run(args) {
     const [{ mcpServer }, { StdioServerTransport }] = await Promise.all([
       import("../../integrations/mcp.js"),
       import("@modelcontextprotocol/sdk/server/stdio.js"),
     ]);
-    const options = { ...where(args), settings: modelChoice(args), env: process.env };
+    const options = invocationOf(args);
     await (await import("../roles.js")).noteRoles(options);
     await mcpServer({ ...options, version: manifest.version }).connect(new StdioServerTransport());
   },

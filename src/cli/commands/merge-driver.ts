@@ -9,12 +9,12 @@ export const mergeDriverCommand = command({
     "ace merge-driver base.md ours.md theirs.md":
       "Write the merge into ours.md; exit with 1 on a conflict",
   },
-  options: (parser) =>
-    parser
-      .positional("base", file("The common ancestor"))
-      .positional("ours", file("Our version, which the result replaces"))
-      .positional("theirs", file("Their version"))
-      .positional("size", { type: "string", describe: "The length of conflict markers" }),
+  positionals: {
+    base: file("The common ancestor"),
+    ours: file("Our version, which the result replaces"),
+    theirs: file("Their version"),
+    size: { type: "string", describe: "The length of conflict markers" },
+  },
   async run({ base, ours, theirs, size }) {
     await (await import("../merge-driver.js")).runMergeDriver([base, ours, theirs, size]);
   },

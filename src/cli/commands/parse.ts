@@ -10,13 +10,13 @@ export const parseCommand = command({
     "ace parse session.jsonl | jq .task": "See what ace reads in a log",
     "ace parse session.jsonl --redact": "See it as it would be after redaction",
   },
-  options: (parser) =>
-    parser.positional("logs", LOGS).options({
-      ...INPUT,
-      redact: flag("Redact as `learn` does"),
-      "redact-command": text("Also send each trajectory through this filter"),
-      json: flag("Print JSON, as it always does"),
-    }),
+  positionals: { logs: LOGS },
+  options: {
+    ...INPUT,
+    redact: flag("Redact as `learn` does"),
+    "redact-command": text("Also send each trajectory through this filter"),
+    json: flag("Print JSON, as it always does"),
+  },
   async run(args) {
     const { parse } = await import("../../workflows/parse.js");
     for await (const trajectory of parse(await logsFor(args), {

@@ -1,5 +1,4 @@
-import { modelChoice } from "../../workflows/model-choice.js";
-import { command, storeFor, WRITES, wholeNumber } from "../command.js";
+import { command, invocationOf, storeFor, WRITES, wholeNumber } from "../command.js";
 import { BRANCH, BUDGET, EMBEDDING_MODEL, MODEL } from "../options.js";
 import { note, print, printJson } from "../output.js";
 
@@ -12,31 +11,26 @@ export const refineCommand = command({
     "ace refine --model gpt-6-luna --embedding-model text-embedding-3-small":
       "Find paraphrases too",
   },
-  options: (parser) =>
-    parser.options({
-      ...WRITES,
-      margin: wholeNumber("margin", "Prune once harmful - helpful reaches this (default: 2)"),
-      budget: BUDGET,
-      ...BRANCH,
-      ...MODEL,
-      "embedding-model": EMBEDDING_MODEL,
-    }),
+  options: {
+    ...WRITES,
+    margin: wholeNumber("Prune once harmful - helpful reaches this (default: 2)"),
+    budget: BUDGET,
+    ...BRANCH,
+    ...MODEL,
+    "embedding-model": EMBEDDING_MODEL,
+  },
   async run(args) {
-    const report = await (await import("../../workflows/refine/refine.js")).refine(
-      await storeFor(args),
-      {
-        ...args,
-        settings: modelChoice(args),
-        cwd: process.cwd(),
-        env: process.env,
-        onJudge: (judge) =>
-          note(
-            judge
-              ? `Refining with ${judge}, which will see the bullets.`
-              : "Refining by words, with no model.",
-          ),
-      },
-    );
+    const { refine } = await import("../../workflows/refine/refine.js");
+    const report = await refine(await storeFor(args), {
+      ...args,
+      ...invocationOf(args),
+      onJudge: (judge) =>
+        note(
+          judge
+            ? `Refining with ${judge}, which will see the bullets.`
+            : "Refining by words, with no model.",
+        ),
+    });
     if (args.json) return printJson(report);
     print((await import("../views/refine.js")).describeRefinement(report));
   },

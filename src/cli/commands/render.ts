@@ -14,14 +14,11 @@ const CHOOSING = {
   },
   section: texts("Only this section; give it again for more"),
   tag: texts("Only bullets with this tag; give it again for more"),
-  "min-confidence": numberFrom("min-confidence", "Only bullets with this share of helpful votes", {
+  "min-confidence": numberFrom("Only bullets with this share of helpful votes", {
     least: 0,
     most: 1,
   }),
-  "min-helpful": numberFrom("min-helpful", "Only bullets with this many helpful votes", {
-    least: 0,
-    whole: true,
-  }),
+  "min-helpful": numberFrom("Only bullets with this many helpful votes", { least: 0, whole: true }),
   base: text("Put the playbook as of this revision first, for the provider's cache"),
 } as const;
 
@@ -41,22 +38,20 @@ export const renderCommand = command({
     "ace render --base v1.4 --stats": "Keep the start of the prompt as it was",
     "ace render --into AGENTS.md": "Keep a block in a file that your agent reads",
   },
-  options: (parser) =>
-    parser
-      .options({
-        ...WRITES,
-        rev: text("The revision to render (default: the work tree)"),
-        format: choice(
-          ["prompt", ...EXPORT_FORMATS],
-          "For a prompt (the default), or for another ACE tool",
-        ),
-        counters: flag("Show votes, which makes the text change more often"),
-        stats: flag("Say its size, and how much of it the last render with --stats began with"),
-        into: texts("Keep a marked block in this file, such as AGENTS.md or a SKILL.md"),
-        check: flag("With --into, write nothing, and exit with 1 if the block is stale"),
-        ...CHOOSING,
-      })
-      .group(Object.keys(CHOOSING), "Choosing bullets:"),
+  options: {
+    ...WRITES,
+    rev: text("The revision to render (default: the work tree)"),
+    format: choice(
+      ["prompt", ...EXPORT_FORMATS],
+      "For a prompt (the default), or for another ACE tool",
+    ),
+    counters: flag("Show votes, which makes the text change more often"),
+    stats: flag("Say its size, and how much of it the last render with --stats began with"),
+    into: texts("Keep a marked block in this file, such as AGENTS.md or a SKILL.md"),
+    check: flag("With --into, write nothing, and exit with 1 if the block is stale"),
+    ...CHOOSING,
+  },
+  groups: { "Choosing bullets:": CHOOSING },
   async run(args) {
     const { format = "prompt", into, json } = args;
     const clash = [...Object.keys(CHOOSING), "into", "stats"].find(
@@ -69,12 +64,10 @@ export const renderCommand = command({
       );
     if (args.check && !into) throw new AceError("usage", "--check needs --into FILE.");
     if (format !== "prompt") {
-      const { playbook } = await (await import("../../workflows/read.js")).readPlaybook(
-        where(args),
-        args.rev,
-      );
+      const { bulletsForAgent } = await import("../../workflows/render.js");
+      const { bullets } = await bulletsForAgent(where(args), args.rev);
       const { exportBullets } = await import("../../render/export.js");
-      return void process.stdout.write(exportBullets(playbook.bullets, json ? "json" : format));
+      return void process.stdout.write(exportBullets(bullets, json ? "json" : format));
     }
     if (into) {
       const { renderInto } = await import("../../workflows/render-into.js");
@@ -94,16 +87,10 @@ export const renderCommand = command({
       }
       return;
     }
-    const rendering = await (await import("../../workflows/render.js")).renderPrompt(
-      where(args),
-      args,
-    );
-    const prefixShare = args.stats
-      ? await (await import("../../workflows/render-stats.js")).prefixShare(
-          where(args),
-          rendering.text,
-        )
-      : undefined;
+    const { playbookForAgent } = await import("../../workflows/render.js");
+    const rendering = await playbookForAgent(where(args), args);
+    const stats = args.stats ? await import("../../workflows/render-stats.js") : undefined;
+    const prefixShare = await stats?.prefixShare(where(args), rendering.text);
     if (json) printJson({ ...rendering, prefixShare });
     else process.stdout.write(rendering.text);
     noteLeftOut(rendering.leftOut);

@@ -5,10 +5,10 @@ export const reportCommand = command({
   usage: "report",
   summary: "Sum up the playbook's growth, accuracy and cost",
   examples: { "ace report --html report.html": "Also write one page that needs no other file" },
-  options: (parser) =>
-    parser.options({ ...READS, html: text("Write the report to this file too") }),
+  options: { ...READS, html: text("Write the report to this file too") },
   async run(args) {
-    const summary = await (await import("../../workflows/report.js")).report(where(args));
+    const { report } = await import("../../workflows/report.js");
+    const summary = await report(where(args));
     const views = await import("../views/report.js");
     if (args.json) printJson(summary);
     else print(views.describeSummary(summary));

@@ -7,12 +7,10 @@ export const resolveCommand = command({
   usage: "resolve",
   summary: "Merge by bullet where Git stopped at a conflict",
   examples: { "ace resolve && git revert --continue": "In a clone that has no merge driver" },
-  options: (parser) => parser.options(WRITES),
+  options: WRITES,
   async run(args) {
-    const results = await (await import("../../workflows/resolve.js")).resolve(
-      await storeFor(args),
-      args,
-    );
+    const { resolve } = await import("../../workflows/resolve.js");
+    const results = await resolve(await storeFor(args), args);
     if (results.some(({ status }) => status !== "resolved")) process.exitCode = 1;
     if (args.json) return printJson(results);
     if (results.length === 0) print("No playbook is in conflict.");

@@ -12,21 +12,16 @@ export const revertCommand = command({
     "ace revert 9f2c41d": "Undo a commit's deltas",
     "ace revert --source run-17.jsonl": "Undo all that a log taught, its votes included",
   },
-  options: (parser) =>
-    parser
-      .positional("target", { type: "string", describe: "A bullet's id, a commit or a delta's id" })
-      .options({ ...WRITES, source: text("A log's file name or source id"), reason: WHY }),
+  positionals: { target: { type: "string", describe: "A bullet's id, a commit or a delta's id" } },
+  options: { ...WRITES, source: text("A log's file name or source id"), reason: WHY },
   async run(args) {
     const { target, source, reason: why, dryRun } = args;
     const what =
       target && !source ? { target: bareId(target) } : source && !target ? { source } : null;
     if (!what)
       throw new AceError("usage", "Name a bullet or a commit, or give --source, but not both.");
-    const report = await (await import("../../workflows/revert.js")).revert(
-      await storeFor(args),
-      what,
-      { why, dryRun, cwd: process.cwd() },
-    );
+    const { revert } = await import("../../workflows/revert.js");
+    const report = await revert(await storeFor(args), what, { why, dryRun, cwd: process.cwd() });
     if (args.json) return printJson(report);
     print((await import("../views/edit.js")).describeRevert(report));
   },

@@ -14,15 +14,15 @@ export const reviewCommand = command({
     "ace review --accept all --reject mis-48213907": "Decide without being asked",
     "ace review --pr": "Update the pull request, and not this branch",
   },
-  options: (parser) =>
-    parser.parserConfiguration({ "greedy-arrays": true, "dot-notation": false }).options({
-      ...WRITES,
-      accept: texts("Bullet ids, or `all`"),
-      reject: texts("Bullet ids, or `all`"),
-      reason: WHY,
-      onto: BRANCH.onto,
-      pr: flag("Commit the decisions on the review branch, and push it"),
-    }),
+  prepare: (parser) => parser.parserConfiguration({ "greedy-arrays": true, "dot-notation": false }),
+  options: {
+    ...WRITES,
+    accept: texts("Bullet ids, or `all`"),
+    reject: texts("Bullet ids, or `all`"),
+    reason: WHY,
+    onto: BRANCH.onto,
+    pr: flag("Commit the decisions on the review branch, and push it"),
+  },
   async run(args) {
     const { applyDecisions, decisionsFrom, openReview } = await import(
       "../../workflows/review/review.js"

@@ -6,15 +6,11 @@ export const showCommand = command({
   usage: "show <id>",
   summary: "Tell a bullet's story: source, evidence, votes and edits",
   examples: { "ace show mis-48213907": "Why is this bullet here?" },
-  options: (parser) =>
-    parser
-      .positional("id", { type: "string", demandOption: true, describe: "A bullet's id" })
-      .options(READS),
+  positionals: { id: { type: "string", demandOption: true, describe: "A bullet's id" } },
+  options: READS,
   async run(args) {
-    const story = await (await import("../../workflows/story.js")).show(
-      where(args),
-      bareId(args.id),
-    );
+    const { show } = await import("../../workflows/story.js");
+    const story = await show(where(args), bareId(args.id));
     if (args.json) return printJson(story);
     print((await import("../views/history.js")).describeStory(story).join("\n"));
   },

@@ -12,12 +12,11 @@ export const syncCommand = command({
     "git pull && ace sync": "After a merge: drop what has landed",
     "ace sync --pr": "Also fetch and push, so that the pull request can merge",
   },
-  options: (parser) =>
-    parser.options({
-      ...WRITES,
-      ...BRANCH,
-      push: flag("Push what `learn --push` could not, and the review branches"),
-    }),
+  options: {
+    ...WRITES,
+    ...BRANCH,
+    push: flag("Push what `learn --push` could not, and the review branches"),
+  },
   async run(args) {
     const { sync, unsent } = await import("../../workflows/sync.js");
     const { describeSynced } = await import("../views/branches.js");

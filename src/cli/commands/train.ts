@@ -1,25 +1,29 @@
 import { counted } from "../../text/plain.js";
-import { modelChoice } from "../../workflows/model-choice.js";
-import { command, flag, numberFrom, storeFor, text, WRITES, wholeNumber } from "../command.js";
+import {
+  command,
+  flag,
+  invocationOf,
+  numberFrom,
+  storeFor,
+  text,
+  WRITES,
+  wholeNumber,
+} from "../command.js";
 import { BUDGET, EMBEDDING_MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, status } from "../output.js";
 import { TASK_MODEL_OPTIONS, TASK_OPTIONS, TASKS, tasksFor } from "../tasks.js";
 
 const RUN_OPTIONS = {
-  epochs: wholeNumber("epochs", "Passes over the tasks (default: 1)", 1000),
+  epochs: wholeNumber("Passes over the tasks (default: 1)", 1000),
   online: flag("One pass, in which each task is scored before it is learned from"),
-  rounds: numberFrom("rounds", "Retries of a wrong answer (default: 1)", {
-    least: 0,
-    most: 10,
-    whole: true,
-  }),
-  batch: wholeNumber("batch", "Tasks that are tried, and land, together (default: 1)"),
+  rounds: numberFrom("Retries of a wrong answer (default: 1)", { least: 0, most: 10, whole: true }),
+  batch: wholeNumber("Tasks that are tried, and land, together (default: 1)"),
   val: text("Held-out tasks, scored at the start and after each epoch"),
-  "val-every": wholeNumber("val-every", "Score them after this many tasks, too"),
+  "val-every": wholeNumber("Score them after this many tasks, too"),
   gate: flag("Land a batch only if the score on --val does not fall"),
   budget: BUDGET,
-  "max-calls": wholeNumber("max-calls", "Stop after this many model calls and agent runs"),
-  "max-tokens": wholeNumber("max-tokens", "Stop once models have used this many tokens"),
+  "max-calls": wholeNumber("Stop after this many model calls and agent runs"),
+  "max-tokens": wholeNumber("Stop once models have used this many tokens"),
   restart: flag("Begin again, instead of resuming a stopped run"),
 } as const;
 
@@ -40,32 +44,21 @@ export const trainCommand = command({
     "ace train train.jsonl --model gpt-6-luna --val val.jsonl --baseline icl":
       "A baseline, for `ace report`",
   },
-  options: (parser) =>
-    parser
-      .positional("tasks", TASKS)
-      .options({ ...WRITES, ...TASK_OPTIONS, ...RUN_OPTIONS, ...MODELS, ...SAFETY })
-      .group(Object.keys(RUN_OPTIONS), "The run:")
-      .group(Object.keys(MODELS), "Models:")
-      .group(Object.keys(SAFETY), "Privacy and trust:"),
+  positionals: { tasks: TASKS },
+  options: { ...WRITES, ...TASK_OPTIONS, ...RUN_OPTIONS, ...MODELS, ...SAFETY },
+  groups: { "The run:": RUN_OPTIONS, "Models:": MODELS, "Privacy and trust:": SAFETY },
   async run(args) {
     const views = await import("../views/train.js");
-    const { context, evidence, untrustedUser } = args;
     const set = await tasksFor(args.tasks, args);
-    const report = await (await import("../../workflows/train/train.js")).train(
-      await storeFor(args),
-      set,
-      {
-        ...args,
-        cwd: process.cwd(),
-        env: process.env,
-        settings: { ...modelChoice(args), context, evidence, untrustedUser },
-        val: args.val === undefined ? undefined : await tasksFor(args.val, args),
-        onResume: (done) =>
-          note(`Resuming after ${counted(done, "task")}. --restart begins again.`),
-        onStart: (roles) => note(views.describeStart(roles, args.baseline)),
-        onProgress: (now) => status(...views.liveView(now)),
-      },
-    );
+    const { train } = await import("../../workflows/train/train.js");
+    const report = await train(await storeFor(args), set, {
+      ...args,
+      ...invocationOf(args),
+      val: args.val === undefined ? undefined : await tasksFor(args.val, args),
+      onResume: (done) => note(`Resuming after ${counted(done, "task")}. --restart begins again.`),
+      onStart: (roles) => note(views.describeStart(roles, args.baseline)),
+      onProgress: (now) => status(...views.liveView(now)),
+    });
     if (args.json) printJson(report);
     else print(views.describeTraining(report));
     for (const error of new Set(report.errors)) fail(error);

@@ -8,11 +8,11 @@ export const voteCommand = command({
   examples: {
     "ace vote mis-48213907 harmful": "Once harmful leads by two, it is no longer rendered",
   },
-  options: (parser) =>
-    parser
-      .positional("id", { type: "string", demandOption: true, describe: "A bullet's id" })
-      .positional("verdict", { choices: ["helpful", "harmful"] as const, demandOption: true })
-      .options(WRITES),
+  positionals: {
+    id: { type: "string", demandOption: true, describe: "A bullet's id" },
+    verdict: { choices: ["helpful", "harmful"] as const, demandOption: true },
+  },
+  options: WRITES,
   async run(args) {
     const { vote } = await import("../../workflows/edit.js");
     const report = await vote(await storeFor(args), bareId(args.id), args.verdict, args);

@@ -2,6 +2,7 @@ import type { Published } from "../../branches/publish.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { Synced } from "../../workflows/sync.js";
 import { describeOp } from "./ops.js";
+import { lines } from "./style.js";
 
 export const NOT_PULLED =
   "They are pushed, and your own branch does not have them yet. `git pull` brings them.";
@@ -18,28 +19,20 @@ export function describePublished({ branch, base, status, url }: Published): str
   return oneLine(said[status]);
 }
 
-export function describeSynced({
-  branch,
-  base,
-  status,
-  pending,
-  landed,
-  rejected,
-  unpushed,
-  pullRequest,
-}: Synced): string[] {
+export function describeSynced(synced: Synced): string[] {
+  const { branch, base, status, pending, landed, rejected, unpushed, pullRequest } = synced;
   const said = {
     current: `${branch} is up to date with ${base}: ${counted(pending, "change")} pending.`,
     replayed: `${branch} now stands on ${base}: ${pending} pending${landed > 0 ? `, ${landed} had landed` : ""}.`,
     deleted: `Deleted ${branch}: nothing is left that ${base} lacks.`,
     emptied: `${branch} has nothing left that ${base} lacks. It is checked out, so it is not deleted.`,
   };
-  return [
+  return lines(
     oneLine(said[status]),
     ...(rejected.length > 0
       ? ["A reviewer took these out, so they are rejected:", ...rejected.flatMap(describeOp)]
       : []),
-    ...(unpushed ? ["The remote's copy differs. `ace sync --pr` updates it."] : []),
-    ...(pullRequest && pullRequest.status !== "empty" ? [describePublished(pullRequest)] : []),
-  ];
+    unpushed && "The remote's copy differs. `ace sync --pr` updates it.",
+    pullRequest && pullRequest.status !== "empty" && describePublished(pullRequest),
+  );
 }

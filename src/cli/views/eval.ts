@@ -1,12 +1,11 @@
 import { largest } from "../../lists.js";
 import { describeScore } from "../../measure/statistics.js";
-import type { TaskName } from "../../measure/training.js";
-import { METHOD_NAMES } from "../../measure/training.js";
+import { METHOD_NAMES, type TaskName } from "../../measure/training.js";
+import type { Crash } from "../../measure/verdicts.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import type { Comparison, EvalReport, TaskResult } from "../../workflows/measure/evaluate.js";
-import type { Crash } from "../../workflows/measure/runner.js";
 import { describeUsage } from "./learn.js";
-import { paint } from "./style.js";
+import { lines, paint } from "./style.js";
 
 const MOST_WRONG_SHOWN = 10;
 
@@ -46,16 +45,16 @@ export function describeEvaluation(report: EvalReport): string[] {
     ...(against ? [[other, against] as const] : []),
   ];
   const width = largest(rows.map(([name]) => name.length)) + 1;
-  return [
+  return lines(
     ...(against ? describeFlips(against) : describeWrong(report.results)),
     ...describeCrashes(report.crashes),
     ...(against && against.results !== report.results
       ? describeCrashes(against.crashes, ` with ${oneLine(against.revision)}`)
       : []),
     ...rows.map(([name, score]) => `${`${name}:`.padEnd(width)} ${describeScore(score)}`),
-    ...(against ? [verdictOn(report, against)] : []),
-    ...(usage.calls > 0 ? [describeUsage(usage)] : []),
-  ];
+    against && verdictOn(report, against),
+    usage.calls > 0 && describeUsage(usage),
+  );
 }
 
 function withAnswer(mark: string, result: TaskResult): string[] {

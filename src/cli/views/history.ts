@@ -2,21 +2,15 @@ import type { Change } from "../../store/history.js";
 import { oneLine } from "../../text/plain.js";
 import { originOf, type Story, WHY_HIDDEN } from "../../workflows/story.js";
 import { describeOp } from "./ops.js";
-import { indented, paint, shortCommit } from "./style.js";
+import { indented, lines, paint, shortCommit } from "./style.js";
 
 export function describeChange(change: Change): string[] {
   const title = `${paint.yellow(shortCommit(change.commit))} ${change.date.slice(0, 10)} ${oneLine(originOf(change))}`;
   return [title, ...change.ops.flatMap(describeOp)];
 }
 
-export function describeStory({
-  id,
-  bullet,
-  confidence,
-  hidden,
-  pendingOn,
-  history,
-}: Story): string[] {
+export function describeStory(story: Story): string[] {
+  const { id, bullet, confidence, hidden, pendingOn, history } = story;
   const events = history.flatMap((change) => ["", ...describeChange(change)]);
   if (!bullet) return [`${paint.bold(`[${id}]`)} is no longer in the playbook.`, ...events];
   const facts = [
@@ -26,11 +20,11 @@ export function describeStory({
     ...bullet.flags,
     bullet.tags.length > 0 ? `tags: ${bullet.tags.join(", ")}` : "",
   ];
-  return [
+  return lines(
     `${paint.bold(`[${id}]`)} ${paint.dim(oneLine(facts.filter(Boolean).join(" · ")))}`,
     indented(bullet.text, 2),
-    ...(hidden ? [`  ${paint.yellow(WHY_HIDDEN[hidden])}`] : []),
-    ...(pendingOn ? [`  ${paint.yellow(`It waits for review on ${pendingOn}.`)}`] : []),
+    hidden && `  ${paint.yellow(WHY_HIDDEN[hidden])}`,
+    pendingOn && `  ${paint.yellow(`It waits for review on ${pendingOn}.`)}`,
     ...(events.length > 0 ? events : ["", "No commit tells where it came from."]),
-  ];
+  );
 }

@@ -4,6 +4,7 @@ import type { InstallReport } from "../../integrations/hooks/install.js";
 import type { HookStatus } from "../../integrations/hooks/status.js";
 import { counted, oneLine } from "../../text/plain.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
+import { lines } from "./style.js";
 
 export function describeInstall(
   agent: AgentName,
@@ -11,16 +12,16 @@ export function describeInstall(
   dryRun?: boolean,
 ): string[] {
   const { title, afterInstall }: HookedAgent = AGENTS[agent];
-  return [
+  return lines(
     ...describeSetup(setup),
     changed ? `Added two hooks to ${file}.` : `${file} has the hooks already.`,
     `${title} gets the playbook as each session starts. When one ends, its lessons wait for \`ace review\`.`,
     model
       ? `The hooks learn with ${model}, which will see the redacted logs.`
       : "The hooks learn by rules, with no model. The logs stay on this machine, even if a key is set; --model names one.",
-    ...(changed && afterInstall ? [afterInstall] : []),
-    ...(dryRun ? [DRY_RUN] : []),
-  ];
+    changed && afterInstall,
+    dryRun && DRY_RUN,
+  );
 }
 
 export function describeUninstall(
@@ -32,22 +33,16 @@ export function describeUninstall(
   return [`Took the hooks out of ${files.join(" and ")}.`, ...(dryRun ? [DRY_RUN] : [])];
 }
 
-export function describeStatus({
-  installed,
-  waiting,
-  queued,
-  lastRun,
-  lastError,
-}: HookStatus): string[] {
+export function describeStatus(status: HookStatus): string[] {
+  const { installed, waiting, queued, lastRun, lastError } = status;
   const when = (at: string): string => `${at.slice(0, 16).replace("T", " ")} UTC`;
-  return [
+  return lines(
     ...installed.map(
       ({ agent, file, model }) =>
         `${AGENTS[agent].title}: in ${file}, learning ${model ? `with ${oneLine(model)}` : "by rules"}.`,
     ),
-    ...(installed.length === 0
-      ? ["No hooks are installed. `ace hook install claude|codex|gemini` adds them."]
-      : []),
+    installed.length === 0 &&
+      "No hooks are installed. `ace hook install claude|codex|gemini` adds them.",
     waiting.length + queued === 0
       ? "The queue is empty."
       : `Queue: ${counted(waiting.length, "log")} for \`ace hook drain\`, and ${counted(queued, "trajectory", "trajectories")} for \`ace learn --queued\`.`,
@@ -55,11 +50,11 @@ export function describeStatus({
       ({ transcript, at, tries }) =>
         `  ${oneLine(transcript)} (since ${when(at)}${tries > 0 ? `, failed ${counted(tries, "time")}` : ""})`,
     ),
-    ...(lastRun ? [`Last learned at ${when(lastRun.at)}: ${lastRun.summary}.`] : []),
+    lastRun && `Last learned at ${when(lastRun.at)}: ${lastRun.summary}.`,
     lastError
       ? `Last error, at ${when(lastError.at)}: ${oneLine(lastError.message)}`
       : "There has been no error.",
-  ];
+  );
 }
 
 export function describeDrained(drained: readonly Drained[]): string[] {

@@ -1,17 +1,16 @@
 import { RULES } from "../../learn/rule-reflector.js";
 import type { Usage } from "../../model/model.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
+import type { RoleNames } from "../../workflows/context.js";
 import type { Estimate } from "../../workflows/learn/estimate.js";
-import type { LearnProgress, LearnReport, TrajectoryResult } from "../../workflows/learn/job.js";
+import type { LearnReport } from "../../workflows/learn/report.js";
+import type { TrajectoryResult } from "../../workflows/learn/result.js";
 import { describePublished, NOT_PULLED } from "./branches.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
 import { describeOp } from "./ops.js";
-import { indented, paint, shortCommit } from "./style.js";
+import { indented, lines, paint, shortCommit } from "./style.js";
 
-export function describeRoles({
-  reflector,
-  curator,
-}: Parameters<NonNullable<LearnProgress["onStart"]>>[0]): string {
+export function describeRoles({ reflector, curator }: RoleNames): string {
   if (!reflector && !curator)
     return "Learning by rules, with no model. The logs stay on this machine.";
   if (reflector === curator) return `Learning with ${reflector}, which will see the redacted logs.`;
@@ -46,35 +45,28 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
   if (countOf(report, uneventful) === 0) return leftOut;
   const eventful = trajectories.filter(({ ops, refused }) => ops.length + refused.length > 0);
   const foundNothing = eventful.length === 0 && countOf(report, uneventful, "nothing") > 0;
-  return [
+  return lines(
     ...describeSetup(report.setup),
     ...eventful.flatMap((result) => ["", ...describeResult(result)]),
-    ...(eventful.length > 0 ? [""] : []),
+    eventful.length > 0 && "",
     summary(report, uneventful),
     ...leftOut,
-    ...(usage.calls > 0 ? [describeUsage(usage)] : []),
-    ...(foundNothing && report.reflector === RULES
-      ? ["The rules take only plain lessons. A model would find more: see --model."]
-      : []),
-    ...(report.pullRequest ? [describePublished(report.pullRequest)] : []),
-    ...(report.pushed?.commits && !report.pushed.upToDate ? [NOT_PULLED] : []),
-    ...(report.branch.startsWith("ace/learn/") &&
-    !report.pullRequest &&
-    trajectories.some(({ commit }) => commit)
-      ? ["`ace review` steps through what is pending."]
-      : []),
-    ...(dryRun ? [DRY_RUN] : []),
-  ];
+    usage.calls > 0 && describeUsage(usage),
+    foundNothing &&
+      report.reflector === RULES &&
+      "The rules take only plain lessons. A model would find more: see --model.",
+    report.pullRequest && describePublished(report.pullRequest),
+    report.pushed && report.pushed.commits > 0 && !report.pushed.upToDate && NOT_PULLED,
+    report.branch.startsWith("ace/learn/") &&
+      !report.pullRequest &&
+      trajectories.some(({ commit }) => commit) &&
+      "`ace review` steps through what is pending.",
+    dryRun && DRY_RUN,
+  );
 }
 
-function describeResult({
-  source,
-  commit,
-  diagnosis,
-  ops,
-  held,
-  refused,
-}: TrajectoryResult): string[] {
+function describeResult(result: TrajectoryResult): string[] {
+  const { source, commit, diagnosis, ops, held, refused } = result;
   const title = `${paint.bold(oneLine(source.name))} ${paint.dim(`(source ${source.id})`)}`;
   return [
     commit ? `${title} → ${paint.yellow(shortCommit(commit))}` : title,
@@ -117,14 +109,8 @@ function summary(report: LearnReport, uneventful: Uneventful): string {
   return `${counted(countOf(report, uneventful), "trajectory", "trajectories")}: ${said.join(", ")}. ${landed}.`;
 }
 
-export function describeUsage({
-  calls,
-  unusable,
-  inputTokens,
-  cachedTokens,
-  outputTokens,
-  estimated,
-}: Usage): string {
+export function describeUsage(usage: Usage): string {
+  const { calls, unusable, inputTokens, cachedTokens, outputTokens, estimated } = usage;
   const number = (value: number): string => value.toLocaleString("en");
   const cached = cachedTokens > 0 ? ` (${number(cachedTokens)} cached)` : "";
   const wasted = unusable > 0 ? ` (${unusable} with no usable reply)` : "";
@@ -146,13 +132,8 @@ export function describeFailures({ trajectories, errors }: LearnReport): string[
   return [...errors, ...causes];
 }
 
-export function describeEstimate({
-  trajectories,
-  known,
-  calls,
-  inputTokens,
-  outputTokens,
-}: Estimate): string[] {
+export function describeEstimate(estimate: Estimate): string[] {
+  const { trajectories, known, calls, inputTokens, outputTokens } = estimate;
   const [tokensIn, tokensOut] = [inputTokens, outputTokens].map((count) =>
     count.toLocaleString("en"),
   );

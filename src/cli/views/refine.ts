@@ -5,20 +5,12 @@ import { describePublished } from "./branches.js";
 import { DRY_RUN } from "./edit.js";
 import { describeUsage } from "./learn.js";
 import { describeOp } from "./ops.js";
-import { indented, paint } from "./style.js";
+import { indented, lines, paint } from "./style.js";
 
 const MOST_SHOWN = 30;
 
-export function describeRefinement({
-  steps,
-  contradictions,
-  tokens,
-  commits,
-  branch,
-  usage,
-  dryRun,
-  pullRequest,
-}: RefineReport): string[] {
+export function describeRefinement(report: RefineReport): string[] {
+  const { steps, contradictions, tokens, commits, branch, usage, dryRun, pullRequest } = report;
   const more = ({ length }: readonly unknown[]): string[] =>
     length > MOST_SHOWN ? [`  …and ${length - MOST_SHOWN} more, which --json lists.`] : [];
   const changes = steps
@@ -33,7 +25,7 @@ export function describeRefinement({
   const merges = steps.flatMap(({ ops }) => ops.filter(({ op }) => op !== "update"));
   const where =
     commits.length > 0 ? ` ${counted(commits.length, "commit")} on ${oneLine(branch)}.` : "";
-  return [
+  return lines(
     ...(steps.length > 0 ? [...changes, ...more(steps), ""] : []),
     ...(clashes.length > 0
       ? [
@@ -46,12 +38,12 @@ export function describeRefinement({
     steps.length > 0
       ? `Refined: ${summarise(merges)}, from about ${tokens.before} tokens to ${tokens.after}.${where}`
       : "Nothing new to merge or prune.",
-    ...(usage.calls > 0 ? [describeUsage(usage)] : []),
+    usage.calls > 0 && describeUsage(usage),
     ...(pullRequest
       ? [describePublished(pullRequest)]
       : commits.length > 0
         ? ["`ace review` steps through what is pending."]
         : []),
-    ...(dryRun ? [DRY_RUN] : []),
-  ];
+    dryRun && DRY_RUN,
+  );
 }

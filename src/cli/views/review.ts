@@ -4,7 +4,7 @@ import type { ReviewItem } from "../../workflows/review/items.js";
 import type { ReviewReport } from "../../workflows/review/report.js";
 import { describePublished } from "./branches.js";
 import { describeOp } from "./ops.js";
-import { indented, paint } from "./style.js";
+import { indented, lines, paint } from "./style.js";
 
 export const NOTHING_WAITS = "Nothing is waiting for review.";
 const MOST_IDS_SHOWN = 30;
@@ -28,43 +28,35 @@ export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewIt
   });
   const others = ops.filter(({ op }) => op !== "vote");
   const showsText = others.some((op) => "text" in op && op.text === bullet?.text);
-  return [
+  return lines(
     paint.dim(oneLine(`${branch ?? "held"}${from}`)),
     ...(bullet && !showsText
       ? [`  ${paint.bold(`[${oneLine(id)}]`)}`, indented(bullet.text, 4)]
       : []),
     ...others.flatMap(describeOp),
-    ...(total ? [`  ${paint.cyan("votes")} ${total}`] : []),
-    ...(held
-      ? [
-          paint.yellow(
-            "  It is held: it may come from a stranger's text. Accepting puts it in the prompt.",
-          ),
-        ]
-      : []),
-  ];
+    total !== "" && `  ${paint.cyan("votes")} ${total}`,
+    held &&
+      paint.yellow(
+        "  It is held: it may come from a stranger's text. Accepting puts it in the prompt.",
+      ),
+  );
 }
 
-export function describeReview({
-  accepted,
-  rejected,
-  waiting,
-  branch,
-  pullRequests,
-}: ReviewReport): string[] {
+export function describeReview(report: ReviewReport): string[] {
+  const { accepted, rejected, waiting, branch, pullRequests } = report;
   if (accepted.length + rejected.length === 0)
     return [
       waiting > 0
         ? `Nothing was decided. ${counted(waiting, "item")} still waiting.`
         : NOTHING_WAITS,
     ];
-  return [
-    ...(accepted.length > 0 ? [oneLine(`Accepted on ${branch}: ${listed(accepted)}`)] : []),
-    ...(rejected.length > 0 ? [oneLine(`Rejected: ${listed(rejected)}`)] : []),
+  return lines(
+    accepted.length > 0 && oneLine(`Accepted on ${branch}: ${listed(accepted)}`),
+    rejected.length > 0 && oneLine(`Rejected: ${listed(rejected)}`),
     waiting > 0 ? `${counted(waiting, "item")} still waiting.` : "Nothing else is waiting.",
-    ...(accepted.length > 0 && pullRequests.length > 0
-      ? ["What is accepted stays pending until the request is merged."]
-      : []),
+    accepted.length > 0 &&
+      pullRequests.length > 0 &&
+      "What is accepted stays pending until the request is merged.",
     ...pullRequests.map(describePublished),
-  ];
+  );
 }

@@ -21,3 +21,8 @@ export function indented(text: string, spaces: number): string {
 export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
+
+/** Leaves out each line whose condition did not hold. */
+export function lines(...parts: (string | false | null | undefined)[]): string[] {
+  return parts.filter((part) => typeof part === "string");
+}

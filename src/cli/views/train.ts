@@ -4,19 +4,20 @@ import { type GateRefusal, METHOD_NAMES } from "../../measure/training.js";
 import type { Op } from "../../playbook/delta.js";
 import { summarise } from "../../render/changes.js";
 import { counted, oneLine } from "../../text/plain.js";
-import type { TrainReport, TrainRequest } from "../../workflows/train/options.js";
+import type { RoleNames } from "../../workflows/context.js";
+import type { TrainReport } from "../../workflows/train/options.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
 import { describeCrashes, describeGenerator, describeRewriter, taskLine } from "./eval.js";
 import { describeRoles, describeUsage } from "./learn.js";
 import { describeOp } from "./ops.js";
-import { paint } from "./style.js";
+import { lines, paint } from "./style.js";
 
 const MOST_OPS_SHOWN = 30;
 const LIVE_OPS = 4;
 const BAR_WIDTH = 24;
 
 export function describeStart(
-  roles: Parameters<NonNullable<TrainRequest["onStart"]>>[0],
+  roles: RoleNames & { generator: string | null },
   baseline?: Baseline,
 ): string {
   const learning = baseline
@@ -25,16 +26,8 @@ export function describeStart(
   return [describeGenerator(roles.generator), learning].filter(Boolean).join("\n");
 }
 
-export function liveView({
-  done,
-  total,
-  epochs,
-  validations,
-  size,
-  usage,
-  ops,
-  refusals,
-}: TrainReport): string[] {
+export function liveView(report: TrainReport): string[] {
+  const { done, total, epochs, validations, size, usage, ops, refusals } = report;
   const filled = Math.round((Math.min(done, total) / total) * BAR_WIDTH);
   const held = validations.at(-1);
   const latest = ops.filter(({ op }) => op !== "vote").slice(-LIVE_OPS);
@@ -62,23 +55,20 @@ export function describeTraining(report: TrainReport): string[] {
   const { ops, refusals, resumedAt, usage, stopped, done, total } = report;
   const changes = ops.filter(({ op }) => op !== "vote");
   const more = changes.length - MOST_OPS_SHOWN;
-  return [
+  return lines(
     ...describeSetup(report.setup),
     ...changes.slice(0, MOST_OPS_SHOWN).flatMap(describeOp),
-    ...(more > 0 ? [`  …and ${more} more, which \`ace log\` lists.`] : []),
-    ...(changes.length > 0 ? [""] : []),
+    more > 0 && `  …and ${more} more, which \`ace log\` lists.`,
+    changes.length > 0 && "",
     ...refusals.filter(({ after }) => after > resumedAt).flatMap(describeRefusal),
     ...describeCrashes(report.crashes),
     ...describeScores(report),
     ...describeResult(report),
-    ...(usage.calls > 0 ? [describeUsage(usage)] : []),
-    ...(stopped
-      ? [
-          `Stopped${stopped === "error" ? "" : ` at --${stopped}`}, after ${done} of ${total} tasks.${report.dryRun ? "" : " The same command goes on from there."}`,
-        ]
-      : []),
-    ...(report.dryRun ? [DRY_RUN] : []),
-  ];
+    usage.calls > 0 && describeUsage(usage),
+    stopped &&
+      `Stopped${stopped === "error" ? "" : ` at --${stopped}`}, after ${done} of ${total} tasks.${report.dryRun ? "" : " The same command goes on from there."}`,
+    report.dryRun && DRY_RUN,
+  );
 }
 
 function describeRefusal({ after, ops, from, to, gained, lost }: GateRefusal): string[] {
@@ -101,29 +91,19 @@ function describeScores({ epochs, online, validations, val }: TrainReport): stri
         ? `First attempts, epoch ${at + 1}`
         : "First attempts";
   const [first, last] = [validations[0], validations.slice(1).at(-1)];
-  return [
+  return lines(
     ...epochs.flatMap((score, at) =>
       score.total > 0 ? [`${label(at)}: ${describeScore(score)}`] : [],
     ),
-    ...(first ? [`${oneLine(val?.name ?? "")} at the start: ${describeScore(first)}`] : []),
-    ...(last
-      ? [`${oneLine(val?.name ?? "")} after ${counted(last.after, "task")}: ${describeScore(last)}`]
-      : []),
-  ];
+    first && `${oneLine(val?.name ?? "")} at the start: ${describeScore(first)}`,
+    last &&
+      `${oneLine(val?.name ?? "")} after ${counted(last.after, "task")}: ${describeScore(last)}`,
+  );
 }
 
-function describeResult({
-  method,
-  ops,
-  commits,
-  branch,
-  size,
-  dropped,
-  usage,
-  accuracy,
-  refusals,
-  stopped,
-}: TrainReport): string[] {
+function describeResult(report: TrainReport): string[] {
+  const { method, ops, commits, branch, size, dropped, usage, accuracy, refusals, stopped } =
+    report;
   if (method !== "playbook")
     return [
       `The baseline "${METHOD_NAMES[method]}" took ${counted(size.tokens, "token")} of context, and committed nothing.`,

@@ -1,40 +1,46 @@
 import { readFileSync } from "node:fs";
+import { Hono } from "hono";
 import type { Bullet } from "../../playbook/bullet.js";
 import { matching } from "../../render/select.js";
 import { reportSections } from "../../report/sections.js";
 import { STYLE } from "../../report/style.js";
-import { openStore, type StoreOptions } from "../../store/store.js";
+import { openStore } from "../../store/store.js";
 import { builtFile } from "../../system/own-paths.js";
 import { folded } from "../../text/plain.js";
 import { find } from "../../workflows/find.js";
+import type { Reader } from "../../workflows/render.js";
 import { report } from "../../workflows/report.js";
 import { openReview } from "../../workflows/review/review.js";
 import { show } from "../../workflows/story.js";
-import { Reply, type Routes } from "../http/exchange.js";
 import { bulletsPanel, pendingPanel, storyPanel } from "./panels.js";
 import { DASHBOARD_STYLE, SHELL } from "./shell.js";
 
 /** These hold nothing from the repository, so a browser may load them with no token. */
-export function shellRoutes(): Routes {
-  const file = (type: string, content: Buffer): Reply =>
-    new Reply(200, content, { "content-type": `${type}; charset=utf-8` });
-  return {
-    "GET /": () => SHELL,
-    "GET /dashboard.css": () => file("text/css", Buffer.from(STYLE.markup + DASHBOARD_STYLE)),
-    "GET /dashboard.js": () => file("text/javascript", readFileSync(builtFile("dashboard.js"))),
-  };
+export function shellRoutes(): Hono {
+  const typed = (type: string) => ({ "content-type": `${type}; charset=utf-8` });
+  return new Hono()
+    .get("/", ({ html }) => html(SHELL.markup))
+    .get("/dashboard.css", ({ body }) =>
+      body(STYLE.markup + DASHBOARD_STYLE, 200, typed("text/css")),
+    )
+    .get("/dashboard.js", ({ body }) =>
+      body(readFileSync(builtFile("dashboard.js"), "utf8"), 200, typed("text/javascript")),
+    );
 }
 
 /** The server writes each panel, so all text goes through the one template that escapes it. */
-export function dashboardRoutes(options: StoreOptions): Routes {
-  return {
-    "GET /bullets": async ({ query }) =>
-      bulletsPanel(asTyped(await find(options), query.get("q") ?? "")),
-    "GET /story/{id}": async ({ id }) => storyPanel(await show(options, id)),
-    "GET /pending": async () =>
-      pendingPanel((await openReview(await openStore(options), {})).items),
-    "GET /report": async () => reportSections(await report(options)),
-  };
+export function dashboardRoutes(options: Reader): Hono {
+  return new Hono()
+    .get("/bullets", async ({ req, html }) =>
+      html(bulletsPanel(asTyped(await find(options), req.query("q") ?? "")).markup),
+    )
+    .get("/story/:id", async ({ req, html }) =>
+      html(storyPanel(await show(options, req.param("id"))).markup),
+    )
+    .get("/pending", async ({ html }) =>
+      html(pendingPanel((await openReview(await openStore(options), {})).items).markup),
+    )
+    .get("/report", async ({ html }) => html(reportSections(await report(options)).markup));
 }
 
 /** A word that is only half typed matches none by relevance, so plain containment counts too. */

@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AceError, isAceError, messageOf } from "../../errors.js";
 import type { Repository } from "../../git/repository.js";
+import { DEFAULT_BASE_URL } from "../../model/backends.js";
+import { opsIn } from "../../playbook/ops.js";
 import { summarise } from "../../render/changes.js";
 import { withLock } from "../../store/lock.js";
 import { openStore } from "../../store/store.js";
 import { learn } from "../../workflows/learn/learn.js";
 import { logsAt } from "../../workflows/logs.js";
-import { DEFAULT_BASE_URL } from "../../workflows/models.js";
 import { type Arrival, hookModel, inboxOf, noteError, writeNote } from "./state.js";
 
 export interface Drained {
@@ -64,23 +65,15 @@ async function learnArrival(
         "usage",
         `OPENAI_BASE_URL has changed. Run \`ace hook install ${agent}\` again, to say where logs may go.`,
       );
-    const report = await learn(
-      store,
-      logsAt([transcript], cwd, () => []),
-      {
-        cwd,
-        env: {
-          ...env,
-          OPENAI_BASE_URL: baseUrl && baseUrl !== DEFAULT_BASE_URL ? baseUrl : env.OPENAI_BASE_URL,
-        },
-        settings: { ...chosen, review: true },
-      },
-    );
+    const server = baseUrl && baseUrl !== DEFAULT_BASE_URL ? baseUrl : env.OPENAI_BASE_URL;
+    const logs = logsAt([transcript], cwd, () => []);
+    const request = { cwd, env: { ...env, OPENAI_BASE_URL: server }, mayBeEmpty: true };
+    const report = await learn(store, { logs }, { ...request, flags: { ...chosen, review: true } });
     const failed = report.trajectories.filter(({ error }) => error);
-    const faults = report.errors.filter((error) => !/holds no conversation|is empty\./.test(error));
+
     return {
-      summary: summarise(report.trajectories.flatMap(({ ops }) => ops)),
-      error: failed[0]?.error ?? faults[0] ?? null,
+      summary: summarise(opsIn(report.trajectories)),
+      error: failed[0]?.error ?? report.errors[0] ?? null,
       isFinal: failed.every(({ queued }) => queued),
     };
   } catch (error) {

@@ -1,17 +1,18 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { currentBranch } from "../../branches/target.js";
 import { AceError } from "../../errors.js";
-import { currentRef } from "../../git/refs.js";
 import { readSetting } from "../../git/repository.js";
 import { writeSetting } from "../../git/write-setting.js";
-import { checkWritable } from "../../store/land.js";
+import { DEFAULT_BASE_URL } from "../../model/backends.js";
 import { confinedPath } from "../../store/location.js";
-import { type Setup, setUpIfMissing } from "../../store/setup.js";
+import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { builtFile, isFromNpx, shellWord } from "../../system/own-paths.js";
-import { decode, encode, encodingOf } from "../../text/encoding.js";
-import { DEFAULT_BASE_URL, Models, NO_MODEL } from "../../workflows/models.js";
+import { decode, encodeLike } from "../../text/encoding.js";
+import { contextOf } from "../../workflows/context.js";
+import { NO_MODEL } from "../../workflows/settings.js";
 import { AGENTS, type AgentName, PERSONAL_SETTINGS } from "./agents.js";
 import { SettingsFile } from "./settings-file.js";
 import { type HookModel, modelNote, writeNote } from "./state.js";
@@ -76,10 +77,7 @@ function openSettings({ root }: Store, file: string) {
     if (dryRun) return true;
     const mode = statSync(path, { throwIfNoEntry: false })?.mode;
     if (settings.isEmpty()) rmSync(path);
-    else
-      writeAtomically(path, encode(settings.toString(), bytes ? encodingOf(bytes) : "utf-8"), {
-        mode,
-      });
+    else writeAtomically(path, encodeLike(settings.toString(), bytes), { mode });
     return true;
   };
   return { settings, save };
@@ -112,9 +110,7 @@ export async function install(
       { type: "command", command: commandFor(store, agent), timeout },
       oursFor(store, agent),
     );
-  const destination = { ref: await currentRef(store.repo), dryRun };
-  await checkWritable(store, destination);
-  const setup = await setUpIfMissing(store, destination);
+  const { setup } = await currentBranch(store, { dryRun });
   if (!dryRun) {
     writeNote(store.repo, modelNote(agent, store.path), chosen);
     await registerAlias(store);
@@ -153,10 +149,8 @@ async function chooseModel(
       chosen,
       description: `${model}, with the OPENAI_API_KEY and OPENAI_BASE_URL that the agent runs with`,
     };
-  const opened = await new Models(chosen, { ...store, cwd: store.root, env }).open(
-    "reflectorModel",
-  );
-  return { chosen, description: opened?.description ?? null };
+  const { modelFor } = contextOf(store, { flags: chosen, cwd: store.root, env });
+  return { chosen, description: (await modelFor("reflector"))?.description ?? null };
 }
 
 /** An agent started from a desktop often has a shorter PATH than the shell that ran `install`. */

@@ -65,17 +65,15 @@ function homeOf(folder: string, playbook: string | undefined): string | undefine
 async function respond(event: JsonObject, call: HookCall, repo: Repository): Promise<JsonObject> {
   const name = asString(event.hook_event_name) ?? "";
   const location = locatePlaybook(call.cwd, call.playbook);
-  const onTrial = playbookOnTrial(call.env, call);
-  const context = (text: string): JsonObject =>
-    text ? { hookSpecificOutput: { hookEventName: name, additionalContext: text } } : {};
-  // A run that is being measured gets the playbook on trial, and must not teach.
-  if (onTrial !== null) return name === "SessionStart" ? context(onTrial) : {};
-  if (ENDS.includes(name)) queue(event, call, location, repo);
-  if (inboxOf(repo).keys().length > 0) drainInBackground(repo);
+  // A run that is being measured must not teach.
+  if (!playbookOnTrial(call.env, call)) {
+    if (ENDS.includes(name)) queue(event, call, location, repo);
+    if (inboxOf(repo).keys().length > 0) drainInBackground(repo);
+  }
   if (!STARTS.includes(name)) return {};
   const { contextFor, waitingNotice } = await import("./start.js");
   const open = { ...call, warn: (message: string) => noteError(repo, message) };
-  const { text, leftOut } = await contextFor(open, location, asString(event.prompt));
+  const { text, leftOut } = await contextFor(open, location.root, asString(event.prompt));
   const late = sleep(COUNTING_MS, "", { ref: false });
   const notices =
     name === "SessionStart"
@@ -85,7 +83,8 @@ async function respond(event: JsonObject, call: HookCall, repo: Repository): Pro
         ]
       : [];
   const systemMessage = notices.filter(Boolean).join("\n");
-  return { ...context(text), ...(systemMessage && { systemMessage }) };
+  const hookSpecificOutput = { hookEventName: name, additionalContext: text };
+  return { ...(text && { hookSpecificOutput }), ...(systemMessage && { systemMessage }) };
 }
 
 function queue(

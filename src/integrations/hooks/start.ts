@@ -1,22 +1,13 @@
 import { loadConfig } from "../../config/load.js";
 import { isExpected } from "../../errors.js";
-import type { Location } from "../../store/location.js";
 import { openStore, type StoreOptions } from "../../store/store.js";
 import { counted } from "../../text/plain.js";
-import { type Rendering, renderPrompt } from "../../workflows/render.js";
+import { playbookForAgent, type Reader, type Rendering } from "../../workflows/render.js";
 import { CONTEXT } from "./agents.js";
 
-export async function contextFor(
-  open: StoreOptions,
-  { root }: Location,
-  query?: string,
-): Promise<Rendering> {
-  const { budget = CONTEXT.tokens } = await loadConfig(root);
-  return renderPrompt(
-    open,
-    { query, budget: Math.min(budget, CONTEXT.tokens) },
-    { bytes: CONTEXT.bytes },
-  );
+export async function contextFor(open: Reader, root: string, query?: string): Promise<Rendering> {
+  const budget = Math.min((await loadConfig(root)).budget ?? CONTEXT.tokens, CONTEXT.tokens);
+  return playbookForAgent(open, { query, budget }, { bytes: CONTEXT.bytes });
 }
 
 /** For the user, and not the model. Empty when no lesson waits. */

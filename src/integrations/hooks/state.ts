@@ -3,7 +3,7 @@ import { Queue } from "../../store/queue.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { shortHash } from "../../text/hash.js";
 import { parseIfJson } from "../../text/json.js";
-import type { ModelChoice } from "../../workflows/model-choice.js";
+import type { Flags } from "../../workflows/settings.js";
 
 /** A log that an agent has finished. Only its path is kept, as there is no time to redact it. */
 export interface Arrival {
@@ -21,7 +21,7 @@ export function inboxOf(repo: Repository): Queue<Arrival> {
 }
 
 /** The model that one person chose for one agent's hooks. It never travels with a clone. */
-export interface HookModel extends Pick<ModelChoice, "model" | "modelCommand" | "timeout"> {
+export interface HookModel extends Pick<Flags, "model" | "modelCommand" | "timeout"> {
   baseUrl?: string;
 }
 

@@ -1,30 +1,30 @@
+import { Hono } from "hono";
 import * as z from "zod";
 import { AceError } from "../../errors.js";
 import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
 import { git } from "../../git/repository.js";
 import type { Op } from "../../playbook/delta.js";
+import { opsIn } from "../../playbook/ops.js";
 import { writePlaybook } from "../../playbook/parse.js";
 import { bySection } from "../../render/render.js";
-import { openStore, type StoreOptions } from "../../store/store.js";
+import { openStore, type Store, type StoreOptions } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, parseIfJson } from "../../text/json.js";
+import type { Invocation } from "../../workflows/context.js";
 import { add, vote } from "../../workflows/edit.js";
 import { find } from "../../workflows/find.js";
-import type { LearnSettings } from "../../workflows/learn/job.js";
-import { learnOrThrow, logOf } from "../../workflows/learn-given.js";
+import { learnOrThrow } from "../../workflows/learn/learn.js";
+import { logOf } from "../../workflows/logs.js";
 import { readPlaybook } from "../../workflows/read.js";
 import { recordsVersion } from "../../workflows/records.js";
 import { prune } from "../../workflows/refine/prune.js";
-import { renderPrompt } from "../../workflows/render.js";
+import { playbookForAgent } from "../../workflows/render.js";
 import { report } from "../../workflows/report.js";
 import { applyDecisions, decisionsFrom, openReview } from "../../workflows/review/review.js";
 import { show } from "../../workflows/story.js";
-import { bodyAs, queryAs, Reply, type Routes } from "./exchange.js";
+import { bodyAs, bytesOf, queryAs } from "./exchange.js";
 
-export interface ApiOptions extends StoreOptions {
-  settings: LearnSettings;
-  env: NodeJS.ProcessEnv;
-}
+export type ApiOptions = StoreOptions & Invocation;
 
 const text = z.string().optional();
 const names = z.union([z.string(), z.array(z.string())]).optional();
@@ -70,99 +70,77 @@ const REVIEW = z.strictObject({
 const MOST_WRITES_KEPT = 50;
 
 /** The routes under /api/context. Each write is a commit on the current branch. */
-export function apiRoutes(options: ApiOptions): Routes {
+export function apiRoutes(options: ApiOptions): Hono {
   const startedAt = new Date().toISOString();
   const writes: { at: string; route: string; ops: Op[] }[] = [];
-  const noted = <Result>(route: string, ops: Op[], result: Result, isDry?: boolean): Result => {
-    if (!isDry && ops.length > 0)
-      writes.splice(
-        0,
-        writes.push({ at: new Date().toISOString(), route, ops }) - MOST_WRITES_KEPT,
-      );
-    return result;
+  const note = (route: string, ops: Op[], { dryRun }: { dryRun?: boolean }): void => {
+    if (dryRun || ops.length === 0) return;
+    writes.push({ at: new Date().toISOString(), route, ops });
+    writes.splice(0, writes.length - MOST_WRITES_KEPT);
   };
-  return {
-    async "GET /playbook"() {
-      const {
-        location,
-        playbook: { bullets },
-      } = await readPlaybook(options);
-      return {
-        name: location.name,
-        path: location.path,
-        sections: [...bySection(bullets).keys()],
-        bullets,
-      };
-    },
-    "GET /playbook/items": (request) => find(options, queryAs(ITEMS, request)),
-    async "GET /playbook/items/{id}"({ id }) {
-      const { bullet, ...story } = await show(options, id);
-      return new Reply(bullet ? 200 : 410, { ...bullet, ...story });
-    },
-    "GET /playbook/context": (request) => renderPrompt(options, queryAs(CONTEXT, request)),
-    "GET /session": async () => ({ startedAt, ...(await presentState(options)), writes }),
-    "GET /learning/report": () => report(options),
-    "GET /review": async () => (await openReview(await openStore(options), {})).items,
+  const store = (): Promise<Store> => openStore(options);
+  const api = new Hono();
+  api.get("/playbook", async ({ json }) => {
+    const { location, playbook } = await readPlaybook(options);
+    const [{ name, path }, { bullets }] = [location, playbook];
+    return json({ name, path, sections: [...bySection(bullets).keys()], bullets });
+  });
+  api.get("/playbook/items", async ({ req, json }) =>
+    json(await find(options, queryAs(ITEMS, req))),
+  );
+  api.get("/playbook/items/:id", async ({ req, json }) => {
+    const { bullet, ...story } = await show(options, req.param("id"));
+    return json({ ...bullet, ...story }, bullet ? 200 : 410);
+  });
+  api.get("/playbook/context", async ({ req, json }) =>
+    json(await playbookForAgent(options, queryAs(CONTEXT, req))),
+  );
+  api.get("/session", async ({ json }) =>
+    json({ startedAt, ...(await presentState(options)), writes }),
+  );
+  api.get("/learning/report", async ({ json }) => json(await report(options)));
+  api.get("/review", async ({ json }) => json((await openReview(await store(), {})).items));
 
-    async "POST /playbook/feedback"(request) {
-      const body = { ...bodyAs(FEEDBACK, request), ...queryAs(WRITE, request) };
-      const result = await vote(
-        await openStore(options),
-        body.id,
-        body.helpful ? "helpful" : "harmful",
-        body,
-      );
-      return noted("playbook/feedback", result.ops, result, body.dryRun);
-    },
-    async "POST /playbook/insights"(request) {
-      const body = { ...bodyAs(INSIGHT, request), ...queryAs(WRITE, request) };
-      const result = await add(await openStore(options), body.text, body);
-      return noted("playbook/insights", result.ops, result, body.dryRun);
-    },
-    async "POST /playbook/prune"(request) {
-      const body = { ...bodyAs(PRUNE, request), ...queryAs(WRITE, request) };
-      const result = await prune(await openStore(options), body);
-      return noted(
-        "playbook/prune",
-        result.steps.flatMap(({ ops }) => ops),
-        result,
-        body.dryRun,
-      );
-    },
-    async "POST /learn"(request) {
-      const query = queryAs(LEARN, request);
-      if (
-        /^\s*\{/.test(request.body.toString("utf8", 0, 99)) &&
-        "dryRun" in asObject(parseIfJson(request.body.toString()))
-      )
-        throw new AceError("usage", "The body is the log itself. Put dryRun in the query.");
-      const result = await learnOrThrow(
-        await openStore(options),
-        [logOf(request.body, query.name ?? "http")],
-        { ...options, ...query },
-      );
-      const hasFailed = result.trajectories.some(({ status }) => status === "failed");
-      return noted(
-        "learn",
-        result.trajectories.flatMap(({ ops }) => ops),
-        new Reply(hasFailed ? 502 : 200, result),
-        query.dryRun,
-      );
-    },
-    async "POST /review"(request) {
-      const { reason: why, ...choices } = bodyAs(REVIEW, request);
-      const store = await openStore(options);
-      const write = queryAs(WRITE, request);
-      const review = await openReview(store, write);
-      const result = await applyDecisions(
-        store,
-        review,
-        decisionsFrom(review, { ...choices, why }),
-        write,
-      );
-      return noted("review", result.ops, result, write.dryRun);
-    },
-  };
+  api.post("/playbook/feedback", async ({ req, json }) => {
+    const body = { ...(await bodyAs(FEEDBACK, req)), ...queryAs(WRITE, req) };
+    const result = await vote(await store(), body.id, body.helpful ? "helpful" : "harmful", body);
+    note("playbook/feedback", result.ops, body);
+    return json(result);
+  });
+  api.post("/playbook/insights", async ({ req, json }) => {
+    const body = { ...(await bodyAs(INSIGHT, req)), ...queryAs(WRITE, req) };
+    const result = await add(await store(), body.text, body);
+    note("playbook/insights", result.ops, body);
+    return json(result);
+  });
+  api.post("/playbook/prune", async ({ req, json }) => {
+    const body = { ...(await bodyAs(PRUNE, req)), ...queryAs(WRITE, req) };
+    const result = await prune(await store(), body);
+    note("playbook/prune", opsIn(result.steps), body);
+    return json(result);
+  });
+  api.post("/learn", async ({ req, json }) => {
+    const [body, query] = [await bytesOf(req), queryAs(LEARN, req)];
+    if (
+      /^\s*\{/.test(body.toString("utf8", 0, 99)) &&
+      "dryRun" in asObject(parseIfJson(body.toString()))
+    )
+      throw new AceError("usage", "The body is the log itself. Put dryRun in the query.");
+    const logs = [logOf(body, query.name ?? "http")];
+    const result = await learnOrThrow(await store(), logs, { ...options, ...query });
+    note("learn", opsIn(result.trajectories), query);
+    return json(result, result.trajectories.some(({ status }) => status === "failed") ? 502 : 200);
+  });
+  api.post("/review", async ({ req, json }) => {
+    const { reason: why, ...choices } = await bodyAs(REVIEW, req);
+    const [opened, write] = [await store(), queryAs(WRITE, req)];
+    const review = await openReview(opened, write);
+    const decisions = decisionsFrom(review, { ...choices, why });
+    const result = await applyDecisions(opened, review, decisions, write);
+    note("review", result.ops, write);
+    return json(result);
+  });
+  return api;
 }
 
 /** `version` changes with anything that a reader of the other routes could see. */
@@ -175,18 +153,13 @@ async function presentState(options: StoreOptions): Promise<object> {
     git(repo, ["for-each-ref", "refs/heads/ace", "refs/remotes/*/ace/**"]),
     readPlaybook(options),
   ]);
-  const version = shortHash(
-    ref,
-    String(head),
-    branches,
-    writePlaybook(playbook),
-    recordsVersion(store),
-  );
+  const seen = [ref, String(head), branches, writePlaybook(playbook), recordsVersion(store)];
+  const bullets = playbook.bullets.length;
   return {
     playbook: store.path,
     branch: branchName(ref),
     head,
-    bullets: playbook.bullets.length,
-    version,
+    bullets,
+    version: shortHash(...seen),
   };
 }

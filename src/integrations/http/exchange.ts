@@ -1,54 +1,14 @@
-import type { IncomingMessage } from "node:http";
+import type { HonoRequest } from "hono";
 import type * as z from "zod";
-import { AceError, type ErrorCode } from "../../errors.js";
+import { AceError } from "../../errors.js";
 import { LIMITS, overNesting, overSize } from "../../limits.js";
 import { describeIssue, isTooDeep, parseIfJson } from "../../text/json.js";
 
-export interface Request {
-  /** What stood for `{id}` in the route. */
-  id: string;
-  query: URLSearchParams;
-  body: Buffer;
-}
-
-/** A handler returns this, markup, or a value to be sent as JSON with a 200. */
-export class Reply {
-  constructor(
-    readonly status: number,
-    readonly body: unknown,
-    readonly headers: Record<string, string> = {},
-  ) {}
-}
-
-/** By method and path, such as `GET /items/{id}`. */
-export type Routes = Record<string, (request: Request) => unknown>;
-
-export function refusal(
-  status: number,
-  code: string,
-  message: string,
-  headers?: Reply["headers"],
-): Reply {
-  return new Reply(status, { error: { code, message } }, headers);
-}
-
-export const STATUSES: Partial<Record<ErrorCode, number>> = {
-  usage: 400,
-  "bad-input": 400,
-  "no-trajectory": 400,
-  "unknown-format": 400,
-  "not-found": 404,
-  "no-playbook": 404,
-  "repository-busy": 409,
-  "over-limit": 413,
-  "model-failed": 502,
-};
-
-export async function readBody(incoming: IncomingMessage): Promise<Buffer> {
-  const chunks: Buffer[] = [];
+export async function bytesOf({ raw }: HonoRequest): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
   let size = 0;
-  // The rest is read and dropped, or the client would meet a reset in place of the refusal.
-  for await (const chunk of incoming) {
+  // hono's own limit answers at once, and the client would meet a reset in place of the refusal.
+  for await (const chunk of raw.body ?? []) {
     size += chunk.length;
     if (size <= LIMITS.httpBodyBytes) chunks.push(chunk);
   }
@@ -62,9 +22,13 @@ function checked<Value>(schema: z.ZodType<Value>, value: unknown, what: string):
   throw new AceError("usage", `${what}: ${describeIssue(parsed.error)}.`);
 }
 
-export function bodyAs<Value>(schema: z.ZodType<Value>, { body }: Request): Value {
-  const json = body.length > 0 ? parseIfJson(body.toString()) : {};
-  if (json === undefined && isTooDeep(body.toString())) throw overNesting("The body");
+export async function bodyAs<Value>(
+  schema: z.ZodType<Value>,
+  request: HonoRequest,
+): Promise<Value> {
+  const body = (await bytesOf(request)).toString();
+  const json = body ? parseIfJson(body) : {};
+  if (json === undefined && isTooDeep(body)) throw overNesting("The body");
   if (json === undefined) throw new AceError("usage", "The body is not JSON.");
   return checked(schema, json, "The body");
 }
@@ -72,9 +36,8 @@ export function bodyAs<Value>(schema: z.ZodType<Value>, { body }: Request): Valu
 /**
  * A name may be written `minHelpful`, `min_helpful` or `min-helpful`. One given twice is a list.
  */
-export function queryAs<Value>(schema: z.ZodType<Value>, { query }: Request): Value {
-  const fields = [...query.keys()].map((key) => {
-    const values = query.getAll(key);
+export function queryAs<Value>(schema: z.ZodType<Value>, request: HonoRequest): Value {
+  const fields = Object.entries(request.queries()).map(([key, values]) => {
     const name =
       key === "q" ? "query" : key.replace(/[-_](\w)/g, (_, letter: string) => letter.toUpperCase());
     return [name, values.length > 1 ? values : values[0] || undefined];

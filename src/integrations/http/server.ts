@@ -1,16 +1,15 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import querystring from "node:querystring";
-import { AceError, isSystemError, messageOf } from "../../errors.js";
-import { Html } from "../../report/html.js";
+import { getRequestListener } from "@hono/node-server";
+import { Hono, type MiddlewareHandler } from "hono";
+import { AceError, type ErrorCode, isSystemError, messageOf } from "../../errors.js";
 import { openStore } from "../../store/store.js";
 import { onceEach } from "../../text/once-each.js";
 import { readPlaybook } from "../../workflows/read.js";
 import { dashboardRoutes, shellRoutes } from "../dashboard/routes.js";
 import { type ApiOptions, apiRoutes } from "./api.js";
-import { Reply, type Routes, readBody, refusal, STATUSES } from "./exchange.js";
 
 const LOOPBACK = "127.0.0.1";
 const DEFAULT_PORT = 7411;
@@ -23,52 +22,65 @@ const HEADERS = {
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
 };
 
+const STATUSES: Partial<Record<ErrorCode, number>> = {
+  usage: 400,
+  "bad-input": 400,
+  "no-trajectory": 400,
+  "unknown-format": 400,
+  "not-found": 404,
+  "no-playbook": 404,
+  "repository-busy": 409,
+  "over-limit": 413,
+  "model-failed": 502,
+};
+
 /** `madeToken` is null when `ACE_TOKEN` gave one, which is then never shown. */
 export async function serve(
-  options: ApiOptions & { port?: number },
+  given: ApiOptions & { port?: number },
 ): Promise<{ url: string; madeToken: string | null }> {
-  await openStore(options);
-  await readPlaybook(options);
+  await openStore(given);
+  await readPlaybook(given);
   // The dashboard polls, and would repeat a warning for ever.
-  const warn = onceEach(options.warn);
+  const options = { ...given, warn: onceEach(given.warn) };
   const token = options.env.ACE_TOKEN || randomBytes(24).toString("hex");
-  const open = shellRoutes();
-  const guarded = {
-    ...under("/api/context", apiRoutes({ ...options, warn })),
-    ...under("/dashboard", dashboardRoutes({ ...options, warn })),
-  };
-  const server = createServer((incoming, response) => {
-    const answer = async (): Promise<unknown> => {
-      const url = new URL(
-        `http://${LOOPBACK}${incoming.url?.startsWith("/") ? incoming.url : "/"}`,
-      );
-      const isOpen = `${incoming.method} ${url.pathname}` in open;
-      return (
-        whyForeign(incoming) ??
-        (isOpen ? null : whyUnknown(incoming, token)) ??
-        route(isOpen ? open : guarded, incoming, url)
-      );
-    };
-    void answer()
-      .catch((error) => failure(error, warn))
-      .then((reply) => send(response, reply));
+  const server = createServer();
+  const port = await listen(server, options.port);
+  const app = new Hono({ strict: false })
+    .use(checkOrigin(port))
+    .route("/", shellRoutes())
+    .use(checkToken(token))
+    .route("/api/context", apiRoutes(options))
+    .route("/dashboard", dashboardRoutes(options));
+  app.notFound(({ req: { path } }) => {
+    const isRouted = (method: string): boolean =>
+      app.router.match(method, path)[0].some(([[, route]]) => route.method === method);
+    const allow = ["GET", "POST"].filter(isRouted).join(", ");
+    return allow
+      ? refusal(405, "wrong-method", `This route takes ${allow}.`, { allow })
+      : refusal(404, "no-route", `There is no route ${path}.`);
   });
-  await listen(server, options.port);
-  return {
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`,
-    madeToken: options.env.ACE_TOKEN ? null : token,
-  };
+  app.onError((error) => {
+    const status = error instanceof AceError ? STATUSES[error.code] : undefined;
+    if (!status) options.warn(messageOf(error));
+    return refusal(
+      status ?? 500,
+      error instanceof AceError ? error.code : "internal",
+      error.message,
+    );
+  });
+  // The model's client needs the real Request and Response.
+  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  server.on("request", (incoming, response) => {
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    void answer(incoming, response);
+  });
+  return { url: `http://${LOOPBACK}:${port}`, madeToken: options.env.ACE_TOKEN ? null : token };
 }
 
-function under(prefix: string, routes: Routes): Routes {
-  return Object.fromEntries(
-    Object.entries(routes).map(([key, handle]) => [key.replace(" ", ` ${prefix}`), handle]),
-  );
-}
-
-async function listen(server: Server, port: number | undefined): Promise<void> {
+async function listen(server: Server, port: number | undefined): Promise<number> {
   try {
     await once(server.listen(port ?? DEFAULT_PORT, LOOPBACK), "listening");
+    return (server.address() as AddressInfo).port;
   } catch (error) {
     if (!isSystemError(error, "EADDRINUSE")) throw error;
     if (port === undefined) return listen(server, 0);
@@ -77,59 +89,29 @@ async function listen(server: Server, port: number | undefined): Promise<void> {
 }
 
 /** A page on another site can send requests here, or point its own name at this address. */
-function whyForeign({ headers: { host = "", origin }, socket }: IncomingMessage): Reply | null {
-  const own = [LOOPBACK, "localhost"].map(
-    (name) => new URL(`http://${name}:${socket.localPort}`).host,
-  );
-  if (!own.includes(host.toLowerCase()))
-    return refusal(403, "foreign-host", `The Host must be ${own.join(" or ")}.`);
-  const isOwn = origin === undefined || own.some((each) => origin === `http://${each}`);
-  return isOwn ? null : refusal(403, "foreign-origin", "Requests from other sites are refused.");
+function checkOrigin(port: number): MiddlewareHandler {
+  const own = [LOOPBACK, "localhost"].map((name) => new URL(`http://${name}:${port}`).host);
+  return async ({ req }, next) => {
+    const { host = "", origin } = req.header();
+    if (!own.includes(host.toLowerCase()))
+      return refusal(403, "foreign-host", `The Host must be ${own.join(" or ")}.`);
+    if (origin === undefined || own.some((each) => origin === `http://${each}`)) return next();
+    return refusal(403, "foreign-origin", "Requests from other sites are refused.");
+  };
 }
 
-function whyUnknown({ headers }: IncomingMessage, token: string): Reply | null {
+/** hono's own refuses a token with characters that `ACE_TOKEN` may have. */
+function checkToken(token: string): MiddlewareHandler {
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
-  if (timingSafeEqual(digest(given), digest(token))) return null;
-  return refusal(401, "no-token", "Send `Authorization: Bearer` with the token.", {
-    "www-authenticate": "Bearer",
-  });
-}
-
-async function route(
-  routes: Routes,
-  incoming: IncomingMessage,
-  { pathname, searchParams: query }: URL,
-): Promise<unknown> {
-  const last = pathname.lastIndexOf("/");
-  const paths = [pathname.replace(/(?<=.)\/$/, ""), `${pathname.slice(0, last)}/{id}`];
-  const handlerFor = (method = ""): Routes[string] | undefined =>
-    paths.map((path) => routes[`${method} ${path}`]).find(Boolean);
-  const handle = handlerFor(incoming.method);
-  if (handle)
-    return handle({
-      id: querystring.unescape(pathname.slice(last + 1)),
-      query,
-      body: await readBody(incoming),
+  return async ({ req }, next) => {
+    const given = /^Bearer +(.+)$/i.exec(req.header("authorization") ?? "")?.[1] ?? "";
+    if (timingSafeEqual(digest(given), digest(token))) return next();
+    return refusal(401, "no-token", "Send `Authorization: Bearer` with the token.", {
+      "www-authenticate": "Bearer",
     });
-  const allow = ["GET", "POST"].filter(handlerFor).join(", ");
-  return allow
-    ? refusal(405, "wrong-method", `This route takes ${allow}.`, { allow })
-    : refusal(404, "no-route", `There is no route ${pathname}.`);
+  };
 }
 
-function failure(error: unknown, warn: (message: string) => void): Reply {
-  const code = error instanceof AceError ? error.code : "internal";
-  const status = error instanceof AceError ? STATUSES[error.code] : undefined;
-  if (!status) warn(messageOf(error));
-  return refusal(status ?? 500, code, messageOf(error));
-}
-
-function send(response: ServerResponse, reply: unknown): void {
-  const { status, body, headers } = reply instanceof Reply ? reply : new Reply(200, reply);
-  const type = body instanceof Html ? "text/html" : "application/json";
-  response.writeHead(status, { ...HEADERS, "content-type": `${type}; charset=utf-8`, ...headers });
-  response.end(
-    body instanceof Html ? body.markup : Buffer.isBuffer(body) ? body : JSON.stringify(body),
-  );
+function refusal(status: number, code: string, message: string, headers = {}): Response {
+  return Response.json({ error: { code, message } }, { status, headers });
 }

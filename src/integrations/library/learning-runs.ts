@@ -1,6 +1,6 @@
 import { isAceError, messageOf } from "../../errors.js";
 import type { TrajectoryInput } from "../../trajectory/schema.js";
-import type { LearnReport } from "../../workflows/learn/job.js";
+import type { LearnReport } from "../../workflows/learn/report.js";
 import type { RenderOptions } from "../../workflows/render.js";
 import type { LearnOptions } from "./options.js";
 import type { Recorder } from "./recorder.js";

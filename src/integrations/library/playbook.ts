@@ -1,34 +1,36 @@
 // The published types name Node's own, which a user's tsconfig.json may not load.
 /// <reference types="node" preserve="true" />
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { AceError } from "../../errors.js";
-import { playbookOnTrial } from "../../measure/on-trial.js";
 import type { Bullet } from "../../playbook/bullet.js";
 import { locatePlaybook } from "../../store/location.js";
-import { openStore, type Store, type StoreOptions as Where } from "../../store/store.js";
+import { openStore, type Store } from "../../store/store.js";
 import { asObject } from "../../text/json.js";
 import type { EditReport } from "../../workflows/edit.js";
 import { find, type Search } from "../../workflows/find.js";
-import type { LearnReport } from "../../workflows/learn/job.js";
+import type { LearnReport } from "../../workflows/learn/report.js";
 import type { EvalReport } from "../../workflows/measure/evaluate.js";
 import type { RefineReport } from "../../workflows/refine/refine.js";
-import { type RenderOptions, renderPrompt } from "../../workflows/render.js";
+import { playbookForAgent, type Reader, type RenderOptions } from "../../workflows/render.js";
 import type { RevertReport } from "../../workflows/revert.js";
+import { flagsIn } from "../../workflows/settings.js";
 import type { TrainReport } from "../../workflows/train/options.js";
+import { trialEnv } from "./in-trial.js";
 import { LearningRuns, type WrapOptions } from "./learning-runs.js";
 import type {
   AddOptions,
   EvalOptions,
   LearnInput,
   LearnOptions,
+  MethodName,
   OpenOptions,
   RefineOptions,
   Tasks,
   TrainOptions,
   WriteOptions,
 } from "./options.js";
-import { checkOptions, settingsOf } from "./settings.js";
 import { type RunContext, type WrappedFunction, wrap } from "./wrap.js";
 
 /** Each call reads the repository afresh, and does what the command of its name does. */
@@ -64,48 +66,56 @@ export async function openPlaybook(options: OpenOptions = {}): Promise<Playbook>
   return playbookOf(opened);
 }
 
-export class LibraryHandle implements Where {
+export class LibraryHandle implements Reader {
   readonly cwd: string;
-  readonly env: NodeJS.ProcessEnv;
   readonly playbook: string | undefined;
   readonly warn: (message: string) => void;
 
   constructor(readonly defaults: OpenOptions) {
     this.cwd = resolve(defaults.cwd ?? ".");
-    this.env = defaults.env ?? process.env;
     this.playbook = defaults.playbook;
     this.warn = defaults.onWarning ?? ((message) => process.emitWarning(message, "AceWarning"));
+  }
+
+  get env(): NodeJS.ProcessEnv {
+    return { ...(this.defaults.env ?? process.env), ...trialEnv(this) };
   }
 
   store(): Promise<Store> {
     return openStore(this);
   }
 
-  /** What a workflow that may call a model is given. */
-  around(options: LearnOptions) {
-    return { cwd: this.cwd, env: this.env, settings: settingsOf(this.defaults, options) };
+  /** A call's own options come before those that the playbook was opened with. */
+  async request<Options extends Pick<OpenOptions, "model">>(method: MethodName, options: Options) {
+    await checkOptions("open", this.defaults);
+    await checkOptions(method, options);
+    const given = Object.entries(options).filter(([, value]) => (value ?? null) !== null);
+    const { model, ...merged }: OpenOptions = { ...this.defaults, ...Object.fromEntries(given) };
+    const chosen = typeof model === "function" ? { modelFunction: model } : { model };
+    const { cwd, env, playbook, warn } = this;
+    return { ...options, cwd, env, playbook, warn, flags: flagsIn({ ...merged, ...chosen }) };
   }
+}
+
+/** zod is loaded only for a call that has options. */
+async function checkOptions(method: MethodName, options: object): Promise<void> {
+  if (Object.keys(options).length > 0) (await import("./options.js")).checkOptions(method, options);
 }
 
 export function playbookOf(opened: LibraryHandle): Playbook {
   const { cwd, warn } = opened;
   const playbook: Playbook = {
     async render(options = {}) {
-      checkOptions(options);
-      return (
-        (options.rev ? null : playbookOnTrial(opened.env, opened)) ??
-        (await renderPrompt(opened, options)).text
-      );
+      await checkOptions("read", options);
+      return (await playbookForAgent(opened, options)).text;
     },
     async list(search = {}) {
-      checkOptions(search);
+      await checkOptions("read", search);
       return find(opened, search);
     },
     async learn(input, options = {}) {
-      const [{ learnOrThrow, logOf }, { logsAt }] = await Promise.all([
-        import("../../workflows/learn-given.js"),
-        import("../../workflows/logs.js"),
-      ]);
+      const { learnOrThrow } = await import("../../workflows/learn/learn.js");
+      const { logOf, logsAt } = await import("../../workflows/logs.js");
       if (
         typeof input === "string" &&
         /^[^\n\0]{1,1000}$/.test(input) &&
@@ -120,62 +130,45 @@ export function playbookOf(opened: LibraryHandle): Playbook {
       const logs = isPath
         ? logsAt([file], cwd, () => [])
         : [logOf(input, options.name ?? "library")];
-      return learnOrThrow(await opened.store(), logs, { ...options, ...opened.around(options) });
+      return learnOrThrow(await opened.store(), logs, await opened.request("learn", options));
     },
     async add(text, options = {}) {
-      checkOptions({ ...options, text: text ?? null });
+      await checkOptions("add", { ...options, text });
       return (await import("../../workflows/edit.js")).add(await opened.store(), text, options);
     },
     async vote(id, vote, options = {}) {
-      checkOptions({ vote: vote ?? null });
-      return (await import("../../workflows/edit.js")).vote(
-        await opened.store(),
-        id,
-        vote,
-        options,
-      );
+      await checkOptions("vote", { vote });
+      const edit = await import("../../workflows/edit.js");
+      return edit.vote(await opened.store(), id, vote, options);
     },
     async refine(options = {}) {
-      return (await import("../../workflows/refine/refine.js")).refine(await opened.store(), {
-        ...options,
-        ...opened.around(options),
-      });
+      const { refine } = await import("../../workflows/refine/refine.js");
+      return refine(await opened.store(), await opened.request("refine", options));
     },
     async revert(target, { reason: why, dryRun } = {}) {
+      const { revert } = await import("../../workflows/revert.js");
       const what = typeof target === "string" ? { target } : target;
-      return (await import("../../workflows/revert.js")).revert(await opened.store(), what, {
-        why,
-        dryRun,
-        cwd,
-      });
+      return revert(await opened.store(), what, { why, dryRun, cwd });
     },
     async eval(tasks, options = {}) {
-      const [{ evaluate }, { agentAndScorer, taskSet }] = await Promise.all([
-        import("../../workflows/measure/evaluate.js"),
-        import("./tasks.js"),
-      ]);
-      const train =
-        options.train === undefined ? undefined : await taskSet(options.train, "train", cwd);
-      return evaluate(await taskSet(tasks, "tasks", cwd), {
-        ...options,
-        ...opened,
-        ...opened.around(options),
-        ...agentAndScorer(options),
-        train,
-      });
+      const { evaluate } = await import("../../workflows/measure/evaluate.js");
+      const { agentAndScorer, taskSet } = await import("./tasks.js");
+      const request = {
+        ...(await opened.request("eval", options)),
+        ...agentAndScorer(options, opened),
+      };
+      const train = options.train ? await taskSet(options.train, "train", cwd) : undefined;
+      return evaluate(await taskSet(tasks, "tasks", cwd), { ...request, train });
     },
     async train(tasks, options = {}) {
-      const [{ train }, { agentAndScorer, taskSet }] = await Promise.all([
-        import("../../workflows/train/train.js"),
-        import("./tasks.js"),
-      ]);
-      const val = options.val === undefined ? undefined : await taskSet(options.val, "val", cwd);
-      return train(await opened.store(), await taskSet(tasks, "tasks", cwd), {
-        ...options,
-        ...opened.around(options),
-        ...agentAndScorer(options),
-        val,
-      });
+      const { train } = await import("../../workflows/train/train.js");
+      const { agentAndScorer, taskSet } = await import("./tasks.js");
+      const request = {
+        ...(await opened.request("train", options)),
+        ...agentAndScorer(options, opened),
+      };
+      const val = options.val ? await taskSet(options.val, "val", cwd) : undefined;
+      return train(await opened.store(), await taskSet(tasks, "tasks", cwd), { ...request, val });
     },
     wrap: (run, options = {}) => wrap(new LearningRuns({ ...playbook, warn }, options), run),
   };

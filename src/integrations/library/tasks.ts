@@ -4,10 +4,12 @@ import { answerIn } from "../../measure/command-agent.js";
 import { answerText } from "../../measure/json-answers.js";
 import type { Scorer } from "../../measure/score.js";
 import { type TaskSet, taskSetOf } from "../../measure/tasks.js";
+import type { StoreOptions } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject } from "../../text/json.js";
-import type { ExamOptions } from "../../workflows/measure/runner.js";
+import type { RunnerOptions } from "../../workflows/measure/runner.js";
 import { tasksAt } from "../../workflows/measure/task-file.js";
+import { inTrial } from "./in-trial.js";
 import type { AgentFunction, EvalOptions, ScoreFunction, Tasks } from "./options.js";
 import { asText } from "./recorder.js";
 
@@ -21,24 +23,21 @@ export async function taskSet(tasks: Tasks, name: string, cwd: string): Promise<
 }
 
 /** Fits a program's own functions into the places of `--agent` and `--score`. */
-export function agentAndScorer({ agent, score }: EvalOptions): {
-  agent: Agent | undefined;
-  score: ExamOptions["score"];
-  functions: string;
-} {
-  if (typeof score === "string" && !["exact", "numeric", "contains"].includes(score))
-    throw new AceError("usage", "score takes exact, numeric, contains or a function.");
+export function agentAndScorer(
+  { agent, score }: EvalOptions,
+  place: StoreOptions,
+): { agent: Agent | undefined; score: RunnerOptions["score"]; functions: string } {
   return {
-    agent: agent && agentOf(agent),
+    agent: agent && agentOf(agent, place),
     score: typeof score === "function" ? scorerOf(score) : score,
     functions: shortHash(String(agent), String(score)),
   };
 }
 
-function agentOf(agent: AgentFunction): Agent {
-  return async ({ task, ...given }) => {
-    const answer = await callUsers("command-failed", "The agent", () =>
-      agent(structuredClone(task), given),
+function agentOf(agent: AgentFunction, place: StoreOptions): Agent {
+  return async ({ task, source, ...given }) => {
+    const answer = await inTrial(place, { text: given.playbook, source }, () =>
+      callUsers("command-failed", "The agent", () => agent(structuredClone(task), given)),
     );
     return answerIn(Array.isArray(answer) ? answerText(answer) : asText(answer));
   };

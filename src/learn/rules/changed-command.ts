@@ -130,13 +130,16 @@ function isOtherName(word: string, other: string): boolean {
   return shorter.length >= 3 && longer.replace(/[:-]/g, "").includes(shorter.replace(/[:-]/g, ""));
 }
 
-interface Failure {
+interface FailureFacts {
   error: string;
   output: string;
   known: (typeof KNOWN_CAUSES)[number] | undefined;
 }
 
-function lessonFrom(change: CommandChange, { error, output, known }: Failure): string | undefined {
+function lessonFrom(
+  change: CommandChange,
+  { error, output, known }: FailureFacts,
+): string | undefined {
   const { before, after, added, removed } = change;
   if (
     added.length + removed.length > 6 ||

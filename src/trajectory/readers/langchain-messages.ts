@@ -4,7 +4,7 @@ import { Transcript } from "../transcript.js";
 import { readChatMessage } from "./openai-chat.js";
 
 export const LANGCHAIN = "langchain";
-const KIND = /^(human|ai|system|tool|function|chat|remove)(?:LangChainMessage(?:Chunk)?)?$/i;
+const KIND = /^(human|ai|system|tool|function|chat|remove)(?:Message(?:Chunk)?)?$/i;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SUMMARY = /^Here is a summary of the conversation to date/;
 

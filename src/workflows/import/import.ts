@@ -1,14 +1,13 @@
 import { createReadStream, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { currentBranch } from "../../branches/target.js";
 import { AceError } from "../../errors.js";
-import { currentRef } from "../../git/refs.js";
 import { LIMITS, overNesting, overSize } from "../../limits.js";
 import type { Foreign } from "../../playbook/import/foreign.js";
 import { fromJson } from "../../playbook/import/from-json.js";
 import { fromText } from "../../playbook/import/from-text.js";
-import { checkWritable, land } from "../../store/land.js";
-import { type Setup, setUpIfMissing } from "../../store/setup.js";
+import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { decode } from "../../text/encoding.js";
 import { isTooDeep, parseScanned } from "../../text/json.js";
@@ -30,10 +29,8 @@ export async function importFiles(
   const read: { path: string; foreign: Foreign }[] = [];
   for (const path of paths)
     read.push({ path, foreign: await readForeign(resolve(cwd, path), path) });
-  const destination = { ref: await currentRef(store.repo), dryRun };
-  await checkWritable(store, destination);
-  const setup = await setUpIfMissing(store, destination);
-  const files = await land(store, destination, async (transaction) => {
+  const { setup, land } = await currentBranch(store, { dryRun });
+  const files = await land(async (transaction) => {
     const importer = new Importer(transaction, store.config);
     const results: Imported[] = [];
     for (const { path, foreign } of read)

@@ -1,13 +1,14 @@
-import { resolveCommit } from "../../git/refs.js";
 import { NEAREST, TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
 import { curatorPrompt } from "../../learn/prompts.js";
+import { commandName } from "../../model/command.js";
+import { functionModel } from "../../model/function.js";
 import { sectionsOf } from "../../playbook/sections.js";
 import { renderBullet } from "../../render/render.js";
-import { readSnapshot } from "../../store/snapshot.js";
+import { snapshotAt } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
 import { countTokens } from "../../text/tokens.js";
 import type { Log } from "../../trajectory/read.js";
-import { Models, NO_MODEL } from "../models.js";
+import { type Context, contextOf } from "../context.js";
 import { type LearnRequest, learn } from "./learn.js";
 
 export interface Estimate {
@@ -32,26 +33,19 @@ export async function estimate(
   logs: readonly Log[],
   options: LearnRequest,
 ): Promise<Estimate> {
-  const models = new Models(options.settings, { ...options, ...store });
-  const report = await learn(store, logs, {
-    ...options,
-    dryRun: true,
-    onStart: undefined,
-    onUneventful: undefined,
-    standIn: () => ({ lessons: [], ops: [] }),
-  });
+  const context = contextOf(store, options);
+  const { models, sections } = context.settings;
+  const request = { ...options, dryRun: true, onStart: undefined, onUneventful: undefined };
+  const report = await learn(store, { logs }, request, withoutCalls(context));
   const count = (...wanted: string[]): number =>
     report.trajectories.filter(({ status }) => wanted.includes(status)).length;
   const trajectories = count("nothing", "learned");
   // After the rules, the Curator's real prompts have been counted already.
-  const roles = [models.nameFor("reflectorModel"), models.nameFor("curatorModel")];
-  const lessons = roles.includes(NO_MODEL) ? 0 : trajectories;
+  const lessons = models.reflector && models.curator ? trajectories : 0;
   const curations = Math.ceil(lessons / TRAJECTORIES_PER_CURATION);
-  const { playbook } = await readSnapshot(store, await resolveCommit(store.repo, "HEAD"));
+  const { playbook } = await snapshotAt(store, "HEAD");
   const { bullets } = playbook;
-  const system = countTokens(
-    curatorPrompt(sectionsOf(playbook, store.config.sections).map(({ name }) => name)),
-  );
+  const system = countTokens(curatorPrompt(sectionsOf(playbook, sections).map(({ name }) => name)));
   const perBullet =
     countTokens(bullets.map((bullet) => renderBullet(bullet)).join("\n")) / (bullets.length || 1);
   const shown = Math.min(lessons * NEAREST, curations * bullets.length) * perBullet;
@@ -65,5 +59,18 @@ export async function estimate(
     ),
     outputTokens: calls * ASSUMED_TOKENS.reflection + lessons * ASSUMED_TOKENS.lesson,
     errors: [...report.errors, ...new Set(report.trajectories.flatMap(({ error }) => error ?? []))],
+  };
+}
+
+/** Each model keeps its name, by which logs are known, and its calls are counted and not made. */
+function withoutCalls(context: Context): Context {
+  const counter = functionModel(() => ({ lessons: [], ops: [] }), context.models.usage);
+  return {
+    ...context,
+    async modelFor(role) {
+      const spec = context.settings.models[role];
+      if (!spec || spec.backend === "function") return spec && counter;
+      return { ...counter, name: spec.backend === "chat" ? spec.which : commandName(spec.which) };
+    },
   };
 }

@@ -1,16 +1,9 @@
-import { AceError, isExpected } from "../../errors.js";
+import { AceError, orError } from "../../errors.js";
 import { type Baseline, rewritten, withExample } from "../../measure/baselines.js";
 import type { ParsedTask } from "../../measure/tasks.js";
 import type { Model } from "../../model/model.js";
-import { DEFAULT_BUDGET } from "../../refine/plan.js";
 import type { Trajectory } from "../../trajectory/trajectory.js";
-import type { Sitting } from "./sitting.js";
-
-interface BaselineOptions {
-  baseline: Baseline;
-  budget?: number;
-  labels?: boolean;
-}
+import type { TaskRunner } from "./runner.js";
 
 /** What a baseline gives the agent in place of the playbook. It lives in memory alone. */
 export class BaselineContext {
@@ -25,33 +18,30 @@ export class BaselineContext {
   ) {}
 
   static async open(
-    sitting: Sitting,
-    { baseline, budget, labels }: BaselineOptions,
+    { context, budget }: TaskRunner,
+    { baseline, labels }: { baseline: Baseline; labels?: boolean },
   ): Promise<BaselineContext> {
     if (baseline === "icl" && labels === false)
       throw new AceError(
         "usage",
         "--baseline icl shows the answers, so it cannot take --no-labels.",
       );
-    const { models, allowance, config } = sitting;
     const model =
       baseline === "rewrite"
-        ? ((await models.open("reflectorModel")) ?? (await models.open("generatorModel")))
+        ? ((await context.modelFor("reflector")) ?? (await context.modelFor("generator")))
         : undefined;
     if (model === null)
       throw new AceError("usage", "--baseline rewrite needs a model. Give --model NAME.");
-    const tokens = budget ?? config.budget ?? DEFAULT_BUDGET;
-    return new BaselineContext(baseline, tokens, model ? allowance.limit(model) : null);
+    const rewriter = model ? budget.limit(model) : null;
+    return new BaselineContext(baseline, context.settings.sizeLimit, rewriter);
   }
 
   async takeIn(task: ParsedTask, trajectory?: Trajectory): Promise<void> {
     if (this.kind === "icl") this.text = withExample(this.text, task, this.budget);
     if (!this.rewriter || !trajectory) return;
-    try {
-      this.text = await rewritten(this.text, trajectory, this.rewriter);
-    } catch (error) {
-      if (!isExpected(error)) throw error;
-      this.errors.push(error.message);
-    }
+    const { rewriter } = this;
+    const text = await orError(() => rewritten(this.text, trajectory, rewriter));
+    if (text instanceof Error) this.errors.push(text.message);
+    else this.text = text;
   }
 }

@@ -1,24 +1,23 @@
 import { loadConfig } from "../../config/load.js";
-import type { Config } from "../../config/schema.js";
 import { AceError } from "../../errors.js";
 import type { Attempt } from "../../measure/attempt.js";
 import type { Baseline } from "../../measure/baselines.js";
-import { playbookOnTrial } from "../../measure/on-trial.js";
+import { playbookOnTrial, type Trial, trialOf } from "../../measure/on-trial.js";
 import { chanceOf, type Score, scoreOf } from "../../measure/statistics.js";
 import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
 import type { Method, TaskName } from "../../measure/training.js";
+import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../../measure/verdicts.js";
 import type { Usage } from "../../model/model.js";
-import { render } from "../../render/render.js";
 import { locatePlaybook } from "../../store/location.js";
 import type { StoreOptions } from "../../store/store.js";
 import { countTokens } from "../../text/tokens.js";
+import { contextOf } from "../context.js";
 import { readPlaybook } from "../read.js";
 import { BaselineContext } from "./baseline.js";
 import { Halt } from "./halt.js";
-import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "./runner.js";
-import { Sitting, type SittingOptions } from "./sitting.js";
+import { type RunnerOptions, TaskRunner } from "./runner.js";
 
-export interface EvalRequest extends StoreOptions, Omit<SittingOptions, "maxCalls" | "maxTokens"> {
+export interface EvalRequest extends StoreOptions, Omit<RunnerOptions, "maxCalls" | "maxTokens"> {
   /** The revision to measure. By default, the work tree. */
   rev?: string;
   /** A revision, or `none`. */
@@ -26,7 +25,6 @@ export interface EvalRequest extends StoreOptions, Omit<SittingOptions, "maxCall
   baseline?: Baseline;
   /** What the baseline learns from. With none, each task once it has been scored. */
   train?: TaskSet;
-  budget?: number;
   onStart?(models: { generator: string | null; rewriter: string | null }): void;
   onProgress?(done: number): void;
 }
@@ -61,45 +59,35 @@ export async function evaluate(set: TaskSet, options: EvalRequest): Promise<Eval
   if (options.train && !baseline)
     throw new AceError("usage", "--train is for a baseline. `ace train` trains the playbook.");
   const { root, name } = locatePlaybook(options.cwd, options.playbook);
-  const config = await loadConfig(root);
-  const sitting = await Sitting.open({ name, config, warn }, options);
-  sitting.examiner.checkScorable(set);
-  const context = baseline && (await BaselineContext.open(sitting, { ...options, baseline }));
-  const own = context ? "" : await ownText(config, options);
-  const other = against && against !== "none" ? await renderedAt(against, config, options) : "";
-  options.onStart?.({
-    generator: sitting.examiner.generator,
-    rewriter: context?.rewriter?.description ?? null,
-  });
-  const exam = new Exam(sitting, set, options);
+  const context = contextOf({ config: await loadConfig(root), warn }, options);
+  const runner = await TaskRunner.open(context, name, options);
+  const { settings, models } = context;
+  const trialAt = async (rev?: string): Promise<Trial> =>
+    (rev ? null : playbookOnTrial(options.env, options)) ??
+    trialOf((await readPlaybook(options, rev)).playbook.bullets, settings);
+  runner.checkScorable(set);
+  const own = baseline
+    ? await BaselineContext.open(runner, { ...options, baseline })
+    : await trialAt(options.rev);
+  const other = against && against !== "none" ? await trialAt(against) : trialOf([], settings);
+  const rewriter = own instanceof BaselineContext ? own.rewriter : null;
+  options.onStart?.({ generator: runner.generator, rewriter: rewriter?.description ?? null });
+  const evaluator = new Evaluator(runner, set, options);
   try {
-    const measured = context ? await exam.ofBaseline(context) : await exam.of(own);
+    const measured = await (own instanceof BaselineContext
+      ? evaluator.ofBaseline(own)
+      : evaluator.of(own));
     // One playbook run twice would differ by noise alone, and could fail a pull request for it.
-    const compared = !against ? null : !context && other === own ? measured : await exam.of(other);
-    return {
-      tasks: set.name,
-      method: baseline ?? "playbook",
-      ...measured,
-      against: against && compared ? comparison(measured, compared, against) : null,
-      usage: sitting.models.usage,
-    };
+    const isSame = !baseline && other.text === own.text;
+    const compared = against
+      ? comparison(measured, isSame ? measured : await evaluator.of(other), against)
+      : null;
+    const method = baseline ?? "playbook";
+    return { tasks: set.name, method, ...measured, against: compared, usage: models.usage };
   } catch (error) {
-    sitting.examiner.dropWaiting();
+    runner.inTurn.clearQueue();
     throw error instanceof Halt ? error.why : error;
   }
-}
-
-async function ownText(config: Config, options: EvalRequest): Promise<string> {
-  const onTrial = options.rev ? null : playbookOnTrial(options.env, options);
-  return onTrial ?? renderedAt(options.rev, config, options);
-}
-
-async function renderedAt(
-  rev: string | undefined,
-  { margin }: Config,
-  options: StoreOptions,
-): Promise<string> {
-  return render((await readPlaybook(options, rev)).playbook.bullets, { margin }).text;
 }
 
 function comparison(now: Evaluation, then: Evaluation, revision: string): Comparison {
@@ -108,47 +96,43 @@ function comparison(now: Evaluation, then: Evaluation, revision: string): Compar
   return { revision, ...then, gained, lost, pValue: chanceOf(gained.length, lost.length) };
 }
 
-class Exam {
+class Evaluator {
   private done = 0;
 
   constructor(
-    private readonly sitting: Sitting,
+    private readonly runner: TaskRunner,
     private readonly set: TaskSet,
     private readonly options: EvalRequest,
   ) {}
 
-  async of(playbook: string): Promise<Evaluation> {
-    const attempts = await Promise.all(
-      this.set.tasks.map((task) =>
-        this.sitting.examiner.inTurn(async () => ({
-          ...(await this.attempt(task, playbook)),
-          trajectory: undefined,
-        })),
-      ),
-    );
-    return this.summary(attempts, playbook);
+  async of(playbook: Trial): Promise<Evaluation> {
+    // The trajectories are of no use here, and may be large.
+    const scored = async (task: ParsedTask) => ({
+      ...(await this.attempt(task, playbook)),
+      trajectory: undefined,
+    });
+    const attempts = this.set.tasks.map((task) => this.runner.inTurn(() => scored(task)));
+    return this.summary(await Promise.all(attempts), playbook.text);
   }
 
   async ofBaseline(context: BaselineContext): Promise<Evaluation> {
-    const { sitting, set } = this;
+    const { runner, set } = this;
     const { train, baseline, warn } = this.options;
     const inTurn: Attempt[] = [];
     const online = !train && baseline !== "none";
     for (const task of online ? set.tasks : (train?.tasks ?? [])) {
       const made =
-        online || context.rewriter ? await this.attempt(task, context.text, online) : undefined;
+        online || context.rewriter ? await this.attempt(task, context, online) : undefined;
       if (made) inTurn.push(made);
-      await context.takeIn(
-        task,
-        made && context.rewriter ? await sitting.toLearnFrom(task, made) : undefined,
-      );
+      const run = made && context.rewriter ? await runner.toLearnFrom(task, made) : undefined;
+      await context.takeIn(task, run);
     }
     for (const error of new Set(context.errors)) warn(`A rewrite changed nothing. ${error}`);
-    return online ? this.summary(inTurn, context.text) : this.of(context.text);
+    return online ? this.summary(inTurn, context.text) : this.of(context);
   }
 
-  private async attempt(task: ParsedTask, playbook: string, counts = true): Promise<Attempt> {
-    const made = await this.sitting.examiner.attempt(task, playbook);
+  private async attempt(task: ParsedTask, playbook: Trial, counts = true): Promise<Attempt> {
+    const made = await this.runner.attempt(task, playbook);
     if (counts && made.correct === null) throw unscorable(this.set.name, task);
     if (counts) this.options.onProgress?.(++this.done);
     return made;

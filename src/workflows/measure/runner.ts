@@ -1,56 +1,64 @@
-import pLimit, { type LimitFunction } from "p-limit";
+import pLimit from "p-limit";
 import { AceError } from "../../errors.js";
+import { redactTrajectory } from "../../learn/redact-run.js";
 import { type Agent, type Attempt, attempt } from "../../measure/attempt.js";
 import { commandAgent } from "../../measure/command-agent.js";
 import { modelAgent } from "../../measure/generator.js";
+import type { Trial } from "../../measure/on-trial.js";
 import { commandScorer, isMatcher, matchScorer, type Scorer } from "../../measure/score.js";
 import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
-import type { TaskName } from "../../measure/training.js";
+import { unscorable } from "../../measure/verdicts.js";
 import { samplingEnv } from "../../model/model.js";
-import type { ModelChoice } from "../model-choice.js";
-import type { Models } from "../models.js";
+import { shortHash } from "../../text/hash.js";
+import { redact } from "../../text/redact.js";
+import type { Context, Invocation } from "../context.js";
+import { modelName } from "../settings.js";
+import { CallBudget, type Limits } from "./call-budget.js";
 import { haltingOnOutage } from "./halt.js";
 
-export interface ExamOptions {
-  settings: ModelChoice;
+export interface RunnerOptions extends Invocation, Limits {
   /** A command line. With none, a model answers. */
   agent?: string | Agent;
   /** A matcher's name, or a command line. */
   score?: string | Scorer;
   /** Tells one program's functions from another's. */
   functions?: string;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
+  /** False hides the right answers from whatever learns. */
+  labels?: boolean;
+  redactCommand?: string;
 }
 
-/** A task whose attempt crashed or ran out of time. */
-export type Crash = TaskName & { error: string; heldOut?: true };
-
-const PROGRAM_SECONDS = 600;
-// An agent is a whole process, and may share a folder with the others.
-const AGENTS_AT_ONCE = 4;
-
-/** Sets tasks for the Generator, and has the answers scored. */
-export class Examiner {
-  private readonly limit: LimitFunction;
+/** Gives tasks to the Generator within the limits, and has the answers scored. */
+export class TaskRunner {
+  readonly budget: CallBudget;
+  /** Makes a call once fewer than the limit are under way. */
+  readonly inTurn: (<Result>(call: () => Promise<Result>) => Promise<Result>) & {
+    clearQueue(): void;
+  };
 
   private constructor(
+    readonly context: Context,
+    private readonly options: RunnerOptions,
     private readonly parts: { agent: Agent; scorer: Scorer },
     /** The model that will see the tasks, if one will. */
     readonly generator: string | null,
-    private readonly needsAnswers: boolean,
-    concurrency: number,
   ) {
-    this.limit = pLimit(concurrency);
+    const { concurrency, agentConcurrency } = context.settings;
+    this.budget = new CallBudget(options, context.models.usage);
+    this.inTurn = pLimit(generator ? concurrency : agentConcurrency);
   }
 
-  static async open(models: Models, playbook: string, options: ExamOptions): Promise<Examiner> {
-    const { agent, score = "auto", settings, cwd } = options;
-    if (agent && settings.generatorModel)
+  static async open(
+    context: Context,
+    playbook: string,
+    options: RunnerOptions,
+  ): Promise<TaskRunner> {
+    const { agent, score = "auto" } = options;
+    const { cwd, settings } = context;
+    if (agent && context.flags.generatorModel)
       throw new AceError("usage", "Give --agent or --generator-model, not both.");
-    const env = { ...options.env, ...samplingEnv(settings) };
-    const program = { cwd, env, seconds: settings.timeout ?? PROGRAM_SECONDS };
-    const matches = typeof score === "string" && isMatcher(score);
+    const env = { ...context.env, ...samplingEnv(settings.sampling) };
+    const program = { cwd, env, seconds: settings.programSeconds };
     const scorer =
       typeof score !== "string"
         ? score
@@ -59,73 +67,73 @@ export class Examiner {
           : commandScorer(score, program);
     if (agent) {
       const own = typeof agent === "string" ? commandAgent(agent, playbook, program) : agent;
-      return new Examiner(
-        { agent: own, scorer },
-        null,
-        false,
-        settings.concurrency ?? AGENTS_AT_ONCE,
-      );
+      return new TaskRunner(context, options, { agent: own, scorer }, null);
     }
-    const model = await models.open("generatorModel");
+    const model = await context.modelFor("generator");
     if (!model)
       throw new AceError(
         "usage",
         "Something must answer the tasks. Give --agent CMD, or --model NAME.",
       );
-    return new Examiner(
-      { agent: modelAgent(haltingOnOutage(model)), scorer },
-      model.description,
-      matches,
-      models.concurrency,
-    );
+    const parts = { agent: modelAgent(haltingOnOutage(model)), scorer };
+    return new TaskRunner(context, options, parts, model.description);
+  }
+
+  /** Differs between two runs whose scores cannot be compared. */
+  get conditions(): string {
+    const { agent, score, functions } = this.options;
+    const model = this.generator && modelName(this.context.settings.models.generator);
+    return shortHash(...[agent, score, functions, model].map(String));
   }
 
   /** Refuses, before anything is paid for, tasks that could not be scored. */
   checkScorable({ name, tasks }: TaskSet): void {
-    const unlabelled = this.needsAnswers && tasks.find(({ answer }) => answer === undefined);
+    const { agent, score = "auto" } = this.options;
+    const needsAnswers = !agent && typeof score === "string" && isMatcher(score);
+    const unlabelled = needsAnswers && tasks.find(({ answer }) => answer === undefined);
     if (unlabelled) throw unscorable(name, unlabelled);
   }
 
-  attempt(task: ParsedTask, playbook: string, reflection?: string): Promise<Attempt> {
-    return attempt(task, { playbook, reflection }, this.parts);
+  attempt(task: ParsedTask, { text, source }: Trial, reflection?: string): Promise<Attempt> {
+    return attempt(task, { playbook: text, source, reflection }, this.parts);
   }
 
-  /** Waits until fewer calls than the limit are under way. */
-  inTurn<Result>(call: () => Promise<Result>): Promise<Result> {
-    return this.limit(call);
+  /** An attempt that is only scored. `occasion` tells it from every other at this task. */
+  test(task: ParsedTask, trial: Trial, occasion: string): Promise<Attempt> {
+    return this.within([occasion, trial.text], async () => {
+      const { correct, error } = await this.attempt(task, trial);
+      return { output: "", used: [], correct, error: error && this.redact(error) };
+    });
   }
 
-  dropWaiting(): void {
-    this.limit.clearQueue();
+  /** An attempt to learn from, so its trajectory is redacted and has the right answer. */
+  practise(
+    task: ParsedTask,
+    trial: Trial,
+    occasion: string,
+    reflection?: string,
+  ): Promise<Attempt> {
+    return this.within([occasion, trial.text, reflection ?? ""], async () => {
+      const made = await this.attempt(task, trial, reflection);
+      const { used, correct, error } = made;
+      const trajectory = await this.toLearnFrom(task, made);
+      return { output: "", used, correct, error: error && this.redact(error), trajectory };
+    });
   }
-}
 
-export function unscorable(file: string, { id }: ParsedTask): AceError {
-  return new AceError(
-    "usage",
-    `Task ${id} in ${file} has no answer to be scored by. Name its field with --answer-field, or give --score CMD.`,
-  );
-}
+  async toLearnFrom(task: ParsedTask, { trajectory }: Attempt): Promise<Attempt["trajectory"]> {
+    if (!trajectory) return undefined;
+    const { labels = true, redactCommand: command, cwd } = this.options;
+    const outcome = { ...trajectory.outcome, expected: labels ? task.answer : undefined };
+    const patterns = this.context.settings.redactPatterns;
+    return redactTrajectory({ ...trajectory, outcome }, { patterns, command, cwd });
+  }
 
-export function nameOf({ id, question }: ParsedTask): TaskName {
-  return { id, question };
-}
+  redact(text: string): string {
+    return redact(text, this.context.settings.redactPatterns);
+  }
 
-export function crashesIn(tasks: readonly ParsedTask[], attempts: readonly Attempt[]): Crash[] {
-  return tasks.flatMap((task, at) => {
-    const error = attempts[at]?.error;
-    return error ? [{ ...nameOf(task), error }] : [];
-  });
-}
-
-/** The tasks that went from wrong to right, and from right to wrong. */
-export function flipsIn<Item>(
-  tasks: readonly Item[],
-  before: readonly (boolean | null)[],
-  after: readonly (boolean | null)[],
-): { gained: Item[]; lost: Item[] } {
-  return {
-    gained: tasks.filter((_, at) => after[at] && !before[at]),
-    lost: tasks.filter((_, at) => before[at] && !after[at]),
-  };
+  private within(key: string[], call: () => Promise<Attempt>): Promise<Attempt> {
+    return this.inTurn(() => this.budget.once(key, call));
+  }
 }

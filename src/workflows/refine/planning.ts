@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { AceError } from "../../errors.js";
-import { type Bullet, DEFAULT_MARGIN } from "../../playbook/bullet.js";
+import type { Bullet } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
 import { byId } from "../../playbook/ops.js";
@@ -16,7 +16,8 @@ import { keptIn } from "../../store/rejections.js";
 import type { Snapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
-import type { Models } from "../models.js";
+import type { Context } from "../context.js";
+import type { Settings } from "../settings.js";
 import type { RefineModels } from "./with-model.js";
 
 export interface Plan {
@@ -31,29 +32,30 @@ const MOST_COMMITS = 20;
 const MOST_PASSES = 5;
 
 /** Null when there is no model to judge. */
-export async function openRefineModels(
-  models: Models,
-  embeddingModel?: string,
-): Promise<RefineModels | null> {
-  const model = await models.open("curatorModel");
-  if (!model && embeddingModel)
+export async function openRefineModels({
+  flags,
+  settings,
+  models,
+  modelFor,
+}: Context): Promise<RefineModels | null> {
+  const model = await modelFor("curator");
+  if (!model && flags.embeddingModel)
     throw new AceError(
       "usage",
       "--embedding-model only finds candidates. Give --model too, to judge them.",
     );
   if (!model) return null;
-  const name = embeddingModel ?? models.configured.embeddingModel;
-  const embedder = name ? { server: await models.openServer(name), name } : null;
-  return { model, embedder, usage: models.usage, concurrency: models.concurrency };
+  const { embeddingModel: name, concurrency } = settings;
+  const embedder = name ? { server: await models.server(name), name } : null;
+  return { model, embedder, usage: models.usage, concurrency };
 }
 
 export async function planRefinement(
   store: Store,
   snapshot: Snapshot,
   judges: RefineModels | null,
-  options: { margin?: number; budget?: number },
+  { margin, budget }: Settings,
 ): Promise<Plan> {
-  const { margin = store.config.margin ?? DEFAULT_MARGIN, budget = store.config.budget } = options;
   const draft = new Draft(snapshot.playbook);
   const kept = keptIn(snapshot);
   const mayMerge = ({ id, flags }: Bullet): boolean => !kept.has(id) && !flags.includes("pinned");

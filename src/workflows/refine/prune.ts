@@ -1,10 +1,10 @@
-import { currentRef } from "../../git/refs.js";
-import { DEFAULT_MARGIN } from "../../playbook/bullet.js";
+import { writable } from "../../branches/target.js";
 import { Draft } from "../../playbook/draft.js";
 import { type PlannedStep, planPrunes } from "../../refine/plan.js";
-import { checkWritable, land } from "../../store/land.js";
+import { land } from "../../store/land.js";
 import { keptIn } from "../../store/rejections.js";
 import type { Store } from "../../store/store.js";
+import { resolveSettings } from "../settings.js";
 import { commitSteps } from "./planning.js";
 
 /** Refine's prunes alone, straight onto the current branch. */
@@ -12,14 +12,9 @@ export async function prune(
   store: Store,
   options: { margin?: number; budget?: number; dryRun?: boolean },
 ): Promise<{ steps: PlannedStep[]; commits: string[] }> {
-  const {
-    margin = store.config.margin ?? DEFAULT_MARGIN,
-    budget = store.config.budget,
-    dryRun,
-  } = options;
-  const destination = { ref: await currentRef(store.repo), dryRun };
-  await checkWritable(store, destination);
-  return land(store, destination, (transaction) => {
+  const { margin, budget } = resolveSettings(store.config, options);
+
+  return land(store, await writable(store, options), (transaction) => {
     const { base } = transaction;
     return commitSteps(
       transaction,

@@ -1,12 +1,11 @@
 import type { Pending } from "../../branches/pending.js";
 import { refresh } from "../../branches/refresh.js";
 import { Replay } from "../../branches/replay.js";
+import { currentBranch } from "../../branches/target.js";
 import { AceError } from "../../errors.js";
 import { branchName, currentRef } from "../../git/refs.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
-import { checkWritable, land } from "../../store/land.js";
-import { setUpIfMissing } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { hashOfList } from "../../text/hash.js";
 import type { SyncOptions } from "../sync.js";
@@ -35,12 +34,11 @@ export async function decideHere(
       `${done.branch} is the branch under review. Switch to the one that should get its lessons, or add --pr.`,
     );
   }
-  await checkWritable(store, destination);
-  await setUpIfMissing(store, destination);
+  const target = await currentBranch(store, destination);
   const splits = review.branches
     .map((found) => ({ ...found, ...split(found, review.items, decisions) }))
     .filter(({ touched }) => touched);
-  done.ops = await land(store, destination, async (transaction) => {
+  done.ops = await target.land(async (transaction) => {
     const replay = new Replay(transaction);
     const ops: Op[] = [];
     for (const { taken, verdicts, finished } of splits) {

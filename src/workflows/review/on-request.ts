@@ -1,9 +1,7 @@
-import { publish } from "../../branches/publish.js";
-import { noteWritten, prepareBranch } from "../../branches/refresh.js";
 import type { ReviewBranch } from "../../branches/review-branch.js";
+import { reviewBranch } from "../../branches/target.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
-import { land } from "../../store/land.js";
 import type { Store } from "../../store/store.js";
 import type { SyncOptions } from "../sync.js";
 import { commitDecision, type Decision } from "./decisions.js";
@@ -21,8 +19,8 @@ export async function decideOnRequest(
   const kindOf = ({ item }: Decision): ReviewBranch["kind"] =>
     review.branches.find(({ branch }) => branch.name === item.branch)?.branch.kind ?? "learn";
   for (const kind of new Set(decisions.map(kindOf))) {
-    const { branch, destination } = await prepareBranch(store, kind, { onto, pr: !dryRun, dryRun });
-    const ops = await land(store, destination, async (transaction) => {
+    const target = await reviewBranch(store, { dryRun }, kind, { onto, pr: true });
+    const ops = await target.land(async (transaction) => {
       const applied: Op[] = [];
       for (const decision of decisions)
         if (kindOf(decision) === kind)
@@ -30,10 +28,9 @@ export async function decideOnRequest(
       return applied;
     });
     append(done.ops, ops);
-    done.branch ||= branch.name;
-    if (dryRun) continue;
-    await noteWritten(store, branch);
-    done.pullRequests.push(await publish(store, kind, branch.base));
+    done.branch ||= target.name;
+    const { pullRequest } = await target.publish();
+    if (pullRequest) done.pullRequests.push(pullRequest);
   }
   return done;
 }

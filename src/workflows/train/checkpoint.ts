@@ -7,7 +7,7 @@ import type { Store } from "../../store/store.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, parseIfJson } from "../../text/json.js";
-import type { Sitting } from "../measure/sitting.js";
+import type { TaskRunner } from "../measure/runner.js";
 import type { TrainRequest } from "./options.js";
 
 /** All that a stopped run needs to go on. */
@@ -29,38 +29,38 @@ export interface Progress {
 export class Checkpoint {
   readonly progress: Progress;
   private readonly path: string | null;
-  private readonly allowance: Sitting["allowance"];
+  private readonly budget: TaskRunner["budget"];
 
   constructor(
     store: Store,
     set: TaskSet,
-    { sitting, destination }: { sitting: Sitting; destination: Destination },
+    { conditions, budget }: TaskRunner,
+    destination: Destination,
     options: TrainRequest,
   ) {
-    const { conditions, allowance } = sitting;
-    const course = [options.baseline, options.online, options.epochs ?? 1, conditions];
+    const method = [options.baseline, options.online, options.epochs ?? 1, conditions];
     const key = shortHash(
-      ...[store.path, destination.ref, set.digest, options.val?.digest, ...course].map(String),
+      ...[store.path, destination.ref, set.digest, options.val?.digest, ...method].map(String),
     );
     this.path = destination.dryRun ? null : localPath(store.repo, "train", `${key}.json`);
     const stopped = this.path && !options.restart ? readProgress(store, this.path) : undefined;
     if (stopped) options.onResume?.(stopped.training.verdicts.length);
     this.progress = stopped ?? begin(store, set, { key, conditions }, options);
-    this.allowance = allowance;
-    allowance.paidFor = this.progress.paidFor;
+    this.budget = budget;
+    budget.paidFor = this.progress.paidFor;
   }
 
   /** Within a step, with the results that have been paid for so far. */
   write(): void {
     if (!this.path) return;
-    const progress = { ...this.progress, paidFor: this.allowance.paidFor };
+    const progress = { ...this.progress, paidFor: this.budget.paidFor };
     writeAtomically(this.path, JSON.stringify(progress), { mode: 0o600 });
   }
 
   /** After a step that is whole. */
   advance(context = ""): void {
     this.progress.context = context;
-    this.allowance.forget();
+    this.budget.forget();
     this.write();
   }
 
@@ -84,11 +84,11 @@ function begin(
   { key, conditions }: Record<"key" | "conditions", string>,
   options: TrainRequest,
 ): Progress {
-  const { val, baseline, online = false, settings } = options;
+  const { val, baseline, online = false, flags } = options;
   // The same run from the same playbook has the same sources, so it can be repeated exactly.
   const start = readIfPresent(store.file)?.toString() ?? "";
   const training: Training = {
-    id: shortHash(key, start, String(settings.seed)),
+    id: shortHash(key, start, String(flags.seed)),
     method: baseline ?? "playbook",
     online,
     conditions,

@@ -1,10 +1,10 @@
 import { append } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
+import type { Trial } from "../../measure/on-trial.js";
 import type { ParsedTask } from "../../measure/tasks.js";
 import type { BaselineContext } from "../measure/baseline.js";
-import type { Sitting } from "../measure/sitting.js";
+import type { TaskRunner } from "../measure/runner.js";
 
-/** A task in its turn. */
 export interface NumberedTask {
   task: ParsedTask;
   /** Counts on through the epochs, from 0. */
@@ -14,7 +14,7 @@ export interface NumberedTask {
 /** The playbook's way of learning from tasks, or a baseline's. */
 export interface Learner {
   /** What the agent is given now. */
-  context(): Promise<{ text: string; bullets: number; commit: string | null }>;
+  context(): Promise<Trial & { commit: string | null }>;
   /** Gives the first attempt at each task, and shows them to `beforeLanding` before it commits. */
   learn(
     batch: readonly NumberedTask[],
@@ -26,15 +26,15 @@ export interface Learner {
 }
 
 export function baselineLearner(
-  sitting: Sitting,
+  runner: TaskRunner,
   context: BaselineContext,
   errors: string[],
 ): Learner {
   return {
-    context: async () => ({ text: context.text, bullets: 0, commit: null }),
+    context: async () => ({ text: context.text, commit: null }),
     async learn(batch, beforeLanding) {
       const attempts = await Promise.all(
-        batch.map(({ task, number }) => sitting.practise(task, context.text, String(number))),
+        batch.map(({ task, number }) => runner.practise(task, context, String(number))),
       );
       beforeLanding(attempts);
       for (const [at, { task }] of batch.entries())

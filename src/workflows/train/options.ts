@@ -3,15 +3,13 @@ import type { Baseline } from "../../measure/baselines.js";
 import type { Score } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { Training } from "../../measure/training.js";
+import type { Crash } from "../../measure/verdicts.js";
 import type { Usage } from "../../model/model.js";
 import type { Op } from "../../playbook/delta.js";
 import type { Setup } from "../../store/setup.js";
-import type { LearnSettings } from "../learn/job.js";
-import type { Crash } from "../measure/runner.js";
-import type { SittingOptions } from "../measure/sitting.js";
+import type { RunnerOptions } from "../measure/runner.js";
 
-export interface TrainRequest extends SittingOptions {
-  settings: Omit<LearnSettings, "rounds" | "again" | "review" | "onto" | "pr" | "push">;
+export interface TrainRequest extends RunnerOptions {
   epochs?: number;
   online?: boolean;
   /** How many times a wrong answer is tried again. */
@@ -23,8 +21,6 @@ export interface TrainRequest extends SittingOptions {
   valEvery?: number;
   gate?: boolean;
   baseline?: Baseline;
-  budget?: number;
-  embeddingModel?: string;
   /** Forget a stopped run, and begin again. */
   restart?: boolean;
   dryRun?: boolean;
@@ -39,7 +35,7 @@ export interface TrainReport extends Training {
   branch: string;
   dryRun: boolean;
   setup: Setup | null;
-  /** Tasks done before this sitting, by now, and in all. Each epoch counts them anew. */
+  /** Tasks done before this command, by now, and in all. Each epoch counts them anew. */
   resumedAt: number;
   done: number;
   total: number;
@@ -50,7 +46,7 @@ export interface TrainReport extends Training {
   epochs: Score[];
   /** Of what the agent is now given. */
   size: { bullets: number; tokens: number };
-  /** From here on, of this sitting alone. */
+  /** From here on, of this command alone. */
   ops: Op[];
   commits: string[];
   /** Why lessons and votes did not pass the checks, with how many for each reason. */

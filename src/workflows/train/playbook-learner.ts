@@ -1,117 +1,90 @@
+import { inMemory, type Target } from "../../branches/target.js";
 import { AceError } from "../../errors.js";
+import { PlaybookState } from "../../learn/state.js";
 import { append } from "../../lists.js";
-import type { Attempt } from "../../measure/attempt.js";
-import { BulletIndex } from "../../playbook/bullet-index.js";
+import { trialOf } from "../../measure/on-trial.js";
 import type { Op } from "../../playbook/delta.js";
-import { type ParsedPlaybook, parsePlaybook } from "../../playbook/parse.js";
-import { render } from "../../render/render.js";
-import { type Destination, land, tipOf } from "../../store/land.js";
+import { opsIn } from "../../playbook/ops.js";
 import { readPlaybookFile } from "../../store/playbook-file.js";
-import { readSnapshot, type Snapshot } from "../../store/snapshot.js";
+import type { Snapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
-import { Transaction } from "../../store/transaction.js";
-import { Committer } from "../learn/committer.js";
+import { commitProposals } from "../learn/commit.js";
+import { factsOf } from "../learn/read-state.js";
 import { commitSteps, planRefinement } from "../refine/planning.js";
 import type { RefineModels } from "../refine/with-model.js";
-import type { Learner, NumberedTask } from "./learner.js";
+import type { Learner } from "./learner.js";
 import type { TrainReport } from "./options.js";
-import { Rehearsal, type RehearsalOptions } from "./trial-batch.js";
+import { type BatchOptions, tryBatch } from "./trial-batch.js";
 import type { Validator } from "./validator.js";
 
-interface PlaybookLearnerOptions extends Omit<RehearsalOptions, "known" | "alsoRejected"> {
-  destination: Destination;
+interface PlaybookLearnerOptions extends BatchOptions {
   gate: Validator | null;
-  helpers: RefineModels | null;
-  budget?: number;
+  judges: RefineModels | null;
 }
 
-/** Works out each batch of deltas in memory, and lands those that the gate lets through. */
-export class PlaybookLearner implements Learner {
-  private readonly options: PlaybookLearnerOptions & RehearsalOptions;
-  /** A dry run has no branch to carry one batch over to the next. */
-  private imagined: ParsedPlaybook | undefined;
+/** Makes each change in memory first, and commits to the branch those that the gate lets through. */
+export async function playbookLearner(
+  store: Store,
+  branch: Target,
+  report: TrainReport,
+  options: PlaybookLearnerOptions,
+): Promise<Learner> {
+  const { settings } = options.runner.context;
+  /** With the playbook as the work tree has it, which is what `render` would give. */
+  const readBranch = async (): Promise<Snapshot> => {
+    const snapshot = await branch.read();
+    return { ...snapshot, playbook: readPlaybookFile(store.file, store.path) ?? snapshot.playbook };
+  };
+  const target = report.dryRun ? inMemory(store, await readBranch()) : branch;
+  const present = report.dryRun ? target.read : readBranch;
+  const state = new PlaybookState(factsOf(await present()), settings);
 
-  constructor(
-    private readonly store: Store,
-    private readonly report: TrainReport,
-    options: PlaybookLearnerOptions,
-  ) {
-    const known = { index: new BulletIndex(), rejections: new BulletIndex() };
-    this.options = { ...options, known, alsoRejected: [] };
-  }
-
-  async context(): ReturnType<Learner["context"]> {
-    const { playbook, tip } = await this.present();
-    const { text, shown } = render(playbook.bullets, this.store.config);
-    return { text, bullets: shown.length, commit: this.imagined ? null : tip };
-  }
-
-  async learn(
-    batch: readonly NumberedTask[],
-    beforeLanding: (attempts: Attempt[]) => void,
-  ): Promise<Attempt[]> {
-    const { store, report, options } = this;
-    const trial = new Transaction(store, await this.present(), null);
-    const rehearsal = new Rehearsal(store, trial, options);
-    const attempts = await rehearsal.run(batch);
-    beforeLanding(attempts);
-    const { tickets, ops, refused } = rehearsal;
-    const errors = tickets.flatMap(({ result }) => result.error ?? []);
-    if (await this.mayLand(trial, ops, report.done + batch.length)) {
-      const taught = tickets.filter(({ result }) => !result.error);
-      const results = (await new Committer(store, options).commit(taught, true)).map(
-        ({ result }) => result,
-      );
-      const error = results.find(({ error }) => error)?.error;
-      if (error) throw new AceError("git-failed", error);
-      append(
-        report.ops,
-        results.flatMap((result) => result.ops),
-      );
-      append(report.commits, new Set(results.flatMap(({ commit }) => commit ?? [])));
-    }
-    append(report.errors, errors);
-    for (const { reason } of refused) report.dropped[reason] = (report.dropped[reason] ?? 0) + 1;
-    return attempts;
-  }
-
-  async refine(): Promise<void> {
-    const { store, report, options } = this;
-    const present = await this.present();
-    const { steps } = await planRefinement(store, present, options.helpers, options);
-    const trial = new Transaction(store, present, null);
-    const ops = (await commitSteps(trial, steps)).steps.flatMap((step) => step.ops);
-    if (!(await this.mayLand(trial, ops, report.done))) return;
-    const landed = await land(store, options.destination, (transaction) =>
-      commitSteps(transaction, steps),
-    );
-    append(
-      report.ops,
-      landed.steps.flatMap((step) => step.ops),
-    );
-    append(report.commits, landed.commits);
-  }
-
-  /** The branch, with the playbook as the work tree has it, which is what `render` would give. */
-  private async present(): Promise<Snapshot> {
-    const { store } = this;
-    const snapshot = await readSnapshot(store, await tipOf(store, this.options.destination));
-    const playbook = this.imagined ?? readPlaybookFile(store.file, store.path) ?? snapshot.playbook;
-    return { ...snapshot, playbook };
-  }
-
-  private async mayLand({ base, draft }: Transaction, ops: Op[], after: number): Promise<boolean> {
+  async function passesGate(before: Snapshot, memory: Target, ops: Op[], after: number) {
     if (ops.length === 0) return false;
-    const { config } = this.store;
-    const fall = await this.options.gate?.fall(
-      render(base.playbook.bullets, config).text,
-      render(draft.bullets(), config).text,
+    const fall = await options.gate?.fall(
+      trialOf(before.playbook.bullets, settings),
+      trialOf((await memory.read()).playbook.bullets, settings),
     );
-    if (fall) this.report.refusals.push({ after, ops, ...fall });
-    else if (this.report.dryRun) {
-      this.imagined = parsePlaybook(draft.toString());
-      append(this.report.ops, ops);
-    }
-    return !fall && !this.report.dryRun;
+    if (fall) report.refusals.push({ after, ops, ...fall });
+    return !fall;
   }
+
+  return {
+    async context() {
+      const { playbook, tip } = await present();
+      return { ...trialOf(playbook.bullets, settings), commit: tip };
+    },
+
+    async learn(batch, beforeLanding) {
+      const before = await present();
+      const memory = inMemory(store, before);
+      state.moveTo(factsOf(before));
+      const tried = await tryBatch(batch, memory, state, options);
+      beforeLanding(tried.attempts);
+      if (await passesGate(before, memory, opsIn(tried.results), report.done + batch.length)) {
+        const { results } = await commitProposals(target, state, tried.proposals);
+        const error = results.find((result) => result.error)?.error;
+        if (error) throw new AceError("git-failed", error);
+        append(report.ops, opsIn(results));
+        append(report.commits, new Set(results.flatMap(({ commit }) => commit ?? [])));
+      }
+      for (const { error, refused } of tried.results) {
+        if (error) report.errors.push(error);
+        for (const { reason } of refused)
+          report.dropped[reason] = (report.dropped[reason] ?? 0) + 1;
+      }
+      return tried.attempts;
+    },
+
+    async refine() {
+      const before = await present();
+      const memory = inMemory(store, before);
+      const { steps } = await planRefinement(store, before, options.judges, settings);
+      const tried = await memory.land((transaction) => commitSteps(transaction, steps));
+      if (!(await passesGate(before, memory, opsIn(tried.steps), report.done))) return;
+      const landed = await target.land((transaction) => commitSteps(transaction, steps));
+      append(report.ops, opsIn(landed.steps));
+      append(report.commits, landed.commits);
+    },
+  };
 }

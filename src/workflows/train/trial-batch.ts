@@ -1,123 +1,109 @@
+import type { Target } from "../../branches/target.js";
 import { TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
-import type { Refusal } from "../../learn/lesson.js";
-import { RULES } from "../../learn/rule-reflector.js";
+import type { Failure, Job, Proposal } from "../../learn/job.js";
+import { propose } from "../../learn/propose.js";
+import { type RoleModels, rolesFor } from "../../learn/roles.js";
+import type { PlaybookState } from "../../learn/state.js";
 import { append, chunks } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
-import { DEFAULT_MARGIN, whyHidden } from "../../playbook/bullet.js";
-import type { Op } from "../../playbook/delta.js";
-import { parsePlaybook } from "../../playbook/parse.js";
-import { render } from "../../render/render.js";
-import type { Store } from "../../store/store.js";
-import type { Transaction } from "../../store/transaction.js";
+import { trialOf } from "../../measure/on-trial.js";
+import { byId } from "../../playbook/ops.js";
 import { shortHash } from "../../text/hash.js";
 import { canonicalJson } from "../../text/json.js";
-import type { Run, Trajectory } from "../../trajectory/trajectory.js";
-import { wholeRun } from "../../trajectory/trajectory.js";
-import { Stager, type StagerOptions } from "../learn/stager.js";
-import { type Roles, Teacher } from "../learn/teacher.js";
-import { openTicket, type Ticket } from "../learn/ticket.js";
-import type { Sitting } from "../measure/sitting.js";
+import { type Run, type Trajectory, wholeRun } from "../../trajectory/trajectory.js";
+import { commitProposals } from "../learn/commit.js";
+import { factsOf } from "../learn/read-state.js";
+import type { JobResult } from "../learn/result.js";
+import type { TaskRunner } from "../measure/runner.js";
 import type { NumberedTask } from "./learner.js";
 
-export interface RehearsalOptions extends StagerOptions {
-  sitting: Sitting;
-  roles: Roles;
-  rounds: number;
+export interface BatchOptions {
+  runner: TaskRunner;
+  models: RoleModels;
+  /** How many times a wrong answer is tried again. */
+  retries: number;
   /** The run's id, and the name and place of its tasks' file. */
   source: Pick<Run["source"], "id" | "name" | "place">;
 }
 
-const BY_RULES: Roles = { reflector: null, curator: null };
+interface TriedBatch {
+  /** The first at each task. */
+  attempts: Attempt[];
+  /** To be committed for good if the batch passes. */
+  proposals: Proposal[];
+  results: JobResult[];
+}
 
-/** Tries one batch of tasks, and applies what they teach in memory, so that a retry can use it. */
-export class Rehearsal {
-  /** Every attempt, to be landed if the batch passes. */
-  readonly tickets: Ticket[] = [];
-  readonly ops: Op[] = [];
-  readonly refused: Refusal[] = [];
-  private readonly stager: Stager;
+const BY_RULES: RoleModels = { reflector: null, curator: null };
 
-  constructor(
-    private readonly store: Store,
-    private readonly transaction: Transaction,
-    private readonly options: RehearsalOptions,
-  ) {
-    this.stager = new Stager(store, transaction, options);
-  }
-
-  /** Gives the first attempt at each task. */
-  async run(batch: readonly NumberedTask[]): Promise<Attempt[]> {
-    const { sitting, rounds, roles } = this.options;
-    let first: Attempt[] = [];
-    let open: (NumberedTask & { reflection?: string })[] = [...batch];
-    for (let round = 0; open.length > 0; round++) {
-      const { text } = render(this.transaction.draft.bullets(), this.store.config);
-      const attempts = await Promise.all(
-        open.map(({ task, number, reflection }) =>
-          sitting.practise(task, text, `${number} ${round}`, reflection),
-        ),
-      );
-      if (round === 0) first = attempts;
-      const tried = open.flatMap((turn, at) => {
-        const { trajectory, correct } = attempts[at] as Attempt;
-        const retry = correct === false && round < rounds;
-        // As in the paper, no model reads the retry that ends a task. The rules still count its
-        // votes.
-        const teachers = round === 0 || retry ? roles : BY_RULES;
-        return trajectory
-          ? [{ turn, retry, teachers, ticket: this.ticketFor(trajectory, turn, round, teachers) }]
-          : [];
-      });
-      for (const teachers of [roles, BY_RULES])
-        await this.teach(
-          tried.filter((each) => each.teachers === teachers).map(({ ticket }) => ticket),
-          teachers,
-        );
-      open = tried.flatMap(({ turn, retry, ticket }) => {
-        const reflection = this.stage(ticket);
-        return retry && reflection ? [{ ...turn, reflection }] : [];
-      });
-    }
-    return first;
-  }
-
-  private ticketFor(
-    trajectory: Trajectory,
-    { number }: NumberedTask,
-    round: number,
-    { reflector }: Roles,
-  ): Ticket {
-    const id = shortHash("attempt", this.options.source.id, `${number} ${round}`);
-    const digest = shortHash(id, canonicalJson(trajectory));
-    const run = wholeRun(trajectory, { ...this.options.source, id, digest });
-    return openTicket({ run, arrival: "" }, reflector?.name ?? RULES);
-  }
-
-  private async teach(tickets: readonly Ticket[], roles: Roles): Promise<void> {
-    if (tickets.length === 0) return;
-    const { settings, known } = this.options;
-    const playbook = parsePlaybook(this.transaction.draft.toString());
-    const teacher = new Teacher(this.store, { ...settings, rounds: 1 }, roles, playbook, known);
-    await Promise.all(
-      chunks(tickets, TRAJECTORIES_PER_CURATION).map((group) => teacher.teach(group)),
+/** Tries tasks, and commits what they teach to a target in memory, so that a retry can use it. */
+export async function tryBatch(
+  batch: readonly NumberedTask[],
+  memory: Target,
+  state: PlaybookState,
+  options: BatchOptions,
+): Promise<TriedBatch> {
+  const { runner, retries } = options;
+  const tried: TriedBatch = { attempts: [], proposals: [], results: [] };
+  let open: (NumberedTask & { reflection?: string })[] = [...batch];
+  for (let round = 0; open.length > 0; round++) {
+    const trial = trialOf(state.playbook.bullets, runner.context.settings);
+    const attempts = await Promise.all(
+      open.map(({ task, number, reflection }) =>
+        runner.practise(task, trial, `${number} ${round}`, reflection),
+      ),
     );
+    if (round === 0) tried.attempts = attempts;
+    const made = open.flatMap((task, at) => {
+      const { trajectory, correct } = attempts[at] as Attempt;
+      const job = trajectory && jobOf(trajectory, `${task.number} ${round}`, options.source);
+      return job ? [{ task, job, isRetried: correct === false && round < retries }] : [];
+    });
+    // As in the paper, no model reads the retry that ends a task. The rules still count its votes.
+    const jobsFor = (byModel: boolean): Job[] =>
+      made.flatMap(({ job, isRetried }) => ((round === 0 || isRetried) === byModel ? job : []));
+    const proposals = [
+      ...(await proposeAll(jobsFor(true), options.models, state, options)),
+      ...(await proposeAll(jobsFor(false), BY_RULES, state, options)),
+    ];
+    const { results } = await commitProposals(memory, state, proposals);
+    state.moveTo(factsOf(await memory.read()));
+    append(tried.results, results);
+    for (const proposal of proposals) if (!("error" in proposal)) tried.proposals.push(proposal);
+    const resultFor = new Map(results.map((result) => [result.job, result]));
+    open = made.flatMap(({ task, job, isRetried }) => {
+      const reflection = isRetried && adviceFrom(resultFor.get(job) as JobResult, state);
+      return reflection ? [{ ...task, reflection }] : [];
+    });
   }
+  return tried;
+}
 
-  /** Gives what a retry is told: the diagnosis, and the lessons that may be rendered. */
-  private stage(ticket: Ticket): string {
-    this.tickets.push(ticket);
-    if (ticket.result.status === "failed") return "";
-    const { ops = [], refused = [], held = {} } = this.stager.stage(ticket, true) ?? {};
-    append(this.ops, ops);
-    append(this.refused, refused);
-    const margin = this.store.config.margin ?? DEFAULT_MARGIN;
-    const lessons = ops
-      .flatMap((op) =>
-        op.op === "vote" && op.harmful > 0 ? [] : (this.transaction.draft.get(op.id) ?? []),
-      )
-      .filter((bullet) => whyHidden(bullet, margin) === null);
-    // A diagnosis may repeat the planted order that a lesson was held for.
-    const diagnosis = Object.keys(held).length > 0 ? undefined : ticket.result.diagnosis;
-    return [diagnosis, ...lessons.map(({ text }) => text)].filter(Boolean).join("\n");
-  }
+function jobOf(trajectory: Trajectory, occasion: string, source: BatchOptions["source"]): Job {
+  const id = shortHash("attempt", source.id, occasion);
+  const digest = shortHash(id, canonicalJson(trajectory));
+  return { run: wholeRun(trajectory, { ...source, id, digest }), arrival: occasion };
+}
+
+async function proposeAll(
+  jobs: readonly Job[],
+  models: RoleModels,
+  state: PlaybookState,
+  { runner: { context } }: BatchOptions,
+): Promise<(Proposal | Failure)[]> {
+  if (jobs.length === 0) return [];
+  // Here `--rounds` counts retries, and each attempt is reflected on once.
+  const roles = rolesFor(models, state, { ...context.settings, rounds: 1 }, context.warn);
+  const groups = chunks(jobs, TRAJECTORIES_PER_CURATION);
+  return (await Promise.all(groups.map((group) => propose(group, roles)))).flat();
+}
+
+/** What a retry is told: the diagnosis, and the lessons that may be rendered. */
+function adviceFrom({ ops, held, diagnosis }: JobResult, state: PlaybookState): string {
+  const shown = byId(state.shown());
+  const lessons = ops.map((op) =>
+    op.op === "vote" && op.harmful > 0 ? "" : shown.get(op.id)?.text,
+  );
+  // A diagnosis may repeat the planted order that a lesson was held for.
+  return [Object.keys(held).length > 0 ? "" : diagnosis, ...lessons].filter(Boolean).join("\n");
 }

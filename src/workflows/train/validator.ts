@@ -1,12 +1,13 @@
 import { AceError } from "../../errors.js";
 import { append } from "../../lists.js";
+import type { Trial } from "../../measure/on-trial.js";
 import { type Score, scoreOf } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { GateRefusal } from "../../measure/training.js";
+import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../../measure/verdicts.js";
 import { shortHash } from "../../text/hash.js";
 import { clip } from "../../text/plain.js";
-import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../measure/runner.js";
-import type { Sitting } from "../measure/sitting.js";
+import type { TaskRunner } from "../measure/runner.js";
 import type { Progress } from "./checkpoint.js";
 
 const QUESTION_CHARS = 200;
@@ -14,23 +15,23 @@ const QUESTION_CHARS = 200;
 /** Scores playbooks on the held-out tasks, each text once. Nothing is learned from these. */
 export class Validator {
   constructor(
-    private readonly sitting: Sitting,
+    private readonly runner: TaskRunner,
     private readonly set: TaskSet,
     private readonly measured: Progress["measured"],
     private readonly crashes: Crash[],
   ) {}
 
-  async score(playbook: string): Promise<Score> {
+  async score(playbook: Trial): Promise<Score> {
     return scoreOf(await this.verdicts(playbook));
   }
 
   /** Null unless the score falls. Votes that leave the prompt as it was cost nothing to pass. */
-  async fall(before: string, after: string): Promise<Omit<GateRefusal, "after" | "ops"> | null> {
-    if (before === after) return null;
+  async fall(before: Trial, after: Trial): Promise<Omit<GateRefusal, "after" | "ops"> | null> {
+    if (before.text === after.text) return null;
     const [old, next] = [await this.verdicts(before), await this.verdicts(after)];
     const names = this.set.tasks.map(nameOf).map(({ id, question }) => ({
       id,
-      question: clip(this.sitting.clean(question), QUESTION_CHARS),
+      question: clip(this.runner.redact(question), QUESTION_CHARS),
     }));
     const { gained, lost } = flipsIn(names, old, next);
     return lost.length > gained.length
@@ -38,19 +39,19 @@ export class Validator {
       : null;
   }
 
-  private async verdicts(playbook: string): Promise<boolean[]> {
-    const key = shortHash(playbook);
+  private async verdicts(playbook: Trial): Promise<boolean[]> {
+    const key = shortHash(playbook.text);
     this.measured[key] ??= await this.measure(playbook);
     return [...this.measured[key]].map((digit) => digit === "1");
   }
 
-  private async measure(playbook: string): Promise<string> {
+  private async measure(playbook: Trial): Promise<string> {
     const { name, tasks } = this.set;
     const attempts = await Promise.all(
       tasks.map(async (task, at) => {
-        const first = await this.sitting.test(task, playbook, `val ${at}`);
+        const first = await this.runner.test(task, playbook, `val ${at}`);
         // A chance crash would lower the bar for every later batch.
-        return first.error ? this.sitting.test(task, playbook, `val ${at} again`) : first;
+        return first.error ? this.runner.test(task, playbook, `val ${at} again`) : first;
       }),
     );
     const unscored = tasks.find((_, at) => attempts[at]?.correct === null);

@@ -1,0 +1,38 @@
+import { orError, withRemedy } from "../errors.js";
+import type { Failure, Job, Proposal } from "./job.js";
+import type { Roles } from "./roles.js";
+
+/**
+ * Reflects on each redacted run, and curates the group's lessons in one call. It gives a proposal
+ * or a failure for each job, in their order, and writes nothing.
+ */
+export async function propose(
+  group: readonly Job[],
+  roles: Roles,
+): Promise<(Proposal | Failure)[]> {
+  const reflected = await Promise.all(
+    group.map(async (job) => ({
+      job,
+      reflection: await orError(() => roles.reflect(job.run, job.learnedTo ?? 0)),
+    })),
+  );
+  const taught = reflected.flatMap(({ reflection }) =>
+    reflection instanceof Error || reflection.lessons.length === 0 ? [] : [reflection],
+  );
+  const curations = taught.length > 0 ? await orError(() => roles.curate(taught)) : [];
+  return reflected.map(({ job, reflection }) => {
+    if (reflection instanceof Error) return { job, error: withRemedy(reflection) };
+    const at = taught.indexOf(reflection);
+    const curation = at < 0 ? undefined : curations instanceof Error ? curations : curations[at];
+    if (curation instanceof Error) return { job, error: withRemedy(curation) };
+    const { intents = [], refused = [] } = curation ?? {};
+    return {
+      job,
+      reflector: roles.reflector,
+      diagnosis: reflection.diagnosis || undefined,
+      intents,
+      votes: reflection.votes,
+      refused: [...reflection.refused, ...refused],
+    };
+  });
+}

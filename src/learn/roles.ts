@@ -1,0 +1,58 @@
+import pLimit from "p-limit";
+import type { Model } from "../model/model.js";
+import { byId } from "../playbook/ops.js";
+import type { Run } from "../trajectory/trajectory.js";
+import type { CheckOptions } from "./check.js";
+import { type Curation, curate, type Taught } from "./curate.js";
+import type { Reflection } from "./lesson.js";
+import { type ModelReflectorOptions, modelReflector } from "./model-reflector.js";
+import { RULES, ruleReflector } from "./rule-reflector.js";
+import { runToReflect } from "./run-to-reflect.js";
+import type { PlaybookState } from "./state.js";
+
+/** Null stands for rules. */
+export type RoleModels = Record<"reflector" | "curator", Model | null>;
+
+export interface Roles {
+  /** What trailers call the Reflector. */
+  reflector: string;
+  /** `learnedTo` is how many of the run's raw records have taught already. */
+  reflect(run: Run, learnedTo: number): Promise<Reflection & Taught>;
+  curate(taught: readonly Taught[]): Promise<Curation[]>;
+}
+
+type RoleSettings = CheckOptions &
+  Pick<ModelReflectorOptions, "rounds" | "trajectoryChars" | "context"> & { concurrency: number };
+
+export function reflectorName({ reflector }: RoleModels): string {
+  return reflector?.name ?? RULES;
+}
+
+/**
+ * The Reflector sees the playbook as it is now, as the agents did. What the Curator sees keeps up
+ * with each commit. Together they make at most `concurrency` calls at once.
+ */
+export function rolesFor(
+  models: RoleModels,
+  state: PlaybookState,
+  settings: RoleSettings,
+  warn: (message: string) => void,
+): Roles {
+  const { index, rejections, playbook } = state;
+  const options = { ...settings, sections: state.sections.map(({ name }) => name) };
+  const given = { ...options, bullets: state.shown() };
+  const reflector = models.reflector
+    ? modelReflector(models.reflector, given)
+    : ruleReflector(given);
+  const bullets = byId(playbook.bullets);
+  const inTurn = pLimit(settings.concurrency);
+  return {
+    reflector: reflector.name,
+    async reflect(whole, learnedTo) {
+      const run = runToReflect(whole, learnedTo, bullets);
+      return { ...(await inTurn(() => reflector.reflect(run))), run };
+    },
+    curate: (taught) =>
+      inTurn(() => curate(taught, { ...options, model: models.curator, index, rejections, warn })),
+  };
+}

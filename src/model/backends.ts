@@ -1,0 +1,75 @@
+import { AceError } from "../errors.js";
+import { commandModel } from "./command.js";
+import { functionModel, type ModelFunction } from "./function.js";
+import { type Model, noUsage, type Sampling } from "./model.js";
+import type { Server } from "./server.js";
+
+export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
+
+/** For each back end, what says which model is meant. */
+interface BackendArguments {
+  function: ModelFunction;
+  command: string;
+  chat: string;
+}
+
+type Backend = keyof BackendArguments;
+
+export type ModelSpec<Kind extends Backend = Backend> = {
+  [Each in Kind]: { backend: Each; which: BackendArguments[Each] };
+}[Kind];
+
+interface CallOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  seconds: number;
+  sampling: Sampling;
+  replyTokens?: number;
+}
+
+const BACKENDS: {
+  [Kind in Backend]: (which: BackendArguments[Kind], models: Models) => Model | Promise<Model>;
+} = {
+  function: (call, { usage }) => functionModel(call, usage),
+  command: (command, { options, usage }) => commandModel({ ...options, command, usage }),
+  async chat(name, models) {
+    const [server, { chatModel }] = await Promise.all([models.server(name), import("./chat.js")]);
+    const { sampling, replyTokens } = models.options;
+    return chatModel(server, name, models.usage, { ...sampling, replyTokens });
+  },
+};
+
+/** Opens each model once. They share one server, with its rate limit, and one count of usage. */
+export class Models {
+  readonly usage = noUsage();
+  private readonly opened = new Map<unknown, Model | Promise<Model>>();
+  private connection: Promise<Server> | undefined;
+
+  constructor(readonly options: CallOptions) {}
+
+  async open<Kind extends Backend>({ backend, which }: ModelSpec<Kind>): Promise<Model> {
+    const key = typeof which === "string" ? `${backend} ${which}` : which;
+    const model = this.opened.get(key) ?? BACKENDS[backend](which, this);
+    this.opened.set(key, model);
+    return model;
+  }
+
+  /** `model` is named if there is no server for it. */
+  server(model: string): Promise<Server> {
+    const { env, seconds } = this.options;
+    if (!env.OPENAI_API_KEY && !env.OPENAI_BASE_URL)
+      throw new AceError(
+        "usage",
+        `The model ${model} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a local server.`,
+      );
+    const baseUrl = env.OPENAI_BASE_URL || DEFAULT_BASE_URL;
+    if (!URL.canParse(baseUrl) || !/^https?:\/\//i.test(baseUrl))
+      throw new AceError(
+        "usage",
+        "OPENAI_BASE_URL must be a URL such as http://localhost:11434/v1.",
+      );
+    const options = { baseUrl, apiKey: env.OPENAI_API_KEY || undefined, seconds };
+    this.connection ??= import("./server.js").then(({ Server }) => new Server(options));
+    return this.connection;
+  }
+}

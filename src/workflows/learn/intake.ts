@@ -1,0 +1,181 @@
+import { orError, withRemedy } from "../../errors.js";
+import type { Job } from "../../learn/job.js";
+import { hasNews } from "../../learn/ledger.js";
+import { redactRun } from "../../learn/redact-run.js";
+import type { PlaybookState } from "../../learn/state.js";
+import { ON_TRIAL } from "../../measure/on-trial.js";
+import { INSIDE_MODEL_CALL, PROMPT_OPENING } from "../../model/model.js";
+import { mapInOrder } from "../../streams.js";
+import { shortHash } from "../../text/hash.js";
+import { redact } from "../../text/redact.js";
+import type { Log } from "../../trajectory/read.js";
+import { type Selection, select } from "../../trajectory/select.js";
+import { type Run, sizeOf } from "../../trajectory/trajectory.js";
+import type { Context } from "../context.js";
+import { runsIn } from "../logs.js";
+import type { JobQueue } from "./queue.js";
+import type { ReportBuilder } from "./report.js";
+import { failedResult, type JobResult, resultOf } from "./result.js";
+
+/** Logs, or jobs from the queue, which are redacted already. */
+export type Input = { logs: readonly Log[] } | { jobs: AsyncIterable<Job> };
+
+export interface IntakeOptions extends Selection {
+  format?: string;
+  feedback?: string;
+  outcome?: "success" | "failure";
+  redactCommand?: string;
+  /** Whether a log with no conversation in it is no fault, and goes unmentioned. */
+  mayBeEmpty?: boolean;
+}
+
+interface IntakeParts {
+  context: Context;
+  /** What trailers call it. */
+  reflector: string;
+  queue: JobQueue;
+  report: ReportBuilder;
+}
+
+type Runs = AsyncIterable<Run> | Iterable<Run>;
+
+export const MOST_CHARS_HELD = 32_000_000;
+const MOST_PIPED_RUNS = 10_000;
+
+/** The steps before reflection. Each passes jobs on, and ends those that go no further. */
+export class Intake {
+  readonly isPiped: boolean;
+  private readonly began = new Date().toISOString();
+  private count = 0;
+
+  constructor(
+    private readonly input: Input,
+    private readonly options: IntakeOptions,
+    private readonly parts: IntakeParts,
+  ) {
+    this.isPiped = "logs" in input && input.logs.some(({ isPipe }) => isPipe);
+  }
+
+  /** A pipe cannot be read twice, so its runs are redacted and queued as fast as they come. */
+  async *read(): AsyncGenerator<Job> {
+    const jobs = this.withoutOwn(this.given());
+    if (!this.isPiped) return yield* jobs;
+    const hold = async (job: Job): Promise<Job> => {
+      this.parts.queue.holdPiped(job);
+      return job;
+    };
+    const shareOf = ({ run }: Job): number =>
+      Math.max(1 / MOST_PIPED_RUNS, sizeOf(run.trajectory) / MOST_CHARS_HELD);
+    for await (const held of mapInOrder(this.redacted(jobs), hold, { shareOf, gatherMs: 0 }))
+      yield* held;
+  }
+
+  async *notYetLearned(jobs: AsyncIterable<Job>, state: PlaybookState): AsyncGenerator<Job> {
+    for await (const job of jobs) {
+      const learnedTo = state.learnedTo(job, this.parts.reflector);
+      if (hasNews(job.run, learnedTo)) yield { ...job, learnedTo };
+      else this.end(resultOf(job, "known"));
+    }
+  }
+
+  async *redacted(jobs: AsyncIterable<Job>): AsyncGenerator<Job> {
+    for await (const job of jobs) {
+      const clean = await orError(() => this.redact(job));
+      if (clean instanceof Error) this.end(failedResult({ job, error: withRemedy(clean) }));
+      else yield clean;
+    }
+  }
+
+  /** A model call is slow, so a kill must not lose the run that waits for it. */
+  async *queued(jobs: AsyncIterable<Job>, state: PlaybookState): AsyncGenerator<Job> {
+    for await (const job of jobs) {
+      const error = await orError(() => this.parts.queue.holdForModel(job));
+      if (error) this.end(failedResult({ job, error: withRemedy(error) }));
+      else {
+        state.markRead(job, this.parts.reflector);
+        yield job;
+      }
+    }
+  }
+
+  private given(): AsyncIterable<Job> {
+    if ("jobs" in this.input) return this.input.jobs;
+    const { report, context } = this.parts;
+    const { format, sample, mayBeEmpty } = this.options;
+    const runs = runsIn(this.input.logs, {
+      format,
+      mayBeEmpty,
+      warn: context.warn,
+      fault: (message) => report.errors.push(message),
+      // Which runs a sample takes is known only at the end.
+      onUnfinished: sample ? undefined : (unfinished) => this.holdUnfinished(unfinished),
+    });
+    return this.jobsOf(runs, () => report.leftOut++);
+  }
+
+  private async holdUnfinished(runs: readonly Run[]): Promise<void> {
+    const jobs: Job[] = [];
+    for await (const job of this.jobsOf(runs)) {
+      const clean = this.isOwn(job) ? null : await orError(() => this.redact(job));
+      if (clean instanceof Error)
+        this.parts.context.warn(`A run so far is not queued. ${clean.message}`);
+      else if (clean) jobs.push(clean);
+    }
+    this.parts.queue.holdUnfinished(jobs);
+  }
+
+  private async *jobsOf(runs: Runs, onLeftOut?: () => void): AsyncGenerator<Job> {
+    const { options, began } = this;
+    const { flags, settings } = this.parts.context;
+    const { feedback: advice = "", outcome = "" } = options;
+    const feedback = advice || outcome ? shortHash(advice, outcome) : undefined;
+    for await (const run of select(withOutcome(runs, options), options, onLeftOut)) {
+      // Its name is shown even if the run goes no further.
+      const source = { ...run.source, name: redact(run.source.name, settings.redactPatterns) };
+      const arrival = `${began} ${String(this.count++).padStart(9, "0")}`;
+      yield { run: { ...run, source }, feedback, arrival, again: flags.again };
+    }
+  }
+
+  private async *withoutOwn(jobs: AsyncIterable<Job>): AsyncGenerator<Job> {
+    for await (const job of jobs) {
+      this.parts.report.countRead();
+      if (this.isOwn(job)) this.end(resultOf(job, "own"));
+      else yield job;
+    }
+  }
+
+  private isOwn({ run: { trajectory } }: Job): boolean {
+    const { env } = this.parts.context;
+    if (env[INSIDE_MODEL_CALL] || env[ON_TRIAL]) return true;
+    const opening = trajectory.steps.find((step) => step.type === "message")?.text;
+    return [trajectory.task, opening].some((text) => text?.startsWith(PROMPT_OPENING));
+  }
+
+  private async redact(job: Job): Promise<Job> {
+    if (job.isRedacted) return job;
+    const { cwd, settings } = this.parts.context;
+    const redaction = {
+      patterns: settings.redactPatterns,
+      command: this.options.redactCommand,
+      cwd,
+    };
+    return { ...job, run: await redactRun(job.run, redaction), isRedacted: true };
+  }
+
+  private end(result: JobResult): void {
+    this.parts.report.add(this.parts.queue.release([result]));
+  }
+}
+
+/** Adds what was given beside the logs. */
+async function* withOutcome(runs: Runs, given: IntakeOptions): AsyncGenerator<Run> {
+  if (!given.outcome && !given.feedback) return yield* runs;
+  for await (const run of runs) {
+    const outcome = { ...run.trajectory.outcome };
+    if (given.outcome) outcome.success = given.outcome === "success";
+    if (given.feedback)
+      outcome.feedback = [outcome.feedback, given.feedback].filter(Boolean).join("\n");
+    yield { ...run, trajectory: { ...run.trajectory, outcome } };
+  }
+}

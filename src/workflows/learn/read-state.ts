@@ -1,0 +1,31 @@
+import type { Target } from "../../branches/target.js";
+import { type BranchFacts, PlaybookState } from "../../learn/state.js";
+import { readFruitless } from "../../store/fruitless.js";
+import { deltasIn, warnIfShallow } from "../../store/history.js";
+import { describeProblems } from "../../store/playbook-file.js";
+import { rejectionsIn } from "../../store/rejections.js";
+import { type Snapshot, snapshotAt } from "../../store/snapshot.js";
+import type { Store } from "../../store/store.js";
+import type { Context } from "../context.js";
+
+export function factsOf(snapshot: Snapshot): BranchFacts {
+  const { playbook, history } = snapshot;
+  return { playbook, rejected: rejectionsIn(snapshot), deltas: deltasIn(history) };
+}
+
+/** What the target knows already, with what this clone knows beside it. */
+export async function readState(
+  store: Store,
+  target: Target,
+  { flags, settings }: Pick<Context, "flags" | "settings">,
+): Promise<PlaybookState> {
+  const snapshot = await target.read();
+  warnIfShallow(store);
+  for (const problem of describeProblems(snapshot.playbook, store.path)) store.warn(problem);
+  // When lessons go elsewhere, what the checked-out branch has learned or rejected counts too.
+  const checkedOut = flags.review || flags.push ? factsOf(await snapshotAt(store, "HEAD")) : null;
+  return new PlaybookState(factsOf(snapshot), settings, {
+    rejected: checkedOut?.rejected,
+    read: [...(checkedOut?.deltas ?? []), ...readFruitless(store)],
+  });
+}
