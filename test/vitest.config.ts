@@ -1,8 +1,9 @@
 import { defineConfig } from "vitest/config";
 
+const UNIT = "test/**/*.unit.test.ts";
+
 export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
     // Most tests start real processes, on machines with few cores. These limits only end a hang.
     testTimeout: 300_000,
@@ -10,5 +11,11 @@ export default defineConfig(({ mode }) => ({
     maxConcurrency: 3,
     maxWorkers: "100%",
     provide: { isThorough: mode === "thorough" },
+    projects: [
+      // These import src/, and need no build.
+      { extends: true, test: { name: "unit", include: [UNIT] } },
+      // These run the bundle in dist/.
+      { extends: true, test: { name: "cli", include: ["test/**/*.test.ts"], exclude: [UNIT] } },
+    ],
   },
 }));

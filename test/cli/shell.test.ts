@@ -1,15 +1,18 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { needs } from "../support/programs.js";
 import { PNPM_RUN, playbookOf } from "../support/runs.js";
 import { ACE, jsonLines, Sandbox } from "../support/sandbox.js";
 
 const START = playbookOf("[str-17] helpful=0 harmful=0 :: First.");
 
 describe.concurrent("completion", () => {
-  test.each([
+  test.for([
     ["bash", "--norc"],
     ["zsh", "-f"],
-  ])("works in %s", async (shell, bare) => {
+  ])("works in %s", async ([shell, bare], context) => {
+    needs(context, "script");
+    needs(context, shell);
     const box = await Sandbox.withPlaybook(START);
     box.write("playbooks/backend.md", "");
     mkdirSync(box.path("../bin"));
@@ -35,7 +38,8 @@ describe.concurrent("completion", () => {
   });
 });
 
-test("a terminal gets colour, unless NO_COLOR is set", async () => {
+test("a terminal gets colour, unless NO_COLOR is set", async (context) => {
+  needs(context, "script");
   const box = (await Sandbox.withPlaybook(START)).at(".", { TERM: "xterm" });
   const screenOf = async (env) => (await box.at(".", env).converse(["list"], [])).screen;
   expect(await screenOf({})).toContain("\x1b[36m[str-17]");

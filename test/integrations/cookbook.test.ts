@@ -4,6 +4,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { transformSync } from "esbuild";
 import { describe, expect, test } from "vitest";
+import { needs } from "../support/programs.js";
 import { searchingModel, served, userProject } from "../support/project.js";
 import { PROJECT } from "../support/sandbox.js";
 
@@ -28,26 +29,24 @@ const RUNNERS = {
 };
 
 describe.concurrent("the recipes in docs/integrations.md", () => {
-  test.for(inLanguage("ts", "sh", "python"))(
-    "$title runs",
-    async ({ language, code }, { onTestFinished }) => {
-      const { OPENAI_BASE_URL } = (await searchingModel()).env;
-      const usesModel = /@openai\/agents|"ai"/.test(code);
-      const box = await userProject({
-        ACE_TOKEN: "for-the-test",
-        ...(usesModel && { OPENAI_BASE_URL, OPENAI_API_KEY: "none" }),
-      });
-      await box.ok(["add", "Refund an order to the card that paid."]);
-      const URL = code.includes("$URL") ? (await served(box, onTestFinished)).url : "";
-      const { status, stdout, stderr } = await box
-        .at(".", { URL })
-        .start(...RUNNERS[language](code)).done;
-      expect([status, stderr]).toEqual([0, expect.not.stringMatching(/warning|error/i)]);
-      if (code.includes("at most 100"))
-        expect(await box.texts()).toContainEqual(expect.stringContaining("at most 100"));
-      else expect(stdout).not.toBe("");
-    },
-  );
+  test.for(inLanguage("ts", "sh", "python"))("$title runs", async ({ language, code }, context) => {
+    if (language === "python") needs(context, "python3");
+    if (code.includes("curl ")) needs(context, "curl");
+    const { OPENAI_BASE_URL } = (await searchingModel()).env;
+    const usesModel = /@openai\/agents|"ai"/.test(code);
+    const box = await userProject({
+      ACE_TOKEN: "for-the-test",
+      ...(usesModel && { OPENAI_BASE_URL, OPENAI_API_KEY: "none" }),
+    });
+    await box.ok(["add", "Refund an order to the card that paid."]);
+    const URL = code.includes("$URL") ? (await served(box, context.onTestFinished)).url : "";
+    const { status, stdout, stderr } = await box.at(".", { URL }).start(...RUNNERS[language](code))
+      .done;
+    expect([status, stderr]).toEqual([0, expect.not.stringMatching(/warning|error/i)]);
+    if (code.includes("at most 100"))
+      expect(await box.texts()).toContainEqual(expect.stringContaining("at most 100"));
+    else expect(stdout).not.toBe("");
+  });
 
   test("the TypeScript ones pass a strict check against the published types", async () => {
     const box = await userProject();

@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { request } from "node:http";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
+import { needs } from "../support/programs.js";
 import { served } from "../support/project.js";
 import { Sandbox } from "../support/sandbox.js";
 
@@ -125,73 +125,63 @@ test("sections, tags, evidence, sources and authors are text in every panel", as
   expect(markup).not.toMatch(/<q|&lt;q|<img/);
 });
 
-function findChromium() {
-  const found = execFileSync("sh", [
-    "-c",
-    "command -v chromium || command -v google-chrome || true",
+test("the dashboard works by keyboard, follows new deltas, and keeps text as text", async (context) => {
+  const executablePath = needs(context, "chromium", "google-chrome");
+  const { box, url, token } = await started();
+  await box.ok(
+    ["learn", "--review"],
+    [runOf("limit must be at most 100"), runOf("dates must be in UTC time")],
+  );
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--disable-quic", "--disable-background-networking"],
+  });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  const [faults, origins] = [[], new Set()];
+  page.on("pageerror", (error) => faults.push(error));
+  page.on("request", (each) => origins.add(new URL(each.url()).origin));
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const sees = (selector, text) => page.locator(selector, { hasText: text }).waitFor();
+
+  await page.goto(url);
+  await page.getByLabel("The token").waitFor();
+  await page.keyboard.type(`${token}\n`);
+  await sees("#bullets", HOSTILE);
+  await press("/");
+  await page.keyboard.insertText("amoun");
+  await page.locator("#bullets", { hasNotText: "Refund" }).waitFor();
+  await press("Tab", "Enter");
+  await sees("dialog[open]", "1 change");
+  await press("Escape", "Tab", "Enter");
+  await sees("#said", "Voted a-1 helpful");
+  await sees("#bullets", "4 helpful");
+  expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Helpful: a-1");
+  await press("Tab", "Tab", "Enter");
+  await sees("#said", "Accepted");
+  await press("Tab", "Tab", "Enter");
+  await sees("#pending", "Nothing is waiting");
+  expect([(await box.texts()).length, (await box.json(["list", "--rejected"])).length]).toEqual([
+    3, 1,
   ]);
-  return found.toString().trim();
-}
+  await box.ok(["add", "Round last."]);
+  await page.getByRole("img", { name: "grew to 4 bullets" }).waitFor();
 
-test.skipIf(!findChromium())(
-  "the dashboard works by keyboard, follows new deltas, and keeps text as text",
-  async () => {
-    const { box, url, token } = await started();
-    await box.ok(
-      ["learn", "--review"],
-      [runOf("limit must be at most 100"), runOf("dates must be in UTC time")],
-    );
-    const browser = await chromium.launch({
-      executablePath: findChromium(),
-      args: ["--disable-quic", "--disable-background-networking"],
-    });
-    onTestFinished(() => browser.close());
-    const page = await browser.newPage();
-    const [faults, origins] = [[], new Set()];
-    page.on("pageerror", (error) => faults.push(error));
-    page.on("request", (each) => origins.add(new URL(each.url()).origin));
-    const press = async (...keys) => {
-      for (const key of keys) await page.keyboard.press(key);
-    };
-    const sees = (selector, text) => page.locator(selector, { hasText: text }).waitFor();
-
-    await page.goto(url);
-    await page.getByLabel("The token").waitFor();
-    await page.keyboard.type(`${token}\n`);
-    await sees("#bullets", HOSTILE);
-    await press("/");
-    await page.keyboard.insertText("amoun");
-    await page.locator("#bullets", { hasNotText: "Refund" }).waitFor();
-    await press("Tab", "Enter");
-    await sees("dialog[open]", "1 change");
-    await press("Escape", "Tab", "Enter");
-    await sees("#said", "Voted a-1 helpful");
-    await sees("#bullets", "4 helpful");
-    expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Helpful: a-1");
-    await press("Tab", "Tab", "Enter");
-    await sees("#said", "Accepted");
-    await press("Tab", "Tab", "Enter");
-    await sees("#pending", "Nothing is waiting");
-    expect([(await box.texts()).length, (await box.json(["list", "--rejected"])).length]).toEqual([
-      3, 1,
-    ]);
-    await box.ok(["add", "Round last."]);
-    await page.getByRole("img", { name: "grew to 4 bullets" }).waitFor();
-
-    const colours = new Set();
-    for (const colorScheme of ["light", "dark"]) {
-      await page.emulateMedia({ colorScheme });
-      colours.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
-    }
-    expect([colours.size, faults, [...origins], await page.locator("img").count()]).toEqual([
-      2,
-      [],
-      [url],
-      0,
-    ]);
-    const linked = await browser.newPage();
-    await linked.goto(`${url}/#token=${token}`);
-    await linked.locator("#bullets li").first().waitFor();
-    expect(linked.url()).toBe(`${url}/`);
-  },
-);
+  const colours = new Set();
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    colours.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
+  }
+  expect([colours.size, faults, [...origins], await page.locator("img").count()]).toEqual([
+    2,
+    [],
+    [url],
+    0,
+  ]);
+  const linked = await browser.newPage();
+  await linked.goto(`${url}/#token=${token}`);
+  await linked.locator("#bullets li").first().waitFor();
+  expect(linked.url()).toBe(`${url}/`);
+});

@@ -1,6 +1,7 @@
 import { chmodSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { http, lesson, modelServer, reflection } from "../support/model-server.js";
+import { needs } from "../support/programs.js";
 import {
   agentCalls,
   quiz,
@@ -231,7 +232,8 @@ describe.concurrent("train", () => {
     expect(usage).toMatchObject({ calls, cacheHitRate: 0.4, savedTokens: calls * 36 });
   });
 
-  test("a terminal gets a live view", async () => {
+  test("a terminal gets a live view", async (context) => {
+    needs(context, "script");
     const box = await quizBox(FILES);
     const { screen } = await box.converse([...TRAIN, ...WITH_SCORER], []);
     expect(screen).toMatch(/2 of 4 tasks\s+Accuracy 0%\s+Playbook 2 bullets, \d+ tokens.*moss/s);

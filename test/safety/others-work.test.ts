@@ -1,5 +1,6 @@
 import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { needs } from "../support/programs.js";
 import { APPLES, teaching } from "../support/runs.js";
 import { Sandbox } from "../support/sandbox.js";
 import { commitOldWork, commitOthersWork, filterHalfWay, locksIn, THEIRS } from "./scenes.js";
@@ -150,7 +151,8 @@ describe.concurrent("after a kill while git writes a teammate's files", () => {
     ]);
   });
 
-  test("a git that has outlived its ace is waited for", async () => {
+  test("a git that has outlived its ace is waited for", async (context) => {
+    needs(context, "pgrep");
     const { box, remote, learn } = await behind();
     filterHalfWay(box, `if mkdir ../once; then sleep 1; kill -9 ${ACE_PID}; sleep 5; fi; cat`);
     expect((await learn()).status).toBe(null);

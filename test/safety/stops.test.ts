@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { forEachInTurns } from "../../src/system/safe-stop.js";
 import { lesson, modelServer, reflection } from "../support/model-server.js";
+import { needs } from "../support/programs.js";
 import { PNPM_RUN, playbookOf } from "../support/runs.js";
 import { ACE, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 import { locksIn, Scene } from "./scenes.js";
@@ -106,25 +107,33 @@ describe.concurrent("a place that cannot be written", () => {
       });
   });
 
-  test.each([".git", ".git/objects", "playbooks"])("a read-only %s is named", async (folder) => {
-    const box = await Sandbox.withPlaybook(START);
-    const chmod = (mode) => box.start("chmod", ["-R", mode, folder]).done;
-    // Root may write anywhere, until it gives that up.
-    const unprivileged = process.getuid() === 0 ? "setpriv --bounding-set=-dac_override" : "";
-    const ace = (command, input?) =>
-      box.start("sh", ["-c", `${unprivileged} "$0" "$1" ${command}`, process.execPath, ACE], input)
-        .done;
-    await chmod("a-w");
-    const [learned, logged] = [await ace("learn", PNPM_RUN), await ace("log")];
-    await chmod("u+w");
-    expect([learned.status, logged.status, box.read(), locksIn(box)]).toEqual([1, 0, START, []]);
-    expect(learned.stderr).toMatch(new RegExp(`${folder}.*Check its permissions`));
-    await box.ok(["learn"], PNPM_RUN);
-    expect(box.git("status", "--porcelain")).toBe("");
-  });
+  test.for([".git", ".git/objects", "playbooks"])(
+    "a read-only %s is named",
+    async (folder, context) => {
+      if (process.getuid() === 0) needs(context, "setpriv");
+      const box = await Sandbox.withPlaybook(START);
+      const chmod = (mode) => box.start("chmod", ["-R", mode, folder]).done;
+      // Root may write anywhere, until it gives that up.
+      const unprivileged = process.getuid() === 0 ? "setpriv --bounding-set=-dac_override" : "";
+      const ace = (command, input?) =>
+        box.start(
+          "sh",
+          ["-c", `${unprivileged} "$0" "$1" ${command}`, process.execPath, ACE],
+          input,
+        ).done;
+      await chmod("a-w");
+      const [learned, logged] = [await ace("learn", PNPM_RUN), await ace("log")];
+      await chmod("u+w");
+      expect([learned.status, logged.status, box.read(), locksIn(box)]).toEqual([1, 0, START, []]);
+      expect(learned.stderr).toMatch(new RegExp(`${folder}.*Check its permissions`));
+      await box.ok(["learn"], PNPM_RUN);
+      expect(box.git("status", "--porcelain")).toBe("");
+    },
+  );
 });
 
-test("a reader that stops early is no error, and a full disk for the output is", async () => {
+test("a reader that stops early is no error, and a full disk for the output is", async (context) => {
+  needs(context, "bash");
   const lines = Array.from(
     { length: 9000 },
     (_, at) => `[a-${at}] Count the stock of shelf ${at}.`,

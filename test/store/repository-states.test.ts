@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, statSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { needs } from "../support/programs.js";
 import { PNPM_RUN, playbookOf, teaching } from "../support/runs.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
@@ -128,7 +129,8 @@ describe.concurrent("commits touch only the playbook, and leave Git sound", () =
     expect(box.git("fsck", "--strict", "--no-dangling")).toBe("");
   });
 
-  test("commit signing, and a key that fails", async () => {
+  test("commit signing, and a key that fails", async (context) => {
+    needs(context, "ssh-keygen");
     const box = await Sandbox.withPlaybook(START);
     box.git("config", "gpg.format", "ssh");
     box.git("config", "user.signingKey", box.path("../key"));

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { afterAll } from "vitest";
 
 // No key, identity or setting of the person who runs the tests reaches ace or git.
-const KEPT = /^(PATH|ACE_CORPUS|SystemRoot|VITEST.*|NODE_ENV)$/i;
+const KEPT = /^(PATH|ACE_CORPUS|ACE_NO_SKIPS|SystemRoot|VITEST.*|NODE_ENV)$/i;
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "ace-test-")));
 for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
 mkdirSync(join(scratch, "home"));

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { needs } from "../support/programs.js";
 import { APPLES, BRIDGES, CANDLES, playbookOf, RUNS, teaching } from "../support/runs.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
@@ -104,7 +105,8 @@ describe.concurrent("ace review", () => {
     ]);
   });
 
-  test("on a terminal: accept, edit, reject and skip", async () => {
+  test("on a terminal: accept, edit, reject and skip", async (context) => {
+    needs(context, "script");
     const box = await pending();
     const { status, screen } = await box.at(".", { GIT_EDITOR: undefined }).converse(
       ["review"],
@@ -128,7 +130,8 @@ describe.concurrent("ace review", () => {
     ]);
   });
 
-  test("on a terminal: an editor is used if one is set, and Ctrl-C changes nothing", async () => {
+  test("on a terminal: an editor is used if one is set, and Ctrl-C changes nothing", async (context) => {
+    needs(context, "script");
     const box = await pending([teaching(APPLES), teaching(BRIDGES)]);
     const stopped = await box.converse(
       ["review"],

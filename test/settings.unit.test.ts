@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { checkOptions } from "../src/integrations/library/options.js";
+import { flagsIn, modelName, resolveSettings } from "../src/workflows/settings.js";
+
+const SERVER = { OPENAI_BASE_URL: "http://127.0.0.1:1/v1" };
+const reflector = (...given) => modelName(resolveSettings(...given).models.reflector);
+
+test("a flag comes before the environment, that before the config, and that before the default", () => {
+  const [config, env] = [{ model: "config" }, { ...SERVER, ACE_MODEL: "variable" }];
+  expect(reflector(config, { model: "flag", reflectorModel: "role" }, env)).toBe("role");
+  expect(reflector(config, { model: "flag" }, env)).toBe("flag");
+  expect(reflector(config, {}, env)).toBe("variable");
+  expect(reflector(config, {}, SERVER)).toBe("config");
+  expect(reflector({}, {}, SERVER)).toBe("none");
+  expect(resolveSettings({ margin: 5 }, { margin: 3 }).margin).toBe(3);
+  expect(resolveSettings({ margin: 5 }).margin).toBe(5);
+  expect(resolveSettings({}).margin).toBe(2);
+});
+
+test("a config alone names no model and no embedder", () => {
+  const settings = resolveSettings({ model: "theirs", embeddingModel: "theirs" });
+  expect(settings.models.reflector).toBe(null);
+  expect(settings.embeddingModel).toBe(undefined);
+});
+
+test("a command plays each role that has no model of its own", () => {
+  const { models } = resolveSettings({}, { modelCommand: "cat", curatorModel: "none" });
+  expect(models.reflector).toEqual({ backend: "command", which: "cat" });
+  expect(models.curator).toBe(null);
+});
+
+test("flags leave out other arguments, since the queue stores them", () => {
+  expect(flagsIn({ pr: true, model: undefined, feedback: "Private." })).toEqual({
+    pr: true,
+    review: true,
+  });
+});
+
+test.each([
+  ["train", { batch: 0 }, /^batch: /],
+  ["learn", { outcome: "good" }, /^outcome: /],
+  ["learn", { review: "yes" }, /^review: /],
+  ["eval", { score: "fuzzy" }, /^score: expected exact, numeric, contains or a function/],
+  ["read", { minConfidence: 2 }, /^minConfidence: /],
+])("the library's %s names the option in %j", (method, options, message) => {
+  expect(() => checkOptions(method, options)).toThrow(message);
+});
+
+test("the library takes null for an option that is not set", () => {
+  expect(() => checkOptions("learn", { feedback: null, model: null })).not.toThrow();
+});
