@@ -47,5 +47,5 @@ test.each([
 });
 
 test("the library takes null for an option that is not set", () => {
-  expect(() => checkOptions("learn", { feedback: null, model: null })).not.toThrow();
+  expect(checkOptions("train", { batch: null, epochs: 2 })).toEqual({ epochs: 2 });
 });

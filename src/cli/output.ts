@@ -38,6 +38,16 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${inertJson(value, 2)}\n`);
 }
 
+/** As JSON if that was asked for, and otherwise as `describe` words it. */
+export function printReport<Report>(
+  { json }: { json?: boolean },
+  report: Report,
+  describe: (report: Report) => string | readonly string[],
+): void {
+  if (json) printJson(report);
+  else print(describe(report));
+}
+
 /** Progress and warnings go to standard error. */
 export function note(message: string): void {
   clearStatus();

@@ -1,17 +1,19 @@
-import { existsSync, writeSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { existsSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../config/file.js";
 import { isExpected, isSystemError } from "../errors.js";
+import { LIMITS } from "../limits.js";
 import { ON_TRIAL } from "../measure/on-trial.js";
+import { parsePlaybook } from "../playbook/parse.js";
 import { render } from "../render/render.js";
 import { locatePlaybook } from "../store/location.js";
-import { readPlaybookFile } from "../store/playbook-file.js";
 import { watchOutput } from "./output.js";
 import { plainRenderArguments } from "./render-arguments.js";
 
 /**
  * The commonest render, built as one small file. False leaves the job to the whole program, which
- * is the one to read a config and to word a warning or an error.
+ * is the one to read a config or another encoding, and to word a warning or an error.
  */
 export function quickRender(args: readonly string[]): boolean {
   const text = renderedFor(args);
@@ -23,8 +25,12 @@ function renderedFor(args: readonly string[]): string | undefined {
   const parsed = plainRenderArguments(args);
   if (!parsed || process.env[ON_TRIAL]) return undefined;
   try {
-    const { root, file, path } = locatePlaybook(process.cwd(), parsed.playbook);
-    const playbook = existsSync(join(root, CONFIG_FILE)) ? null : readPlaybookFile(file, path);
+    const { root, file } = locatePlaybook(process.cwd(), parsed.playbook);
+    const stats = statSync(file);
+    if (existsSync(join(root, CONFIG_FILE)) || !stats.isFile() || stats.size > LIMITS.playbookBytes)
+      return undefined;
+    const bytes = readFileSync(file);
+    const playbook = isUtf8(bytes) && !bytes.includes(0) ? parsePlaybook(bytes.toString()) : null;
     return playbook?.problems.length === 0 ? render(playbook.bullets, parsed).text : undefined;
   } catch (error) {
     if (!isExpected(error)) throw error;

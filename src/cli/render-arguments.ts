@@ -4,10 +4,8 @@ export interface RenderArguments {
 }
 
 /** Reads the commonest forms of `ace render`. Null leaves anything else to the full parser. */
-export function plainRenderArguments([
-  command,
-  ...args
-]: readonly string[]): RenderArguments | null {
+export function plainRenderArguments(given: readonly string[]): RenderArguments | null {
+  const [command, ...args] = given;
   if (command !== "render") return null;
   const parsed: RenderArguments = {};
   for (let at = 0; at < args.length; at++) {

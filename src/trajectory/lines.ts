@@ -16,18 +16,14 @@ const GUNZIP = { chunkSize: 64 * 1024, finishFlush: constants.Z_SYNC_FLUSH };
 const [LINE_FEED, RETURN] = [0x0a, 0x0d];
 
 /** Enough of the start to tell what the bytes are, or less from a pipe that pauses, and them all. */
-async function opened(bytes: Bytes): Promise<{ opening: Buffer; all: AsyncGenerator<Uint8Array> }> {
-  let opening = Buffer.alloc(0);
-  const isWaiting = (): boolean => opening.length >= LEAST_BYTES && opening.length < SAMPLE_BYTES;
-  let hasPaused = false;
-  const chunks = withPauses(bytes, () =>
-    isWaiting() && !hasPaused ? performance.now() + PIPE_PAUSE_MS : null,
-  );
-  while (opening.length < SAMPLE_BYTES && !hasPaused) {
-    const { done, value } = await chunks.next();
-    if (done) break;
-    if (value === PAUSE) hasPaused = true;
-    else opening = Buffer.concat([opening, value]);
+async function opened(bytes: Bytes): Promise<[opening: Buffer, all: AsyncIterable<Uint8Array>]> {
+  let [opening, isEnough] = [Buffer.alloc(0), false];
+  const mayPause = (): boolean => !isEnough && opening.length >= LEAST_BYTES;
+  const chunks = withPauses(bytes, () => (mayPause() ? performance.now() + PIPE_PAUSE_MS : null));
+  while (!isEnough) {
+    const { value = PAUSE } = await chunks.next();
+    if (value !== PAUSE) opening = Buffer.concat([opening, value]);
+    isEnough = value === PAUSE || opening.length >= SAMPLE_BYTES;
   }
   async function* all(): AsyncGenerator<Uint8Array> {
     try {
@@ -37,24 +33,26 @@ async function opened(bytes: Bytes): Promise<{ opening: Buffer; all: AsyncGenera
       await chunks.return(undefined);
     }
   }
-  return { opening, all: all() };
+  return [opening, all()];
 }
 
 /** The bytes of a text, unzipped, and with UTF-16 turned into UTF-8 so that lines can be found. */
 export async function* plainBytes(bytes: Bytes, name: string): AsyncGenerator<Uint8Array> {
-  const raw = await opened(bytes);
-  const isGzip = raw.opening[0] === 0x1f && raw.opening[1] === 0x8b;
+  const [start, raw] = await opened(bytes);
   try {
     // A failure anywhere in the pipeline is thrown to whoever reads its end.
-    const { opening, all } = isGzip
-      ? await opened(pipeline(Readable.from(raw.all), createGunzip(GUNZIP), () => undefined))
-      : raw;
+    const unzip = () => opened(pipeline(Readable.from(raw), createGunzip(GUNZIP), () => undefined));
+    const [opening, all] = start[0] === 0x1f && start[1] === 0x8b ? await unzip() : [start, raw];
     const encoding = encodingOf(opening);
     const utf16 = encoding.startsWith("utf-16") ? new TextDecoder(encoding) : null;
-    for await (const chunk of all) {
-      if (chunk === opening && isBinary(textIn(opening.subarray(0, 8 * SAMPLE_BYTES), encoding)))
+    for await (const given of all) {
+      const chunk = utf16 ? Buffer.from(utf16.decode(given, { stream: true })) : given;
+      if (
+        given === opening &&
+        isBinary(Buffer.from(chunk.subarray(0, 8 * SAMPLE_BYTES)).toString())
+      )
         throw new AceError("unknown-format", `${name} is a binary file. A log is text or JSON.`);
-      yield utf16 ? Buffer.from(utf16.decode(chunk, { stream: true })) : chunk;
+      yield chunk;
     }
   } catch (error) {
     if (!(error instanceof Error && "code" in error && String(error.code).startsWith("Z_")))
@@ -106,12 +104,14 @@ export class LineSplitter {
   }
 }
 
-/** A program may print Windows-1252 into a log that is UTF-8, so each line has its own encoding. */
+/** A program may print Windows-1252 into a log that is UTF-8, so each word has its own encoding. */
 function linesIn(bytes: Buffer): string[] {
-  const split = (text: string): string[] => text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
-  const lines = isUtf8(bytes)
-    ? split(bytes.toString())
-    : split(bytes.toString("latin1")).map((line) => textIn(Buffer.from(line, "latin1")));
+  const text = isUtf8(bytes)
+    ? bytes.toString()
+    : bytes
+        .toString("latin1")
+        .replace(/[\x80-\xff]+/g, (run) => textIn(Buffer.from(run, "latin1")));
+  const lines = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
   return lines.map((line) => stripEscapeCodes(line.startsWith("\ufeff") ? line.slice(1) : line));
 }
 

@@ -34,20 +34,27 @@ export interface ReadOptions {
   warn(message: string): void;
   /** Told of a part of the log that is broken. The rest is still read. */
   fault(message: string): void;
-  /** When a pipe pauses, is given the runs that are not over. Each call replaces the last. */
+  /** Is given what a pipe has so far of runs that are not over. Each call replaces the last. */
   onUnfinished?(runs: Run[]): Promise<void>;
 }
+
+const NEVER = Number.POSITIVE_INFINITY;
+const UNSAVED_MS = 800;
 
 /** Streams the runs in one log, whatever its format. Throws if it holds none. */
 export async function* readRuns(log: Log, options: ReadOptions): AsyncGenerator<Run> {
   const parser = new LogParser(log, options);
   const lines = new LineSplitter(log.name);
-  let due: number | null = null;
-  let patience = PIPE_PAUSE_MS;
-  for await (const chunk of withPauses(plainBytes(log.bytes(), log.name), () => due)) {
+  // When the pipe counts as silent, and when what has come since the last pause must be handed on.
+  let [silentAt, overdueAt, cost] = [NEVER, NEVER, 0];
+  const dueAt = (): number | null => (overdueAt === NEVER ? null : Math.min(silentAt, overdueAt));
+  for await (const chunk of withPauses(plainBytes(log.bytes(), log.name), dueAt)) {
     if (chunk !== PAUSE) {
       yield* parser.push(lines.push(chunk));
-      if (log.isPipe) due = performance.now() + patience;
+      if (!log.isPipe || !options.onUnfinished) continue;
+      // A long session is read again each time, which must not take all of the time.
+      silentAt = performance.now() + Math.max(PIPE_PAUSE_MS, 3 * cost);
+      overdueAt = Math.min(overdueAt, silentAt + UNSAVED_MS);
       continue;
     }
     const began = performance.now();
@@ -55,9 +62,7 @@ export async function* readRuns(log: Log, options: ReadOptions): AsyncGenerator<
     const { ended, unfinished } = parser.soFar();
     yield* ended;
     await options.onUnfinished?.(unfinished);
-    // A long session is read again at each pause, which must not take all of the time.
-    patience = Math.max(PIPE_PAUSE_MS, 3 * (performance.now() - began));
-    due = null;
+    [overdueAt, cost] = [NEVER, performance.now() - began];
   }
   yield* parser.push(lines.take());
   yield* parser.end();

@@ -74,12 +74,8 @@ export async function add(
       return commitEdit(transaction, twin.id, updateOp(twin, wanted), setup);
     }
     const id = newBulletId(prefix, text, (each) => draft.get(each) !== undefined);
-    return commitEdit(
-      transaction,
-      id,
-      addOp({ id, section: name, text, helpful: 0, harmful: 0, ...marks }),
-      setup,
-    );
+    const bullet = { id, section: name, text, helpful: 0, harmful: 0, ...marks };
+    return commitEdit(transaction, id, addOp(bullet), setup);
   });
 }
 

@@ -14,14 +14,8 @@ export async function init(options: StoreOptions & { dryRun?: boolean }): Promis
   const { inRepository, path } = locatePlaybook(options.cwd, options.playbook);
   const createdRepository = !inRepository && !locatePlaybook(options.cwd).inRepository;
   if (createdRepository) {
-    if (options.dryRun)
-      return {
-        playbook: path,
-        createdRepository,
-        files: [path],
-        commit: null,
-        registeredDriver: true,
-      };
+    const setup = { files: [path], commit: null, registeredDriver: true };
+    if (options.dryRun) return { playbook: path, createdRepository, ...setup };
     await createRepository(options.cwd);
   }
   const store = await openStore(options);

@@ -66,10 +66,20 @@ export async function playbookForAgent(
   const { text, shown, leftOut } = options.base
     ? await tiered(open, bullets, options.base, wanted)
     : prompt(bullets, wanted);
-  const tokens = countTokens(text);
-  if (tokens > (options.budget ?? tokens))
-    open.warn(`The pinned bullets take the prompt to ${tokens} tokens, which is over the budget.`);
-  return { text, ids: shown.map(({ id }) => id), tokens, leftOut };
+  const rendering = {
+    text,
+    ids: shown.map(({ id }) => id),
+    // Counting takes as long as the rest, and most callers want only the text.
+    get tokens() {
+      return countTokens(text);
+    },
+    leftOut,
+  };
+  if (options.budget && rendering.tokens > options.budget)
+    open.warn(
+      `The pinned bullets take the prompt to ${rendering.tokens} tokens, which is over the budget.`,
+    );
+  return rendering;
 }
 
 function warnOfUnknownNames(

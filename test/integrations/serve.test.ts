@@ -106,6 +106,15 @@ test("a request with no token, a foreign Host or Origin, or bad input is refused
   expect(box.head()).toBe(head);
 });
 
+test("every reply, a refusal too, names its charset and forbids sniffing", async () => {
+  const { url, token } = await started();
+  for (const authorization of [`Bearer ${token}`, ""]) {
+    const { headers } = await fetch(`${url}/api/context/playbook/`, { headers: { authorization } });
+    expect(headers.get("content-type")).toBe("application/json; charset=utf-8");
+    expect(headers.get("x-content-type-options")).toBe("nosniff");
+  }
+});
+
 test("sections, tags, evidence, sources and authors are text in every panel", async () => {
   const { box, call } = await started();
   const mark = (what) => `<q/${what}>`;

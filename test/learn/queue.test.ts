@@ -98,6 +98,19 @@ describe.concurrent("a pipe that stays open", () => {
     expect((await box.json(["learn"], log)).trajectories[0].status).toBe("known");
   });
 
+  test("keeps a session whose pipe never falls silent, until the whole of it is learned", async () => {
+    const box = await Sandbox.withPlaybook(START);
+    const log = saved(SAMPLES.find(({ format }) => format === "claude-code-session").log("one"));
+    const { write, stop } = piping(box, log + "\n".repeat(1024));
+    const flowing = setInterval(() => write("\n"), 20);
+    await vi
+      .waitFor(() => expect(queued(box)).toHaveLength(1), SOON)
+      .finally(() => clearInterval(flowing));
+    await stop("SIGTERM");
+    await box.ok(["learn"], log);
+    expect(queued(box)).toEqual([]);
+  });
+
   test("sends a session to the model once, when it is over", async () => {
     const server = await modelServer({ reflection: reflection() });
     const box = (await Sandbox.withPlaybook(START)).at(".", server.env);

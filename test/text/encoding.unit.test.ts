@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { decode, encodeLike } from "../../src/text/encoding.js";
+import { readRuns } from "../../src/trajectory/read.js";
 import { runOf } from "../support/runs.js";
 
 const TEXT = "Pay €5 at the “café”.";
@@ -43,10 +44,20 @@ test("a character that Windows-1252 lacks is named, and not written as another",
   expect(() => encodeLike(`${TEXT} →`, IN_WINDOWS_1252(TEXT))).toThrow('has no "→"');
 });
 
-test("one line of Windows-1252 in a log does not garble the others", async () => {
-  const log = Buffer.concat([
-    Buffer.from(`User: ${TEXT}\n`),
-    IN_WINDOWS_1252(`Assistant: ${TEXT}\n`),
-  ]);
-  expect(await runOf(log)).toEqual(await runOf(`User: ${TEXT}\nAssistant: ${TEXT}\n`));
+test.each(["", "a", "ab"])(
+  "UTF-8 is text wherever its first chunk is cut (%j)",
+  async (padding) => {
+    const bytes = Buffer.from(JSON.stringify({ task: padding + "あいうえお".repeat(500) }));
+    const log = { name: "log", bytes: () => [bytes.subarray(0, 2000), bytes.subarray(2000)] };
+    const { value } = await readRuns(log, {
+      warn: expect.unreachable,
+      fault: expect.unreachable,
+    }).next();
+    expect(value.trajectory.task).toContain("あいうえお");
+  },
+);
+
+test("some Windows-1252 in a log does not garble the rest", async () => {
+  const log = Buffer.concat([Buffer.from(`User: ${TEXT} `), IN_WINDOWS_1252(`${TEXT}\n`)]);
+  expect(await runOf(log)).toEqual(await runOf(`User: ${TEXT} ${TEXT}\n`));
 });

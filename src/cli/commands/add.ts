@@ -1,6 +1,6 @@
 import { AceError } from "../../errors.js";
 import { command, flag, operands, storeFor, text, texts, WRITES } from "../command.js";
-import { print, printJson } from "../output.js";
+import { printReport } from "../output.js";
 
 export const addCommand = command({
   usage: "add [text]",
@@ -26,7 +26,6 @@ export const addCommand = command({
     const tags = args.tag?.flatMap((tag) => tag.split(",").map((each) => each.trim()));
     const { add } = await import("../../workflows/edit.js");
     const report = await add(await storeFor(args), advice, { ...args, tags });
-    if (args.json) return printJson(report);
-    print((await import("../views/edit.js")).describeEdit(report));
+    printReport(args, report, (await import("../views/edit.js")).describeEdit);
   },
 });

@@ -1,6 +1,6 @@
 import { command, invocationOf, READS, text } from "../command.js";
 import { BUDGET } from "../options.js";
-import { fail, note, print, printJson, status } from "../output.js";
+import { fail, note, printReport, status } from "../output.js";
 import { TASK_MODEL_OPTIONS, TASK_OPTIONS, TASKS, tasksFor } from "../tasks.js";
 
 export const evalCommand = command({
@@ -39,8 +39,7 @@ export const evalCommand = command({
       },
       onProgress: (done) => status(`Evaluating: ${done} of ${total} done`),
     });
-    if (args.json) printJson(report);
-    else print(views.describeEvaluation(report));
+    printReport(args, report, views.describeEvaluation);
     const { against, crashes, correct } = report;
     if (crashes.length === report.total) fail("Every task crashed, so nothing was measured.");
     else if (against?.crashes.length === report.total && correct === 0)

@@ -3,7 +3,7 @@ import { AceError } from "../../errors.js";
 import { AGENT_NAMES } from "../../integrations/hooks/agents.js";
 import { command, flag, storeFor, WRITES } from "../command.js";
 import { MODEL } from "../options.js";
-import { fail, print, printJson } from "../output.js";
+import { fail, printReport } from "../output.js";
 
 // Claude Code may still be writing its log when the hook fires.
 const SETTLE_MS = 1000;
@@ -36,7 +36,7 @@ export const hookCommand = command({
     settle: { ...flag("Wait a moment before draining"), hidden: true },
   },
   async run(args) {
-    const { action, agent, json, dryRun } = args;
+    const { action, agent, dryRun } = args;
     if (action === "run")
       return (await import("../hook-run.js")).answerHook([
         agent ?? "",
@@ -44,10 +44,9 @@ export const hookCommand = command({
       ]);
     const views = await import("../views/hooks.js");
     const store = await storeFor(args);
-    const show = <Report>(report: Report, describe: (report: Report) => string[]): void =>
-      json ? printJson(report) : print(describe(report));
     if (action === "status")
-      return show(
+      return printReport(
+        args,
         (await import("../../integrations/hooks/status.js")).hookStatus(store, process.env),
         views.describeStatus,
       );
@@ -58,7 +57,7 @@ export const hookCommand = command({
         store.repo,
         process.env,
       );
-      show(drained, views.describeDrained);
+      printReport(args, drained, views.describeDrained);
       for (const { error } of drained) if (error) fail(error);
       return;
     }
@@ -66,11 +65,11 @@ export const hookCommand = command({
       throw new AceError("usage", `Name the agent: ace hook ${action} ${AGENT_NAMES.join("|")}`);
     const { install, uninstall } = await import("../../integrations/hooks/install.js");
     if (action === "install")
-      show(await install(store, agent, { ...args, env: process.env }), (report) =>
+      printReport(args, await install(store, agent, { ...args, env: process.env }), (report) =>
         views.describeInstall(agent, report, dryRun),
       );
     else
-      show({ files: uninstall(store, agent, dryRun) }, ({ files }) =>
+      printReport(args, { files: uninstall(store, agent, dryRun) }, ({ files }) =>
         views.describeUninstall(agent, files, dryRun),
       );
   },

@@ -13,7 +13,7 @@ import {
 } from "../command.js";
 import { INPUT, LOGS, logsFor } from "../logs.js";
 import { BRANCH, BUDGET, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
-import { fail, note, print, printJson, status } from "../output.js";
+import { fail, note, print, printJson, printReport, status } from "../output.js";
 import type { Uneventful } from "../views/learn.js";
 
 const MODEL_OPTIONS = {
@@ -82,8 +82,7 @@ export const learnCommand = command({
       if (args.queued) throw new AceError("usage", "--estimate takes logs, and not --queued.");
       const { estimate } = await import("../../workflows/learn/estimate.js");
       const found = await estimate(store, await logsFor(args), options);
-      if (args.json) printJson(found);
-      else print(views.describeEstimate(found));
+      printReport(args, found, views.describeEstimate);
       for (const error of found.errors) fail(error);
       return;
     }

@@ -1,6 +1,6 @@
 import { readPlaybook } from "../../workflows/read.js";
 import { command, flag, READS, where } from "../command.js";
-import { print, printJson } from "../output.js";
+import { printReport } from "../output.js";
 
 export const listCommand = command({
   usage: "list",
@@ -18,12 +18,13 @@ export const listCommand = command({
     if (args.rejected) {
       const { listRejected } = await import("../../workflows/rejected.js");
       const rejections = await listRejected(where(args));
-      return args.json
-        ? printJson(rejections)
-        : print((await import("../views/bullets.js")).describeRejections(rejections));
+      return printReport(
+        args,
+        rejections,
+        (await import("../views/bullets.js")).describeRejections,
+      );
     }
     const { bullets } = (await readPlaybook(where(args))).playbook;
-    if (args.json) return printJson(bullets);
-    print((await import("../views/bullets.js")).describeBullets(bullets));
+    printReport(args, bullets, (await import("../views/bullets.js")).describeBullets);
   },
 });

@@ -1,6 +1,6 @@
 import { command, invocationOf, storeFor, WRITES, wholeNumber } from "../command.js";
 import { BRANCH, BUDGET, EMBEDDING_MODEL, MODEL } from "../options.js";
-import { note, print, printJson } from "../output.js";
+import { note, printReport } from "../output.js";
 
 export const refineCommand = command({
   usage: "refine",
@@ -31,7 +31,6 @@ export const refineCommand = command({
             : "Refining by words, with no model.",
         ),
     });
-    if (args.json) return printJson(report);
-    print((await import("../views/refine.js")).describeRefinement(report));
+    printReport(args, report, (await import("../views/refine.js")).describeRefinement);
   },
 });

@@ -1,5 +1,5 @@
 import { command, READS, text, where } from "../command.js";
-import { print, printJson } from "../output.js";
+import { printReport } from "../output.js";
 
 export const reportCommand = command({
   usage: "report",
@@ -10,8 +10,7 @@ export const reportCommand = command({
     const { report } = await import("../../workflows/report.js");
     const summary = await report(where(args));
     const views = await import("../views/report.js");
-    if (args.json) printJson(summary);
-    else print(views.describeSummary(summary));
+    printReport(args, summary, views.describeSummary);
     if (args.html) views.writePage(args.html, summary);
   },
 });

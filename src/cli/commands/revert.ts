@@ -2,7 +2,7 @@ import { AceError } from "../../errors.js";
 import { bareId } from "../../playbook/bullet.js";
 import { command, storeFor, text, WRITES } from "../command.js";
 import { WHY } from "../options.js";
-import { print, printJson } from "../output.js";
+import { printReport } from "../output.js";
 
 export const revertCommand = command({
   usage: "revert [target]",
@@ -22,7 +22,6 @@ export const revertCommand = command({
       throw new AceError("usage", "Name a bullet or a commit, or give --source, but not both.");
     const { revert } = await import("../../workflows/revert.js");
     const report = await revert(await storeFor(args), what, { why, dryRun, cwd: process.cwd() });
-    if (args.json) return printJson(report);
-    print((await import("../views/edit.js")).describeRevert(report));
+    printReport(args, report, (await import("../views/edit.js")).describeRevert);
   },
 });

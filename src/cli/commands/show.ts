@@ -1,6 +1,6 @@
 import { bareId } from "../../playbook/bullet.js";
 import { command, READS, where } from "../command.js";
-import { print, printJson } from "../output.js";
+import { printReport } from "../output.js";
 
 export const showCommand = command({
   usage: "show <id>",
@@ -11,7 +11,6 @@ export const showCommand = command({
   async run(args) {
     const { show } = await import("../../workflows/story.js");
     const story = await show(where(args), bareId(args.id));
-    if (args.json) return printJson(story);
-    print((await import("../views/history.js")).describeStory(story).join("\n"));
+    printReport(args, story, (await import("../views/history.js")).describeStory);
   },
 });

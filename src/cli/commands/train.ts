@@ -10,7 +10,7 @@ import {
   wholeNumber,
 } from "../command.js";
 import { BUDGET, EMBEDDING_MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
-import { fail, note, print, printJson, status } from "../output.js";
+import { fail, note, printReport, status } from "../output.js";
 import { TASK_MODEL_OPTIONS, TASK_OPTIONS, TASKS, tasksFor } from "../tasks.js";
 
 const RUN_OPTIONS = {
@@ -59,8 +59,7 @@ export const trainCommand = command({
       onStart: (roles) => note(views.describeStart(roles, args.baseline)),
       onProgress: (now) => status(...views.liveView(now)),
     });
-    if (args.json) printJson(report);
-    else print(views.describeTraining(report));
+    printReport(args, report, views.describeTraining);
     for (const error of new Set(report.errors)) fail(error);
     if (report.crashes.filter(({ heldOut }) => !heldOut).length >= report.total)
       fail("Every task crashed, so nothing was learned.");

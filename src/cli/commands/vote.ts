@@ -1,6 +1,6 @@
 import { bareId } from "../../playbook/bullet.js";
 import { command, storeFor, WRITES } from "../command.js";
-import { print, printJson } from "../output.js";
+import { printReport } from "../output.js";
 
 export const voteCommand = command({
   usage: "vote <id> <verdict>",
@@ -16,7 +16,6 @@ export const voteCommand = command({
   async run(args) {
     const { vote } = await import("../../workflows/edit.js");
     const report = await vote(await storeFor(args), bareId(args.id), args.verdict, args);
-    if (args.json) return printJson(report);
-    print((await import("../views/edit.js")).describeEdit(report));
+    printReport(args, report, (await import("../views/edit.js")).describeEdit);
   },
 });

@@ -17,14 +17,12 @@ import { DASHBOARD_STYLE, SHELL } from "./shell.js";
 
 /** These hold nothing from the repository, so a browser may load them with no token. */
 export function shellRoutes(): Hono {
-  const typed = (type: string) => ({ "content-type": `${type}; charset=utf-8` });
+  const [css, script] = [{ "content-type": "text/css" }, { "content-type": "text/javascript" }];
   return new Hono()
     .get("/", ({ html }) => html(SHELL.markup))
-    .get("/dashboard.css", ({ body }) =>
-      body(STYLE.markup + DASHBOARD_STYLE, 200, typed("text/css")),
-    )
+    .get("/dashboard.css", ({ body }) => body(STYLE.markup + DASHBOARD_STYLE, 200, css))
     .get("/dashboard.js", ({ body }) =>
-      body(readFileSync(builtFile("dashboard.js"), "utf8"), 200, typed("text/javascript")),
+      body(readFileSync(builtFile("dashboard.js"), "utf8"), 200, script),
     );
 }
 

@@ -46,7 +46,7 @@ export async function serve(
   const server = createServer();
   const port = await listen(server, options.port);
   const app = new Hono({ strict: false })
-    .use(checkOrigin(port))
+    .use(addHeaders, checkOrigin(port))
     .route("/", shellRoutes())
     .use(checkToken(token))
     .route("/api/context", apiRoutes(options))
@@ -69,11 +69,7 @@ export async function serve(
     );
   });
   // The model's client needs the real Request and Response.
-  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  server.on("request", (incoming, response) => {
-    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
-    void answer(incoming, response);
-  });
+  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   return { url: `http://${LOOPBACK}:${port}`, madeToken: options.env.ACE_TOKEN ? null : token };
 }
 
@@ -87,6 +83,14 @@ async function listen(server: Server, port: number | undefined): Promise<number>
     throw new AceError("command-failed", `Port ${port} is in use. Give another with --port.`);
   }
 }
+
+const addHeaders: MiddlewareHandler = async (context, next) => {
+  await next();
+  const { headers } = context.res;
+  for (const [name, value] of Object.entries(HEADERS)) headers.set(name, value);
+  // Windows PowerShell takes a reply with no charset for Latin-1.
+  headers.set("content-type", `${headers.get("content-type")?.split(";")[0]}; charset=utf-8`);
+};
 
 /** A page on another site can send requests here, or point its own name at this address. */
 function checkOrigin(port: number): MiddlewareHandler {

@@ -12,7 +12,11 @@ export function inTrial<Result>(
   call: () => Promise<Result>,
 ): Promise<Result> {
   const { name, file } = locatePlaybook(cwd, playbook);
-  return withPlaybookOnTrial(name, trial, (env) => trials.run({ file, env }, call));
+  return withPlaybookOnTrial(name, trial, (env) => {
+    const current = { file, env };
+    // A timer that the agent started may outlive the trial.
+    return trials.run(current, call).finally(() => Object.assign(current, { env: {} }));
+  });
 }
 
 export function trialEnv({ cwd, playbook }: StoreOptions): NodeJS.ProcessEnv {

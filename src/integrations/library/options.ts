@@ -43,7 +43,6 @@ const callable = <Callable>() =>
 const tasks = z.custom<Tasks>((value) => typeof value === "string" || Array.isArray(value));
 
 const MODEL = {
-  /** A name, `none` for rules, or a function. The default is the same as on the command line. */
   model: z
     .union([z.string(), callable<ModelFunction>()], "expected a name or a function")
     .optional(),
@@ -53,7 +52,6 @@ const MODEL = {
   temperature: z.number().optional(),
   seed: z.int().optional(),
   concurrency: count,
-  /** Seconds to wait for one reply. */
   timeout: z.number().positive().optional(),
 };
 const PRIVACY = {
@@ -63,7 +61,6 @@ const PRIVACY = {
 };
 const MEASURE = {
   ...MODEL,
-  /** With none, the model answers. */
   agent: callable<AgentFunction>().optional(),
   score: z
     .union(
@@ -72,7 +69,6 @@ const MEASURE = {
     )
     .optional(),
   baseline: z.enum(["none", "icl", "rewrite"]).optional(),
-  /** False hides the answers from what learns. */
   labels: flag,
   budget: count,
 };
@@ -80,13 +76,9 @@ const MEASURE = {
 const SCHEMAS = {
   open: z.object({
     ...MODEL,
-    /** Any folder in the repository. The default is the current one. */
     cwd: text,
-    /** A name or a path. */
     playbook: text,
-    /** For `OPENAI_API_KEY`, `OPENAI_BASE_URL` and `ACE_MODEL`. The default is `process.env`. */
     env: z.custom<Record<string, string | undefined>>().optional(),
-    /** The default is `process.emitWarning`. */
     onWarning: callable<(message: string) => void>().optional(),
   }),
   read: z.object({
@@ -97,7 +89,6 @@ const SCHEMAS = {
   learn: z.object({
     ...MODEL,
     ...PRIVACY,
-    /** What commits call the log. */
     name: text,
     format: text,
     feedback: text,
@@ -121,9 +112,7 @@ const SCHEMAS = {
   eval: z.object({
     ...MEASURE,
     rev: text,
-    /** A revision, or `none`. */
     against: text,
-    /** What a baseline learns from. */
     train: tasks.optional(),
   }),
   train: z.object({
@@ -145,16 +134,25 @@ const SCHEMAS = {
 export type MethodName = keyof typeof SCHEMAS;
 type OptionsOf<Name extends MethodName> = z.infer<(typeof SCHEMAS)[Name]>;
 export type WriteOptions = { dryRun?: boolean };
+/**
+ * `cwd` is any folder in the repository, and `playbook` a name or a path. `model` is a name, `none`
+ * for rules, or a function. `timeout` is in seconds. `env` stands in for `process.env`, and
+ * `onWarning` for `process.emitWarning`.
+ */
 export type OpenOptions = OptionsOf<"open">;
+/** `name` is what commits call the log. */
 export type LearnOptions = OptionsOf<"learn">;
 export type AddOptions = Omit<OptionsOf<"add">, "text"> & WriteOptions;
 export type RefineOptions = OptionsOf<"refine"> & WriteOptions;
+/** With no `agent`, the model answers. `against` is a revision or `none`. A baseline learns from `train`. */
 export type EvalOptions = OptionsOf<"eval">;
+/** `labels: false` hides the answers from what learns. */
 export type TrainOptions = OptionsOf<"train"> & WriteOptions;
 
 /** A program in plain JavaScript has no compiler in front of it. A null there means "not set". */
-export function checkOptions(method: MethodName, options: object): void {
-  const set = Object.entries(options).filter(([, value]) => value !== null);
-  const { error } = SCHEMAS[method].safeParse(Object.fromEntries(set));
+export function checkOptions<Options extends object>(method: MethodName, given: Options): Options {
+  const options = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  const { error } = SCHEMAS[method].safeParse(options);
   if (error) throw new AceError("usage", `${describeIssue(error)}.`);
+  return options as Options;
 }

@@ -86,11 +86,12 @@ export class LibraryHandle implements Reader {
   }
 
   /** A call's own options come before those that the playbook was opened with. */
-  async request<Options extends Pick<OpenOptions, "model">>(method: MethodName, options: Options) {
-    await checkOptions("open", this.defaults);
-    await checkOptions(method, options);
-    const given = Object.entries(options).filter(([, value]) => (value ?? null) !== null);
-    const { model, ...merged }: OpenOptions = { ...this.defaults, ...Object.fromEntries(given) };
+  async request<Options extends Pick<OpenOptions, "model">>(method: MethodName, given: Options) {
+    const options = await checked(method, given);
+    const set = Object.fromEntries(
+      Object.entries(given).filter(([, value]) => value !== undefined),
+    );
+    const { model, ...merged } = await checked<OpenOptions>("open", { ...this.defaults, ...set });
     const chosen = typeof model === "function" ? { modelFunction: model } : { model };
     const { cwd, env, playbook, warn } = this;
     return { ...options, cwd, env, playbook, warn, flags: flagsIn({ ...merged, ...chosen }) };
@@ -98,20 +99,19 @@ export class LibraryHandle implements Reader {
 }
 
 /** zod is loaded only for a call that has options. */
-async function checkOptions(method: MethodName, options: object): Promise<void> {
-  if (Object.keys(options).length > 0) (await import("./options.js")).checkOptions(method, options);
+async function checked<Options extends object>(method: MethodName, options: Options) {
+  const isEmpty = Object.keys(options).length === 0;
+  return isEmpty ? options : (await import("./options.js")).checkOptions(method, options);
 }
 
 export function playbookOf(opened: LibraryHandle): Playbook {
   const { cwd, warn } = opened;
   const playbook: Playbook = {
     async render(options = {}) {
-      await checkOptions("read", options);
-      return (await playbookForAgent(opened, options)).text;
+      return (await playbookForAgent(opened, await checked("read", options))).text;
     },
     async list(search = {}) {
-      await checkOptions("read", search);
-      return find(opened, search);
+      return find(opened, await checked("read", search));
     },
     async learn(input, options = {}) {
       const { learnOrThrow } = await import("../../workflows/learn/learn.js");
@@ -133,11 +133,11 @@ export function playbookOf(opened: LibraryHandle): Playbook {
       return learnOrThrow(await opened.store(), logs, await opened.request("learn", options));
     },
     async add(text, options = {}) {
-      await checkOptions("add", { ...options, text });
-      return (await import("../../workflows/edit.js")).add(await opened.store(), text, options);
+      const { add } = await import("../../workflows/edit.js");
+      return add(await opened.store(), text, await checked("add", { ...options, text }));
     },
     async vote(id, vote, options = {}) {
-      await checkOptions("vote", { vote });
+      await checked("vote", { vote });
       const edit = await import("../../workflows/edit.js");
       return edit.vote(await opened.store(), id, vote, options);
     },

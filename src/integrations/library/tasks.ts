@@ -28,8 +28,8 @@ export function agentAndScorer(
   place: StoreOptions,
 ): { agent: Agent | undefined; score: RunnerOptions["score"]; functions: string } {
   return {
-    agent: agent && agentOf(agent, place),
-    score: typeof score === "function" ? scorerOf(score) : score,
+    agent: agent ? agentOf(agent, place) : undefined,
+    score: typeof score === "function" ? scorerOf(score) : (score ?? undefined),
     functions: shortHash(String(agent), String(score)),
   };
 }

@@ -77,7 +77,7 @@ export class JobQueue {
   holdUnfinished(jobs: readonly Job[]): void {
     const earlier = this.unfinished;
     this.unfinished = jobs.flatMap((job) => {
-      const key = `${this.keyOf(job)}-unfinished`;
+      const key = this.unfinishedKey(job, job.run.source.digest);
       return this.orWarn(() => this.write(key, job)) ? [key] : [];
     });
     for (const key of earlier) if (!this.unfinished.includes(key)) this.files.remove(key);
@@ -90,6 +90,9 @@ export class JobQueue {
       if (this.here.dryRun || status === "own") return result;
       if (status === "failed") return { ...result, queued: this.keepFailed(job, error) };
       this.remove(job.queueKey ?? this.keyOf(job), job);
+      // An earlier command may have been stopped with a part of this run.
+      if (this.leftOver.size > 0)
+        for (const digest of job.run.digests) this.remove(this.unfinishedKey(job, digest), job);
       return result;
     });
   }
@@ -134,6 +137,10 @@ export class JobQueue {
       this.warn(`The queue cannot be written: ${withRemedy(error)}`);
       return false;
     }
+  }
+
+  private unfinishedKey({ feedback = "" }: Job, digest: string): string {
+    return `${shortHash(this.plan.playbook, this.reflector, feedback)}-${digest}`;
   }
 
   /** It names the Reflector, so that no other's reading of the run takes this entry's place. */

@@ -98,13 +98,6 @@ function begin(
     validations: [],
     refusals: [],
   };
-  return {
-    v: 1,
-    training,
-    refinedAt: 0,
-    firstVerdicts: [],
-    context: "",
-    measured: {},
-    paidFor: {},
-  };
+  const empty = { firstVerdicts: [], context: "", measured: {}, paidFor: {} };
+  return { v: 1, training, refinedAt: 0, ...empty };
 }

@@ -7,6 +7,7 @@ import type { Crash } from "../../measure/verdicts.js";
 import type { Usage } from "../../model/model.js";
 import type { Op } from "../../playbook/delta.js";
 import type { Setup } from "../../store/setup.js";
+import type { RoleNames } from "../context.js";
 import type { RunnerOptions } from "../measure/runner.js";
 
 export interface TrainRequest extends RunnerOptions {
@@ -25,7 +26,7 @@ export interface TrainRequest extends RunnerOptions {
   restart?: boolean;
   dryRun?: boolean;
   /** Who will see what, before anything is sent. Null is the agent, or rules. */
-  onStart?(roles: Record<"generator" | "reflector" | "curator", string | null>): void;
+  onStart?(roles: RoleNames & { generator: string | null }): void;
   onResume?(done: number): void;
   onProgress?(report: TrainReport): void;
 }
@@ -56,22 +57,11 @@ export interface TrainReport extends Training {
   usage: Usage;
 }
 
-export function checkOptions({
-  gate,
-  val,
-  valEvery,
-  online,
-  epochs = 1,
-  baseline,
-}: TrainRequest): void {
-  const faults: [unknown, string][] = [
-    [
-      (gate || valEvery) && !val,
-      `--${gate ? "gate" : "val-every"} needs held-out tasks. Give --val FILE.`,
-    ],
-    [online && epochs > 1, "--online meets each task once, so it takes no --epochs."],
-    [gate && baseline, "A baseline lands nothing, so it takes no --gate."],
-  ];
-  const fault = faults.find(([isFault]) => isFault);
-  if (fault) throw new AceError("usage", fault[1]);
+export function checkOptions(options: TrainRequest): void {
+  const { gate, val, valEvery, online, epochs = 1, baseline } = options;
+  const refuse = (message: string): AceError => new AceError("usage", message);
+  if ((gate || valEvery) && !val)
+    throw refuse(`--${gate ? "gate" : "val-every"} needs held-out tasks. Give --val FILE.`);
+  if (online && epochs > 1) throw refuse("--online meets each task once, so it takes no --epochs.");
+  if (gate && baseline) throw refuse("A baseline lands nothing, so it takes no --gate.");
 }
