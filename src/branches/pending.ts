@@ -15,7 +15,7 @@ import {
 import { readTrailers } from "../playbook/trailer.js";
 import { type Change, factsOf } from "../store/history.js";
 import { playbookFromBytes } from "../store/playbook-file.js";
-import { EMPTY_REJECTED } from "../store/rejections.js";
+import { EMPTY_REJECTED } from "../store/rejection-entry.js";
 import { ownFiles } from "../store/setup-files.js";
 import type { Store } from "../store/store.js";
 import { hashOfList } from "../text/hash.js";

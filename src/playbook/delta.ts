@@ -46,8 +46,13 @@ const update = z.object({
   evidence,
 });
 
+const basis = z
+  .string()
+  .optional()
+  .describe("What the vote rests on: followed, recurred, outcome, model or person.");
+
 const vote = z
-  .object({ op: z.literal("vote"), id, helpful: z.int(), harmful: z.int(), evidence })
+  .object({ op: z.literal("vote"), id, helpful: z.int(), harmful: z.int(), basis, evidence })
   .describe("Adds to the counters. A negative number takes votes back.");
 
 const remove = z.object({

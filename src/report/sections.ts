@@ -1,7 +1,7 @@
 import { describeScore, percent, type Score } from "../measure/statistics.js";
 import { METHOD_NAMES } from "../measure/training.js";
 import type { Bullet } from "../playbook/bullet.js";
-import { describeRejection } from "../store/rejections.js";
+import { describeRejection } from "../store/rejection-entry.js";
 import { clip, counted } from "../text/plain.js";
 import { lineChart, type Point, scoreBar } from "./charts.js";
 import { type Html, html, prose } from "./html.js";

@@ -4,7 +4,7 @@ import type { Method, Training } from "../measure/training.js";
 import { addUsage, noUsage, type Usage } from "../model/model.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { Change } from "../store/history.js";
-import type { Rejection } from "../store/rejections.js";
+import type { Rejection } from "../store/rejection-entry.js";
 
 export interface Summary {
   playbook: string;

@@ -6,7 +6,7 @@ import { Draft } from "../playbook/draft.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
 import { covers } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
-import { entryFor, isKeptEntry } from "./rejections.js";
+import { entryFor, isKeptEntry } from "./rejection-entry.js";
 
 /** Keeps the rejected file in step with the deltas that are applied to its playbook. */
 export class RejectedFile {

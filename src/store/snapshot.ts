@@ -5,7 +5,7 @@ import { EMPTY_PLAYBOOK, type ParsedPlaybook } from "../playbook/parse.js";
 import { type Encoding, encodingOf } from "../text/encoding.js";
 import { type History, readHistory } from "./history.js";
 import { playbookFromBytes } from "./playbook-file.js";
-import { EMPTY_REJECTED } from "./rejections.js";
+import { EMPTY_REJECTED } from "./rejection-entry.js";
 import type { Store } from "./store.js";
 
 /** The playbook as one commit has it. Files that it lacks read as empty ones. */

@@ -11,7 +11,7 @@ import {
 import { sectionsOf } from "../playbook/sections.js";
 import { tokensOf } from "../refine/plan.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
-import { isKeptEntry } from "../store/rejections.js";
+import { isKeptEntry } from "../store/rejection-entry.js";
 import type { StoreOptions } from "../store/store.js";
 import { writeAtomically } from "../system/files.js";
 import { encodeLike } from "../text/encoding.js";

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { resolveCommit } from "../git/refs.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
-import { type Rejection, rejectionsIn } from "../store/rejections.js";
+import type { Rejection } from "../store/rejection-entry.js";
+import { rejectionsIn } from "../store/rejections.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { type LoadedPlaybook, readPlaybook } from "./read.js";
 

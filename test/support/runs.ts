@@ -17,7 +17,7 @@ export const PNPM_RUN = {
 };
 
 /** A run from which the rules learn exactly this sentence. It must start with Always or Never. */
-export const teaching = (lesson, task = "Do the work") => ({ task, steps: [user(lesson)] });
+export const teaching = (lesson, task = "Do the work") => ({ task, outcome: { feedback: lesson } });
 
 export const [APPLES, BRIDGES, CANDLES] = ["apples", "bridges", "candles"].map(
   (word) => `Always count ${word} twice.`,
@@ -25,7 +25,7 @@ export const [APPLES, BRIDGES, CANDLES] = ["apples", "bridges", "candles"].map(
 /** Three lessons, and two votes for a bullet that advises `make check`. */
 export const RUNS = [
   teaching(APPLES),
-  { task: "Both", steps: [ran("make check"), user(BRIDGES)] },
+  { ...teaching(BRIDGES, "Both"), steps: [ran("make check")] },
   teaching(CANDLES),
   { task: "Vote", steps: [ran("make check")] },
 ];

@@ -1,6 +1,6 @@
 import type { Bullet } from "../../playbook/bullet.js";
 import { bySection } from "../../render/render.js";
-import { describeRejection, type Rejection } from "../../store/rejections.js";
+import { describeRejection, type Rejection } from "../../store/rejection-entry.js";
 import { counted, oneLine } from "../../text/plain.js";
 import { indented, paint } from "./style.js";
 

@@ -6,7 +6,7 @@ import type { Bullet } from "../../playbook/bullet.js";
 import { reportPage } from "../../report/page.js";
 import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
-import { describeRejection } from "../../store/rejections.js";
+import { describeRejection } from "../../store/rejection-entry.js";
 import { realPath, writeAtomically } from "../../system/files.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import { note } from "../output.js";
