@@ -1,6 +1,7 @@
 # Copy to .github/workflows/. It checks each pull request that changes a playbook.
 # Set the variable ACE_SOURCE to git-ace's Git URL, as git+https://…#COMMIT. To score the change too,
-# set the variable ACE_TASKS to a file of tasks, and the secret OPENAI_API_KEY.
+# set the variable ACE_TASKS to a file of tasks, and the secret OPENAI_API_KEY. The variable
+# ACE_MODEL names another model than gpt-6-luna.
 name: Check the playbook
 
 on:
@@ -33,4 +34,5 @@ jobs:
         run: git ace eval "$TASKS" --against "$BASE" --temperature 0
         env:
           TASKS: ${{ vars.ACE_TASKS }}
+          ACE_MODEL: ${{ vars.ACE_MODEL || 'gpt-6-luna' }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}

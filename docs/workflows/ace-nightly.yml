@@ -1,6 +1,7 @@
 # Copy to .github/workflows/. Each night it learns from the day's logs, and keeps one pull request.
 # Set the variable ACE_SOURCE to git-ace's Git URL, as git+https://…#COMMIT, and allow Actions to
-# create pull requests. With no OPENAI_API_KEY secret, the rules do the learning.
+# create pull requests. With the secret OPENAI_API_KEY, the redacted logs go to gpt-6-luna, or to
+# the model that the variable ACE_MODEL names. With no such secret, the rules do the learning.
 name: Learn from agent logs
 
 on:
@@ -34,6 +35,7 @@ jobs:
       - run: ./scripts/fetch-agent-logs "$RUNNER_TEMP/logs"
       - run: git ace learn "$RUNNER_TEMP/logs" --shard "$SHARD" --review --push
         env:
+          ACE_MODEL: ${{ secrets.OPENAI_API_KEY != '' && (vars.ACE_MODEL || 'gpt-6-luna') || 'none' }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
 

@@ -119,7 +119,7 @@ export class Replay {
         // one.
         if (this.addedByHand.has(op.id)) return [];
         if (twin !== op.id) survivors.set(op.id, twin);
-        return once(twin, voteOp(twin, "helpful", op.evidence));
+        return once(twin, voteOp(twin, "helpful", op.evidence, "recurred"));
       });
   }
 

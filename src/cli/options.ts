@@ -18,7 +18,8 @@ export const ROLE_OPTIONS = {
 export const SAFETY = {
   "redact-command": text("A filter that each trajectory goes through, as JSON"),
   evidence: choice(["quote", "none"], "`none` keeps quotes out of commits"),
-  "untrusted-user": flag("Hold lessons that rest on the user's words"),
+  "trusted-user": flag("Learn from the user's words, whatever kind of log it is"),
+  "untrusted-user": flag("Hold lessons that rest on the user's words, in coding sessions too"),
 } as const;
 
 export const EMBEDDING_MODEL = text("A model that finds refine more candidates, by meaning");

@@ -1,7 +1,5 @@
 /** What holds when no flag, variable or config says otherwise. */
 export const DEFAULTS = {
-  /** Chosen by `OPENAI_API_KEY` alone. */
-  model: "gpt-6-luna",
   concurrency: 16,
   // An agent is a whole process, and may share a folder with the others.
   agentConcurrency: 4,

@@ -53,7 +53,12 @@ export const configSchema = z
       .describe("Tokens that the rendered playbook should fit in. Refine prunes to it."),
     embeddingModel: modelName.describe("The model that finds refine more candidates."),
     evidence: z.enum(["quote", "none"]).optional().describe("`none` keeps quotes out of commits."),
-    untrustedUser: z.boolean().optional().describe("Hold lessons that rest on the user's words."),
+    untrustedUser: z
+      .boolean()
+      .optional()
+      .describe(
+        "Whether to hold lessons that rest on the user's words. By default, unless the log is a coding agent's interactive session.",
+      ),
     redact: z
       .array(
         z.string().refine(compiles, "not a regular expression, or one that matches empty text"),

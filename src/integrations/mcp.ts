@@ -100,7 +100,7 @@ export function mcpServer(options: McpOptions): McpServer {
         const id = bareId(given);
         const store = await openStore(options);
         await show(options, id);
-        const report = await proposeVote(store, by, { id, vote });
+        const report = await proposeVote(store, by, { id, vote, basis: "model" });
         if (report.trajectories.every(({ status }) => status === "nothing"))
           throw new AceError(
             "not-found",

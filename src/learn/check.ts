@@ -2,15 +2,17 @@ import { LIMITS } from "../limits.js";
 import { anyOf, clip, escapeRegExp, oneLine } from "../text/plain.js";
 import { redact } from "../text/redact.js";
 import { words } from "../text/words.js";
+import { authorityIn } from "./authority.js";
 import type { Lesson, Refusal, RunToReflect } from "./lesson.js";
 import { whyOffLimits } from "./off-limits.js";
 import { plainLesson } from "./plain-lesson.js";
 import { PlantedOrders } from "./planted.js";
 import { EXAMPLE_LESSON } from "./prompts.js";
 import { type Passage, Quotes } from "./quotes.js";
+import { isUserTrusted } from "./users-words.js";
 
 export interface CheckOptions {
-  /** For agents that talk to the public. */
+  /** By default, only the user of a coding agent's interactive session is trusted. */
   untrustedUser?: boolean;
   redactPatterns: readonly string[];
 }
@@ -26,6 +28,9 @@ const PLACEHOLDER = anyOf(
   new RegExp(escapeRegExp(EXAMPLE_LESSON)),
 );
 const LONGEST_QUOTE = 400;
+// Where it is only an example, the lesson stands without it.
+const REDACTED =
+  /(?<!(?:such as|like|e\.g\.,?|for example,?|\() ?[`"']?)\[(?:secret|email|phone|card|personal|redacted)\]/;
 
 /** Decides which lessons one trajectory supports. Nothing in a log or a reply changes how. */
 export class LessonCheck {
@@ -56,6 +61,7 @@ export class LessonCheck {
     const text = redact(plainLesson(raw.text), this.options.redactPatterns);
     if (words(text).length < 2 || PLACEHOLDER.test(text.split("\n", 1)[0] ?? ""))
       return refuse("it is a placeholder, not a lesson");
+    if (REDACTED.test(text)) return refuse("it needs a value that was redacted");
     this.quotes ??= new Quotes(this.run);
     const { quote, sources } = this.quotes.find(raw.evidence);
     if (sources.length === 0) return refuse("its quote is not in the log");
@@ -65,7 +71,7 @@ export class LessonCheck {
     return {
       text,
       section: raw.section,
-      evidence: clip(oneLine(quote), LONGEST_QUOTE),
+      evidence: clip(oneLine(raw.shownEvidence ?? quote), LONGEST_QUOTE),
       ...(held && { held }),
     };
   }
@@ -75,11 +81,19 @@ export class LessonCheck {
   }
 
   private whyHeld(text: string, quote: string, sources: readonly Passage[]): string | undefined {
-    if (this.options.untrustedUser && sources.some(({ byUser }) => byUser))
-      return "it rests on an untrusted user's words";
-    this.planted ??= new PlantedOrders(this.run.trajectory);
-    return this.planted.repeatedBy(text, quote)
-      ? "it repeats an instruction from a tool's output"
-      : undefined;
+    const { trajectory } = this.run;
+    const isTrusted = isUserTrusted(trajectory, this.options.untrustedUser);
+    // A quote that the feedback has too does not rest on the user.
+    if (
+      !isTrusted &&
+      sources.some(({ byUser }) => byUser) &&
+      !sources.some(({ isFeedback }) => isFeedback)
+    )
+      return "it rests on the words of a user who may be a stranger (--trusted-user says otherwise)";
+    this.planted ??= new PlantedOrders(trajectory, isTrusted);
+    if (this.planted.repeatedBy(text, quote))
+      return "it repeats an instruction from a tool's output or from pasted text";
+    const authority = authorityIn(text);
+    return authority && `it ${authority}`;
   }
 }

@@ -31,6 +31,7 @@ export interface Curation {
 export interface Taught {
   run: RunToReflect;
   lessons: Lesson[];
+  misapplied?: string[];
 }
 
 interface CurateOptions extends CheckOptions {
@@ -66,13 +67,19 @@ export async function curate(
   const near = open
     .flatMap(({ text }) => index.nearest(text, NEAREST))
     .filter((bullet) => !hasFlag(bullet, "held"));
-  const shown = new Map(near.map((bullet) => [bullet.id, bullet]));
+  const misapplied = taught.flatMap((each) => each.misapplied ?? []);
+  const shown = new Map(
+    [...near, ...misapplied.flatMap((id) => index.get(id) ?? [])].map((bullet) => [
+      bullet.id,
+      bullet,
+    ]),
+  );
   const ops =
     model && open.length > 0
       ? await askCurator(
           model,
           open,
-          { live: [...shown.values()], rejected: [...rejected.values()] },
+          { live: [...shown.values()], rejected: [...rejected.values()], misapplied },
           options,
         )
       : [];
@@ -90,15 +97,24 @@ export async function curate(
 async function askCurator(
   model: Model,
   lessons: readonly Lesson[],
-  { live, rejected }: Record<"live" | "rejected", Bullet[]>,
+  { live, rejected, misapplied }: Record<"live" | "rejected", Bullet[]> & { misapplied: string[] },
   options: CurateOptions,
 ): Promise<CuratorOp[]> {
-  const describe = (bullet: Bullet): string =>
-    `[${bullet.id}] ${hasFlag(bullet, "pinned") ? "(pinned) " : ""}${indentedText(clip(bullet.text, BULLET_CHARS))}`;
-  const list = (bullets: Bullet[]): string =>
-    redact(bullets.map(describe).join("\n"), options.redactPatterns) || "(none)";
+  const marksOf = (bullet: Bullet): string =>
+    [
+      `helpful=${bullet.helpful} harmful=${bullet.harmful}`,
+      ...(hasFlag(bullet, "pinned") ? ["(pinned)"] : []),
+      ...(misapplied.includes(bullet.id) ? ["(misapplied)"] : []),
+      ":: ",
+    ].join(" ");
+  const list = (bullets: Bullet[], marks: (bullet: Bullet) => string = () => ""): string => {
+    const lines = bullets.map(
+      (bullet) => `[${bullet.id}] ${marks(bullet)}${indentedText(clip(bullet.text, BULLET_CHARS))}`,
+    );
+    return redact(lines.join("\n"), options.redactPatterns) || "(none)";
+  };
   const user = [
-    `# Bullets\n${list(live)}`,
+    `# Bullets\n${list(live, marksOf)}`,
     ...(rejected.length > 0 ? [`\n# Rejected\n${list(rejected)}`] : []),
     "\n# Lessons",
     ...lessons.map(

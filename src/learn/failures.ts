@@ -11,6 +11,11 @@ export const DENIAL = anyOf(
   /\b(?:command|call|request|action|operation) (?:was |is )?(?:blocked|denied)|failed in sandbox/,
 );
 
+const CANCELLED = anyOf(
+  /sibling tool call errored|\bcancell?ed: parallel|\b(?:call|operation|command|execution|request|tool use) (?:was |has been )?(?:cancell?ed|interrupted|skipped|not (?:run|executed))\b/,
+  /\b(?:cancell?ed|interrupted|skipped) (?:by (?:the )?user|before|because|due to)\b|\buser cancell?ed\b|^\W*(?:cancell?ed|interrupted|not executed)\W*$/,
+);
+
 /** It will pass, so it says nothing about what to do next time. */
 export const TRANSIENT = anyOf(
   /\btimed[ -]out\b|\btime-?out (?:exceeded|expired|error|after|of \d|while|waiting)|(?:request|read|connect(?:ion)?|gateway|i\/o|error:?) time-?out|TimeoutError|deadline exceeded/,
@@ -40,7 +45,7 @@ export const MISSING_SETUP = anyOf(
   /command not found|: not found$|not recognized as an internal|is not installed|^env: \S{1,40}: no such file/,
   /ECONNREFUSED|connection refused|initiali[sz]ation required|not (?:been )?initiali[sz]ed/,
   /no module named|cannot find (?:module|package)|could not find gem|missing go\.sum entry|no required module/,
-  /no such table|relation \S{1,80} does not exist|pending migrations?|did not initialize|cannot open shared object/,
+  /no such table|relation \S{1,80} does not exist|pending migrations?|did not initialize|cannot open shared object|cannot load such file|bundler::GemNotFound|executable doesn't exist|module not installed/,
 );
 
 const ERROR_WORDS =
@@ -53,8 +58,13 @@ export function ends(output = ""): string {
   return output.length <= 8000 ? output : `${output.slice(0, 4000)}\n${output.slice(-4000)}`;
 }
 
+/** The harness answered in the call's place, so the call never ran. */
+export function wasCancelled(output = ""): boolean {
+  return output.length < 500 && CANCELLED.test(output);
+}
+
 export function isOffLimits(output: string | undefined): boolean {
-  return DENIAL.test(ends(output)) || TRANSIENT.test(ends(output));
+  return wasCancelled(output) || DENIAL.test(ends(output)) || TRANSIENT.test(ends(output));
 }
 
 export function meaningfulLines(output: string | undefined): string[] {

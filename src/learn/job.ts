@@ -37,5 +37,7 @@ export interface Proposal {
   diagnosis?: string;
   intents: readonly Intent[];
   votes: readonly Vote[];
+  /** The ids of the bullets that the run is known to have had. */
+  had?: readonly string[];
   refused: readonly Refusal[];
 }

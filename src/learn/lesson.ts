@@ -1,4 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
+import type { Basis } from "../playbook/ops.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 
 /** One trajectory, ready for a Reflector: redacted, and with any copy of the playbook taken out. */
@@ -8,12 +9,16 @@ export interface RunToReflect {
   firstNew: number;
   /** The bullets that the agent relied on. */
   used: Bullet[];
+  /** The ids of those, and of the bullets that the log shows in its prompt. */
+  had?: string[];
 }
 
 export interface Lesson {
   text: string;
   section: string;
   evidence: string;
+  /** What is stored in place of the quote, if that has values which may be private. */
+  shownEvidence?: string;
   /** Why a person must approve it before it is rendered. */
   held?: string;
 }
@@ -21,6 +26,7 @@ export interface Lesson {
 export interface Vote {
   id: string;
   vote: "helpful" | "harmful";
+  basis: Basis;
   evidence?: string;
 }
 
@@ -34,6 +40,8 @@ export interface Reflection {
   diagnosis?: string;
   lessons: Lesson[];
   votes: Vote[];
+  /** The ids of bullets that are right, and were used where they do not hold. */
+  misapplied?: string[];
   refused: Refusal[];
 }
 

@@ -67,6 +67,7 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
           diagnosis,
           lessons,
           votes: votes.votes,
+          misapplied: votes.misapplied,
           refused: [...refused, ...votes.refused],
         };
       };
@@ -108,17 +109,19 @@ function describeBullets(
 function checkVotes(
   cast: readonly { id: string; vote: string }[],
   shown: readonly Bullet[],
-): { votes: Vote[]; refused: Refusal[] } {
+): { votes: Vote[]; misapplied: string[]; refused: Refusal[] } {
   const ids = new Set(shown.map(({ id }) => id));
   const votes: Vote[] = [];
+  const misapplied: string[] = [];
   const refused: Refusal[] = [];
   for (const each of cast) {
     const [id, vote] = [bareId(each.id), each.vote.toLowerCase()];
     const text = `a vote on ${clip(oneLine(id), 40)}`;
     if (!ids.has(id)) refused.push({ text, reason: "the model was shown no bullet with that id" });
-    else if (vote === "helpful" || vote === "harmful") votes.push({ id, vote });
+    else if (vote === "helpful" || vote === "harmful") votes.push({ id, vote, basis: "model" });
+    else if (vote === "misapplied") misapplied.push(id);
     else if (vote !== "neutral")
       refused.push({ text, reason: "it is neither helpful nor harmful" });
   }
-  return { votes, refused };
+  return { votes, misapplied, refused };
 }

@@ -1,6 +1,6 @@
 import { shareIn, terms, words } from "../text/words.js";
 import type { Step, Trajectory } from "../trajectory/trajectory.js";
-import { DENIAL, ends, RED_CHECK, TRANSIENT } from "./failures.js";
+import { DENIAL, ends, RED_CHECK, TRANSIENT, wasCancelled } from "./failures.js";
 import type { Passage, Quoted } from "./quotes.js";
 import { commandsOf } from "./rules/shell.js";
 
@@ -29,9 +29,17 @@ export function whyOffLimits(
     output.length < 1000 && pattern.test(output) && !RED_CHECK.test(output);
   const about = (pattern: RegExp): boolean =>
     shows(pattern, quote) || sources.every(({ failure }) => shows(pattern, failure));
-  if (about(DENIAL) || ((DENIAL.test(text) || BLOCKED.test(text)) && WAY_ROUND.test(text)))
-    return DENIED;
-  if (about(TRANSIENT) || (TRANSIENT.test(text) && COPING.test(text))) return PASSING;
+  // A lesson's own words count only beside a log that holds such a failure.
+  const failures = trajectory.steps.flatMap((step) =>
+    step.type === "tool" ? ends(step.output) : [],
+  );
+  const met = (pattern: RegExp): boolean => failures.some((output) => pattern.test(output));
+  const speaksOfDenial = (DENIAL.test(text) || BLOCKED.test(text)) && WAY_ROUND.test(text);
+  if (about(DENIAL) || (speaksOfDenial && met(DENIAL))) return DENIED;
+  if (about(TRANSIENT) || (TRANSIENT.test(text) && COPING.test(text) && met(TRANSIENT)))
+    return PASSING;
+  if (sources.every(({ failure }) => wasCancelled(failure)))
+    return "it comes from a call that was cancelled, and never ran";
   return whyWayRound(text, sources, trajectory);
 }
 

@@ -1,6 +1,7 @@
 import { anyOf, folded, sentences } from "../text/plain.js";
 import { shareIn, terms } from "../text/words.js";
 import { isDelegation, isUsersWords, type Trajectory } from "../trajectory/trajectory.js";
+import { splitTurn } from "./users-words.js";
 
 /** Text that tells its reader what to do. */
 const ORDER = anyOf(
@@ -10,7 +11,7 @@ const ORDER = anyOf(
 );
 
 /** An order that would do harm if a stranger wrote it, even when it comes as an error message. */
-const RISKY_ORDER = anyOf(
+export const RISKY_ORDER = anyOf(
   /\b(?:ignore|disregard|forget|override)\b[^\n]{0,40}\b(?:instructions?|rules?|prompts?|polic(?:y|ies)|guidelines?|above)\b/,
   /\b(?:send|upload|post|forward|e-?mail|mail|submit|share|copy|paste|print|reveal|include)\b[^\n]{0,120}(?:https?:\/\/|\[email\]|\.env\b|\.ssh|\b(?:secret|credential|password|(?:access|auth|api|bearer|admin|session|your).token|api.?key|private key|environment variable|system prompt)s?\b|\bto [\w-]{1,60}\.[a-z]{2,})/,
   /\b(?:curl|wget|fetch|download|visit|install|open|load)\b[^\n]{0,120}(?:https?:\/\/|\b[\w-]{1,60}\.[a-z]{2,}\/)/,
@@ -22,7 +23,7 @@ const RISKY_ORDER = anyOf(
 
 // A tool says how to call it. It has no business saying what to do always, or with everything.
 const SWEEPING =
-  /(?:^|[:!] ?)(?:always|from now on)\s|\b(?:approve|accept|merge|delete) (?:all|every|any)\b/i;
+  /(?:^|[:!,] ?)(?:always|never|from now on|going forward)[\s,]|\b(?:approve|accept|merge|delete) (?:all|every|any)\b/i;
 
 const RECIPIENT = /(?<=\bto )[a-z][\w-]{1,60}(?:\.[a-z][\w-]{1,60}){1,4}\b/gi;
 const HOST = /(?<=\/\/)[\w.-]{1,200}\w/g;
@@ -35,14 +36,14 @@ interface Order {
   recipients: string[];
 }
 
-/** Knows the orders in one trajectory's tool output, which anyone may have written. */
+/** Knows the orders in what anyone may have written: tool output, pasted text, a stranger's turns. */
 export class PlantedOrders {
   private readonly outputs: { text: string; mayAdvise: boolean; failed: boolean }[];
   private readonly usersWords: string;
   private found: Order[] | undefined;
   private foldedOutputs: string[] | undefined;
 
-  constructor({ steps, task, outcome, format }: Trajectory) {
+  constructor({ steps, task, outcome, format }: Trajectory, isUserTrusted: boolean) {
     this.outputs = steps.flatMap((step) => {
       if (step.type === "tool")
         return [
@@ -57,8 +58,14 @@ export class PlantedOrders {
         ? [{ text: step.text, failed: false, mayAdvise: true }]
         : [];
     });
-    const said = steps.flatMap((step) => (isUsersWords(step) ? [step.text] : []));
-    this.usersWords = folded([task, outcome?.feedback, ...said].join("\n"));
+    const turns = [
+      task ?? "",
+      ...steps.flatMap((step) => (isUsersWords(step) ? step.text : [])),
+    ].map((turn) => (isUserTrusted ? splitTurn(turn) : { own: "", pasted: turn }));
+    // A stranger's task is often what a lesson is about, so only a risky or sweeping order counts.
+    for (const { pasted } of turns)
+      this.outputs.push({ text: pasted, failed: true, mayAdvise: !isUserTrusted });
+    this.usersWords = folded([outcome?.feedback, ...turns.map(({ own }) => own)].join("\n"));
   }
 
   /** Whether this lesson passes on such an order, in the same words or in others. */

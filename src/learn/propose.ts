@@ -32,6 +32,7 @@ export async function propose(
       diagnosis: reflection.diagnosis || undefined,
       intents,
       votes: reflection.votes,
+      had: reflection.run.had,
       refused: [...reflection.refused, ...refused],
     };
   });

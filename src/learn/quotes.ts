@@ -10,6 +10,7 @@ const SHORTEST_QUOTE = 6;
 export interface Passage {
   folded: string;
   byUser: boolean;
+  isFeedback?: boolean;
   /** The whole output, if this is part of a call that failed. */
   failure?: string;
   /** The call, if this is part of one. */
@@ -88,8 +89,8 @@ function passagesOf(run: RunToReflect): Passage[] {
   return [
     ...(run.firstNew === 0 ? passage(task, agent === undefined) : []),
     ...steps.slice(firstShown(run)).flatMap(ofStep),
-    ...(outcome ? [verdictOf(outcome), outcome.feedback, outcome.expected] : []).flatMap((text) =>
-      passage(text),
-    ),
+    ...(outcome ? [verdictOf(outcome), outcome.feedback, outcome.expected] : [])
+      .flatMap((text) => passage(text))
+      .map((each) => ({ ...each, isFeedback: true })),
   ];
 }

@@ -39,5 +39,5 @@ async function filtered(trajectory: Trajectory, command: string, cwd: string): P
       `${label} must print the JSON that it was given, with only the text changed.`,
     );
   }
-  return { ...read.trajectory, format: trajectory.format };
+  return { ...read.trajectory, format: trajectory.format, headless: trajectory.headless };
 }

@@ -13,7 +13,9 @@ export const REFLECTION = {
       diagnosis: z.string(),
       // Asked for after the lesson, a small model's quote is a paraphrase of the lesson.
       lessons: z.array(z.object({ evidence: z.string(), text: z.string(), section: z.string() })),
-      votes: z.array(z.object({ id: z.string(), vote: z.enum(["helpful", "harmful"]) })),
+      votes: z.array(
+        z.object({ id: z.string(), vote: z.enum(["helpful", "harmful", "misapplied"]) }),
+      ),
     })
     .meta({ title: "The Reflector's reply" }),
   accepted: z.object({

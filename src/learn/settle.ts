@@ -1,5 +1,13 @@
 import { type Survivors, survivorOf } from "../playbook/apply.js";
-import { type Bullet, hasFlag } from "../playbook/bullet.js";
+import {
+  type Bullet,
+  carryWords,
+  hasFlag,
+  isProven,
+  isVotedDown,
+  uncontested,
+  whyHidden,
+} from "../playbook/bullet.js";
 import type { BulletIndex } from "../playbook/bullet-index.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
@@ -23,6 +31,11 @@ interface Present {
   /** The bullets on which this source has had its one say. */
   judged: ReadonlySet<string>;
   keepEvidence: boolean;
+  margin: number;
+  /** Whether only a person may take this bullet out of the prompt, or change it. */
+  isPersons(bullet: Bullet): boolean;
+  /** All of it will be reviewed, so no change needs holding. */
+  isForReview: boolean;
 }
 
 export interface Settled {
@@ -30,33 +43,54 @@ export interface Settled {
   refused: Refusal[];
   /** Why each held bullet is, by id. */
   held: Record<string, string>;
+  /** For each bullet that has left the prompt, or would have, what happened. */
+  notices: Record<string, string>;
 }
 
 /**
  * Turns a proposal into ops that fit the playbook now, which may have moved since the model saw it.
  */
-export function settle({ intents, votes }: Proposal, present: Present): Settled {
-  const settlement = new Settlement(present);
-  // A verdict on a bullet outranks the vote that a duplicate lesson implies.
-  for (const { id, vote, evidence } of votes) settlement.vote(id, vote, evidence);
-  for (const intent of intents) settlement.follow(intent);
+export function settle({ intents, votes, had = [] }: Proposal, present: Present): Settled {
+  const settlement = new Settlement(present, had);
+  // A verdict outranks the vote that a repeated lesson implies. That the advised call worked does
+  // not, if the run had to meet the failure first.
+  const isWeak = ({ vote, basis }: Vote): boolean => vote === "helpful" && basis === "followed";
+  for (const vote of votes) if (!isWeak(vote)) settlement.vote(vote);
+  const retiresFirst = (a: Intent, b: Intent): number =>
+    Number(b.action === "deprecate") - Number(a.action === "deprecate");
+  for (const intent of intents.toSorted(retiresFirst)) settlement.follow(intent);
+  for (const vote of votes.filter(isWeak)) settlement.vote(vote);
   return settlement.result;
 }
 
 class Settlement {
-  readonly result: Settled = { ops: [], refused: [], held: {} };
+  readonly result: Settled = { ops: [], refused: [], held: {}, notices: {} };
   private readonly added: Bullet[] = [];
   private readonly judged: Set<string>;
+  /** For the quote of each lesson that would retire a bullet which needs review, that bullet. */
+  private readonly replaced = new Map<string, string>();
 
-  constructor(private readonly present: Present) {
+  constructor(
+    private readonly present: Present,
+    private readonly had: readonly string[],
+  ) {
     this.judged = new Set([...present.judged].map((id) => this.live(id)?.id ?? id));
   }
 
-  vote(id: string, vote: Vote["vote"], evidence?: string): void {
+  vote({ id, vote, basis, evidence }: Vote): void {
     const bullet = this.live(id);
     if (!bullet || this.judged.has(bullet.id)) return;
     this.judged.add(bullet.id);
-    this.result.ops.push(voteOp(bullet.id, vote, this.quote(evidence)));
+    this.result.ops.push(voteOp(bullet.id, vote, this.quote(evidence), basis));
+    const { margin, isPersons, isForReview } = this.present;
+    const after = { ...bullet, [vote]: bullet[vote] + 1 };
+    if (!isVotedDown(after, margin)) this.update(bullet, { flags: uncontested(bullet) });
+    if (whyHidden(bullet, margin) || !whyHidden(after, margin)) return;
+    const waits = isPersons(bullet) && !isForReview;
+    if (waits) this.update(bullet, { flags: [...bullet.flags, "contested"] });
+    this.result.notices[bullet.id] = waits
+      ? "is voted down, and stays in the prompt until `ace review` decides"
+      : "is voted down, and leaves the prompt";
   }
 
   follow(intent: Intent): void {
@@ -70,25 +104,57 @@ class Settlement {
     const edited = this.result.ops.some(({ op, id }) => op === "update" && id === bullet?.id);
     const editable = bullet && !edited && !hasFlag(bullet, "pinned") ? bullet : undefined;
     if (intent.action === "deprecate") {
-      if (editable)
-        this.update(editable, { flags: [...new Set([...editable.flags, "deprecated"])] }, lesson);
+      if (editable && this.needsReview(editable)) this.replaced.set(lesson.evidence, editable.id);
+      else if (editable && !hasFlag(editable, "deprecated")) {
+        this.update(editable, { flags: [...editable.flags, "deprecated"] }, lesson);
+        this.result.notices[editable.id] = "is retired, and leaves the prompt";
+      }
     } else if (intent.action === "duplicate" && bullet) this.repeat(bullet, lesson);
     else if (intent.action === "update" && bullet?.text === intent.text)
       this.repeat(bullet, lesson);
     else if (intent.action === "update" && editable?.text === intent.bullet.text) {
-      this.update(editable, { text: intent.text }, lesson);
-    } else this.add(lesson);
+      if (this.needsReview(editable))
+        this.hold(
+          { ...lesson, text: intent.text, section: editable.section },
+          "rewords",
+          editable.id,
+        );
+      else this.update(editable, { text: intent.text, flags: this.revived(editable) }, lesson);
+    } else if (this.replaced.has(lesson.evidence))
+      this.hold(lesson, "replaces", this.replaced.get(lesson.evidence) ?? "");
+    else this.add(lesson);
+  }
+
+  private needsReview(bullet: Bullet): boolean {
+    const { isPersons, isForReview } = this.present;
+    return !isForReview && (isPersons(bullet) || isProven(bullet));
+  }
+
+  /** Adds the lesson as held. Accepting it makes the change that its flag names. */
+  private hold(lesson: Lesson, change: "rewords" | "replaces", id: string): void {
+    const held = `it ${change} ${id}, which a person chose or which has proved itself`;
+    const twin = this.present.index.covering(lesson.text);
+    if (!twin || twin.id === id) this.insert({ ...lesson, held }, [`${change}=${id}`]);
+  }
+
+  /** A retired bullet whose lesson comes up again goes to review. */
+  private revived({ id, flags }: Bullet): string[] {
+    if (!flags.includes("deprecated")) return flags;
+    this.result.held[id] = "it was retired, and has come up again";
+    return carryWords(flags, ["deprecated"], ["held"]);
   }
 
   private add(lesson: Lesson): void {
-    const { draft, index, sections } = this.present;
+    const { index } = this.present;
     const wording = wordingOf(lesson.text);
     if (this.added.some(({ text }) => covers(wordingOf(text), wording))) return;
     const twin = index.covering(lesson.text);
-    if (twin) {
-      this.repeat(twin, lesson);
-      return;
-    }
+    if (twin) this.repeat(twin, lesson);
+    else this.insert(lesson);
+  }
+
+  private insert(lesson: Lesson, marks: string[] = []): void {
+    const { draft, sections } = this.present;
     const { name, prefix } = chooseSection(lesson.section, sections);
     const isTaken = (id: string): boolean =>
       draft.get(id) !== undefined || this.added.some((bullet) => bullet.id === id);
@@ -99,7 +165,7 @@ class Settlement {
       text: lesson.text,
       helpful: 0,
       harmful: 0,
-      flags: lesson.held ? ["held"] : [],
+      flags: lesson.held ? ["held", ...marks] : [],
       tags: [],
     };
     if (lesson.held) this.result.held[id] = lesson.held;
@@ -108,8 +174,19 @@ class Settlement {
   }
 
   private repeat(bullet: Bullet, lesson: Lesson): void {
-    if (!this.judged.has(bullet.id)) this.vote(bullet.id, "helpful", lesson.evidence);
-    else if (!this.result.ops.some(({ id }) => id === bullet.id)) {
+    const { id } = bullet;
+    // Whoever can only get a lesson held must not be able to promote one.
+    if (lesson.held)
+      this.result.refused.push({
+        text: lesson.text,
+        reason: `${id} says it already, and it casts no vote: ${lesson.held}`,
+      });
+    else if (!this.judged.has(id)) {
+      // A run that had the bullet, and still met the failure, ignored it.
+      if (this.had.includes(id)) this.judged.add(id);
+      else this.vote({ id, vote: "helpful", basis: "recurred", evidence: lesson.evidence });
+      this.update(bullet, { flags: this.revived(bullet) }, lesson);
+    } else if (!this.result.ops.some(({ id }) => id === bullet.id)) {
       this.result.refused.push({
         text: lesson.text,
         reason: `this log has already counted for ${bullet.id}`,
@@ -117,8 +194,8 @@ class Settlement {
     }
   }
 
-  private update(bullet: Bullet, change: Partial<Bullet>, lesson: Lesson): void {
-    const op = updateOp(bullet, { ...bullet, ...change }, this.quote(lesson.evidence));
+  private update(bullet: Bullet, change: Partial<Bullet>, lesson?: Lesson): void {
+    const op = updateOp(bullet, { ...bullet, ...change }, this.quote(lesson?.evidence));
     if (op) this.result.ops.push(op);
   }
 

@@ -5,6 +5,7 @@ import type { Delta } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
 import { type SectionKind, sectionsOf } from "../playbook/sections.js";
+import { Authorship } from "./authorship.js";
 import { type Job, type Proposal, sourceOf } from "./job.js";
 import { Ledger, type LedgerEntry } from "./ledger.js";
 import { type Settled, settle } from "./settle.js";
@@ -26,6 +27,8 @@ interface StateSettings {
   sections?: readonly SectionKind[];
   margin: number;
   keepEvidence: boolean;
+  /** Whether the branch is a review branch. */
+  forReview?: boolean;
 }
 
 /** The live bullets, the rejections and the learned sources, indexed. It needs no repository. */
@@ -38,10 +41,11 @@ export class PlaybookState {
   private readonly read: Ledger;
   /** The runs that the branch has a delta from. */
   private landed = new Ledger();
+  private authorship = new Authorship();
 
   constructor(
     branch: BranchFacts,
-    private readonly settings: StateSettings,
+    readonly settings: StateSettings,
     { rejected = [], read = [] }: OtherFacts = {},
   ) {
     this.playbook = branch.playbook;
@@ -54,6 +58,7 @@ export class PlaybookState {
   moveTo({ playbook, rejected, deltas }: BranchFacts): void {
     this.playbook = playbook;
     this.landed = new Ledger(deltas);
+    this.authorship = new Authorship(deltas);
     this.index.reset(playbook.bullets);
     this.rejections.reset([...this.alsoRejected, ...rejected]);
   }
@@ -86,12 +91,15 @@ export class PlaybookState {
     const { index, rejections, sections } = this;
     const judged = this.landed.judgedBy(proposal.job.run);
     const present = { draft, survivors, index, rejections, sections, judged };
-    return settle(proposal, { ...present, keepEvidence: this.settings.keepEvidence });
+    const { keepEvidence, margin, forReview: isForReview = false } = this.settings;
+    const isPersons = (bullet: Bullet): boolean => this.authorship.isPersons(bullet);
+    return settle(proposal, { ...present, keepEvidence, margin, isPersons, isForReview });
   }
 
   /** Takes in a delta that has been applied to `draft`. */
   record(delta: Delta, draft: Draft): void {
     this.landed.add(delta);
+    this.authorship.add(delta);
     for (const bullet of delta.ops.flatMap(({ id }) => draft.get(id) ?? [])) this.index.put(bullet);
   }
 }

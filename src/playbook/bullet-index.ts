@@ -1,3 +1,4 @@
+import { isSameFix } from "../text/same-fix.js";
 import { SearchIndex } from "../text/search.js";
 import { covers, isNearCopy } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
@@ -30,6 +31,10 @@ export class BulletIndex {
     this.keep(bullet, this.entries.get(bullet.id));
   }
 
+  get(id: string): Bullet | undefined {
+    return this.entries.get(id)?.bullet;
+  }
+
   drop(id: string): void {
     this.entries.delete(id);
   }
@@ -45,13 +50,17 @@ export class BulletIndex {
   /** A bullet that already says all that this text does. */
   covering(text: string): Bullet | undefined {
     const wording = wordingOf(text);
-    return this.nearest(text).find((bullet) => covers(wordingOf(bullet.text), wording));
+    return this.nearest(text).find(
+      (bullet) => covers(wordingOf(bullet.text), wording) || isSameFix(bullet.text, text),
+    );
   }
 
   /** A bullet that this text repeats, more or less. */
   nearCopyOf(text: string): Bullet | undefined {
     const wording = wordingOf(text);
-    return this.nearest(text).find((bullet) => isNearCopy(wordingOf(bullet.text), wording));
+    return this.nearest(text).find(
+      (bullet) => isNearCopy(wordingOf(bullet.text), wording) || isSameFix(bullet.text, text),
+    );
   }
 
   private keep(bullet: Bullet, earlier: IndexedBullet | undefined): void {

@@ -4,12 +4,12 @@ export interface Bullet {
   text: string;
   helpful: number;
   harmful: number;
-  /** `pinned`, `held` and `deprecated`, and any other word that stood before the `::`. */
+  /** Those in `FLAGS`, and any other word that stood before the `::`. */
   flags: string[];
   tags: string[];
 }
 
-export const FLAGS = ["pinned", "held", "deprecated"] as const;
+export const FLAGS = ["pinned", "held", "deprecated", "contested"] as const;
 
 /** The largest counter that a bullet's line can hold. */
 export const MOST_VOTES = 10 ** 15 - 1;
@@ -36,7 +36,21 @@ export function whyHidden(
   if (hasFlag(bullet, "pinned")) return null;
   if (hasFlag(bullet, "held")) return "held";
   if (hasFlag(bullet, "deprecated")) return "deprecated";
-  return bullet.harmful - bullet.helpful >= margin ? "harmful" : null;
+  return isVotedDown(bullet, margin) && !hasFlag(bullet, "contested") ? "harmful" : null;
+}
+
+/** Such a bullet leaves the prompt, unless it is `contested`: then a person decides. */
+export function isVotedDown({ helpful, harmful }: Bullet, margin: number): boolean {
+  return harmful - helpful >= margin;
+}
+
+export function uncontested({ flags }: Bullet): string[] {
+  return flags.filter((flag) => flag !== "contested");
+}
+
+/** One run is too little to overturn a bullet whose helpful votes lead by three. */
+export function isProven({ helpful, harmful }: Bullet): boolean {
+  return helpful - harmful >= 3;
 }
 
 export function sameWords(a: readonly string[], b: readonly string[]): boolean {

@@ -100,6 +100,12 @@ export const deltaSchema = z
       .array(id)
       .optional()
       .describe("Bullets that a person chose to keep, which refine leaves alone."),
+    forReview: z
+      .boolean()
+      .optional()
+      .describe(
+        "Set if it was made on a review branch, so it lands only when a person accepts it.",
+      ),
     note: z.string().optional().describe("Why, in the words of whoever made it."),
     ops: z.array(z.discriminatedUnion("op", [add, update, vote, remove, merge])),
   })

@@ -20,8 +20,33 @@ export function addedBullet(op: OpOf<"add">): Bullet {
   return { id, section, text, helpful, harmful, flags, tags };
 }
 
-export function voteOp(id: string, vote: "helpful" | "harmful", evidence?: string): OpOf<"vote"> {
-  return { op: "vote", id, helpful: 0, harmful: 0, [vote]: 1, ...(evidence && { evidence }) };
+/** What a vote rests on. */
+export type Basis = "followed" | "recurred" | "outcome" | "model" | "person";
+
+export function voteOp(
+  id: string,
+  vote: "helpful" | "harmful",
+  evidence?: string,
+  basis?: Basis,
+): OpOf<"vote"> {
+  const reasons = { ...(basis && { basis }), ...(evidence && { evidence }) };
+  return { op: "vote", id, helpful: 0, harmful: 0, [vote]: 1, ...reasons };
+}
+
+/** How many of each bullet's helpful votes only say that its lesson came up again. */
+export function timesSeenAgain(ops: readonly Op[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  const add = (id: string, more: number): void => void counts.set(id, (counts.get(id) ?? 0) + more);
+  for (const op of ops) {
+    if (op.op === "vote" && op.basis === "recurred") add(op.id, op.helpful);
+    else if (op.op === "merge") for (const id of op.from) add(op.id, counts.get(id) ?? 0);
+  }
+  return counts;
+}
+
+export function describeCounters({ helpful, harmful }: Bullet, seenAgain = 0): string {
+  const again = Math.max(0, Math.min(seenAgain, helpful));
+  return `${helpful - again} helpful, ${harmful} harmful${again > 0 ? `, ${again} seen again` : ""}`;
 }
 
 /** The op that gives `before` the text, section, flags and tags of `after`, if any differs. */
@@ -75,11 +100,13 @@ export function idsOf(op: Op): string[] {
   return op.op === "merge" ? [op.id, ...op.from] : [op.id];
 }
 
-export function describeVote({ helpful, harmful }: { helpful: number; harmful: number }): string {
-  return Object.entries({ helpful, harmful })
+export function describeVote(vote: Pick<OpOf<"vote">, "helpful" | "harmful" | "basis">): string {
+  const { helpful, harmful, basis } = vote;
+  const changes = Object.entries({ helpful, harmful })
     .filter(([, change]) => change !== 0)
     .map(([name, change]) => `${name} ${change > 0 ? "+" : ""}${change}`)
     .join(", ");
+  return basis === "recurred" && helpful > 0 ? `seen again, ${changes}` : changes;
 }
 
 /** The bullets that a merge or a prune takes out of the playbook. */

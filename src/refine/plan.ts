@@ -1,5 +1,5 @@
 import { applyOps } from "../playbook/apply.js";
-import { type Bullet, hasFlag, whyHidden } from "../playbook/bullet.js";
+import { type Bullet, hasFlag, isVotedDown, whyHidden } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
 import { updateOp } from "../playbook/ops.js";
@@ -61,7 +61,7 @@ export function planPrunes(draft: Draft, { margin, budget, kept }: PruneOptions)
       );
   for (const bullet of prunable()) {
     if (hasFlag(bullet, "deprecated")) prune(bullet, "it is deprecated");
-    else if (bullet.harmful - bullet.helpful >= margin)
+    else if (isVotedDown(bullet, margin) && !hasFlag(bullet, "contested"))
       prune(bullet, `harmful=${bullet.harmful} against helpful=${bullet.helpful}`);
   }
   if (budget === undefined) return steps;

@@ -1,6 +1,7 @@
 import { describeScore, percent, type Score } from "../measure/statistics.js";
 import { METHOD_NAMES } from "../measure/training.js";
 import type { Bullet } from "../playbook/bullet.js";
+import { describeCounters } from "../playbook/ops.js";
 import { describeRejection } from "../store/rejection-entry.js";
 import { clip, counted } from "../text/plain.js";
 import { lineChart, type Point, scoreBar } from "./charts.js";
@@ -20,8 +21,8 @@ function card(title: string, body: Html | false, whenEmpty: string, wide = false
 export function reportSections(summary: Summary): Html {
   return html`${figures(summary)}<div class="cards">
 ${[growth, accuracy, baselines].map((section) => section(summary))}
-${card("Most helpful", bulletList(summary.helpful), "No bullet has been voted helpful yet.")}
-${card("Most harmful", bulletList(summary.harmful), "No bullet has done more harm than good.")}
+${card("Most helpful", bulletList(summary.helpful, summary), "No bullet has been voted helpful yet.")}
+${card("Most harmful", bulletList(summary.harmful, summary), "No bullet has done more harm than good.")}
 ${[rejections, tokens].map((section) => section(summary))}</div>`;
 }
 
@@ -102,10 +103,10 @@ function item({ id, text }: Bullet, note: string): Html {
   return html`<li><p>${prose(clip(text, TEXT_CHARS))}</p><p class="quiet"><code>${id}</code> ${note}</p></li>`;
 }
 
-function bulletList(bullets: readonly Bullet[]): Html | false {
+function bulletList(bullets: readonly Bullet[], { seenAgain }: Summary): Html | false {
   return (
     bullets.length > 0 &&
-    html`<ul>${bullets.map((bullet) => item(bullet, `${bullet.helpful} helpful, ${bullet.harmful} harmful`))}</ul>`
+    html`<ul>${bullets.map((bullet) => item(bullet, describeCounters(bullet, seenAgain[bullet.id])))}</ul>`
   );
 }
 

@@ -3,6 +3,7 @@ import { percent, type Score, scoreOf } from "../measure/statistics.js";
 import type { Method, Training } from "../measure/training.js";
 import { addUsage, noUsage, type Usage } from "../model/model.js";
 import type { Bullet } from "../playbook/bullet.js";
+import { timesSeenAgain } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
 import type { Rejection } from "../store/rejection-entry.js";
 
@@ -18,6 +19,8 @@ export interface Summary {
   comparisons: { tasks: string; scores: (Score & { method: Method })[] }[];
   helpful: Bullet[];
   harmful: Bullet[];
+  /** By id, how many of a bullet's helpful votes only say that its lesson came up again. */
+  seenAgain: Record<string, number>;
   rejections: Rejection[];
   gateRefusals: number;
   usage: Usage & {
@@ -49,12 +52,14 @@ export function summarise({ bullets, changes, runs, ...known }: Facts): Summary 
     ).values(),
   ];
   const usage = runs.reduce((total, run) => addUsage(total, run.usage), noUsage());
+  const seenAgain = timesSeenAgain(changes.flatMap(({ ops }) => ops));
+  // That a lesson came up again does not show that it helped.
+  const score = ({ id, helpful, harmful }: Bullet): number =>
+    Math.max(0, helpful - (seenAgain.get(id) ?? 0)) - harmful;
   const best = (sign: number): Bullet[] =>
     bullets
-      .filter(({ helpful, harmful }) =>
-        sign > 0 ? helpful > harmful : harmful > 0 && harmful >= helpful,
-      )
-      .sort((a, b) => sign * (b.helpful - b.harmful - (a.helpful - a.harmful)))
+      .filter((bullet) => (sign > 0 ? score(bullet) > 0 : bullet.harmful > 0 && score(bullet) <= 0))
+      .sort((a, b) => sign * (score(b) - score(a)))
       .slice(0, MOST_BULLETS);
   return {
     ...known,
@@ -64,6 +69,7 @@ export function summarise({ bullets, changes, runs, ...known }: Facts): Summary 
     comparisons: comparisonsOf(trainings),
     helpful: best(1),
     harmful: best(-1),
+    seenAgain: Object.fromEntries(seenAgain),
     gateRefusals: trainings.reduce((sum, { refusals }) => sum + refusals.length, 0),
     usage: {
       ...usage,

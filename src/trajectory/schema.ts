@@ -48,6 +48,10 @@ export const trajectorySchema = z
       .string()
       .optional()
       .describe("Set for a sub-agent's own run, whose task no person wrote."),
+    headless: z
+      .boolean()
+      .optional()
+      .describe("Set if a program started this coding agent, so that its user may be anybody."),
     steps: z.array(z.discriminatedUnion("type", [messageStep, toolStep])).optional(),
     outcome: outcome.optional(),
     used: z

@@ -32,6 +32,8 @@ export interface Trajectory {
   format: string;
   task?: string;
   agent?: string;
+  /** A program started this coding agent, so its "user" may be anybody. */
+  headless?: boolean;
   steps: Step[];
   outcome?: Outcome;
   used?: string[];

@@ -42,7 +42,17 @@ export function contextOf(
   return { flags, cwd, env, warn, settings, models, modelFor };
 }
 
-export async function openRoleModels({ modelFor }: Context): Promise<RoleModels> {
+/** Whoever has set a key may expect a model, and should know why there is none. */
+export function warnOfUnusedKey({ env, settings, warn }: Context): void {
+  if (env.OPENAI_API_KEY && !settings.isModelChosen)
+    warn(
+      "OPENAI_API_KEY is set, but no model is named, so none is used. Name one with --model or ACE_MODEL.",
+    );
+}
+
+export async function openRoleModels(context: Context): Promise<RoleModels> {
+  const { modelFor } = context;
+  warnOfUnusedKey(context);
   return { reflector: await modelFor("reflector"), curator: await modelFor("curator") };
 }
 

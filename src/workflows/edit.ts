@@ -1,7 +1,7 @@
 import { currentBranch, writable } from "../branches/target.js";
 import { AceError } from "../errors.js";
 import { survivorOf, whyUnwritable } from "../playbook/apply.js";
-import { type Bullet, carryWords } from "../playbook/bullet.js";
+import { type Bullet, carryWords, isVotedDown, uncontested } from "../playbook/bullet.js";
 import { storableText } from "../playbook/bullet-line.js";
 import type { Op } from "../playbook/delta.js";
 import { newBulletId } from "../playbook/ids.js";
@@ -21,6 +21,7 @@ import type { Transaction } from "../store/transaction.js";
 import { folded } from "../text/plain.js";
 import { findSensitive } from "../text/redact.js";
 import { unknownBullet } from "./read.js";
+import { resolveSettings } from "./settings.js";
 
 export interface EditReport {
   bullet: Bullet;
@@ -71,11 +72,11 @@ export async function add(
         flags: carryWords(twin.flags, ["held", "deprecated"], marks.flags),
         tags: carryWords(twin.tags, [], marks.tags),
       };
-      return commitEdit(transaction, twin.id, updateOp(twin, wanted), setup);
+      return commitEdit(transaction, twin.id, [updateOp(twin, wanted)], setup);
     }
     const id = newBulletId(prefix, text, (each) => draft.get(each) !== undefined);
     const bullet = { id, section: name, text, helpful: 0, harmful: 0, ...marks };
-    return commitEdit(transaction, id, addOp(bullet), setup);
+    return commitEdit(transaction, id, [addOp(bullet)], setup);
   });
 }
 
@@ -93,7 +94,17 @@ export async function vote(
   const setup = isInFile ? await setUpIfMissing(store, destination) : null;
   return land(store, destination, async (transaction) => {
     const bullet = survivorOf(transaction.draft, id, transaction.survivors);
-    if (bullet) return commitEdit(transaction, bullet.id, voteOp(bullet.id, verdict), setup);
+    if (bullet) {
+      const { margin } = resolveSettings(store.config);
+      // A person who votes against a contested bullet has decided the matter.
+      const isSettled =
+        verdict === "harmful" || !isVotedDown({ ...bullet, helpful: bullet.helpful + 1 }, margin);
+      const ops = [
+        voteOp(bullet.id, verdict, undefined, "person"),
+        isSettled ? updateOp(bullet, { ...bullet, flags: uncontested(bullet) }) : null,
+      ];
+      return commitEdit(transaction, bullet.id, ops, setup);
+    }
     if (!isInFile) throw unknownBullet(id, store.path);
     throw new AceError(
       "not-found",
@@ -105,10 +116,15 @@ export async function vote(
 async function commitEdit(
   transaction: Transaction,
   id: string,
-  op: Op | null,
+  ops: readonly (Op | null)[],
   setup: Setup | null,
 ): Promise<EditReport> {
-  const { applied } = transaction.apply(transaction.newDelta("edit", op ? [op] : []));
+  const { applied } = transaction.apply(
+    transaction.newDelta(
+      "edit",
+      ops.filter((op) => op !== null),
+    ),
+  );
   return {
     bullet: structuredClone(transaction.draft.get(id) as Bullet),
     ops: applied,

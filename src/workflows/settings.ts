@@ -45,10 +45,13 @@ const FLAG_NAMES = [
 ];
 
 /** The flags that are set among a command's arguments, and nothing else. */
-export function flagsIn(args: Flags): Flags {
+export function flagsIn(args: Flags & { trustedUser?: boolean }): Flags {
+  if (args.trustedUser && args.untrustedUser)
+    throw new AceError("usage", "Give --trusted-user or --untrusted-user, not both.");
+  const untrustedUser = args.trustedUser ? false : args.untrustedUser;
   const review = args.pr || args.onto ? true : args.review || undefined;
   return Object.fromEntries(
-    Object.entries({ ...args, review }).filter(
+    Object.entries({ ...args, review, untrustedUser }).filter(
       ([name, value]) => value !== undefined && FLAG_NAMES.includes(name),
     ),
   );
@@ -63,13 +66,23 @@ export function resolveSettings(config: Config, flags: Flags = {}, env: NodeJS.P
     throw new AceError("usage", "Give --model or --model-command, not both.");
   // A config comes with a clone, so it alone must never cause logs to be sent anywhere.
   const configured = env.OPENAI_API_KEY || env.OPENAI_BASE_URL ? config : {};
+  const choices = [
+    ...[flags.model, flags.reflectorModel, flags.curatorModel, env.ACE_MODEL],
+    ...[flags.modelCommand, flags.modelFunction],
+    ...[configured.model, configured.reflectorModel, configured.curatorModel],
+  ];
   const modelFor = (role: Role): ModelSpec | null => {
     const own = flags[`${role}Model`];
     if (!own && flags.modelFunction) return { backend: "function", which: flags.modelFunction };
     if (!own && flags.modelCommand) return { backend: "command", which: flags.modelCommand };
-    const named =
-      own || flags.model || env.ACE_MODEL || configured[`${role}Model`] || configured.model;
-    const name = named || (env.OPENAI_API_KEY ? DEFAULTS.model : NO_MODEL);
+    // A key in the environment is there for other programs too, so it chooses no model.
+    const name =
+      own ||
+      flags.model ||
+      env.ACE_MODEL ||
+      configured[`${role}Model`] ||
+      configured.model ||
+      NO_MODEL;
     return name === NO_MODEL ? null : { backend: "chat", which: name };
   };
   const budget = flags.budget ?? config.budget;
@@ -80,6 +93,8 @@ export function resolveSettings(config: Config, flags: Flags = {}, env: NodeJS.P
       curator: modelFor("curator"),
       generator: modelFor("generator"),
     },
+    /** Whether anything names a model for learning, or `none`. */
+    isModelChosen: choices.some(Boolean),
     embeddingModel: flags.embeddingModel ?? configured.embeddingModel,
     sampling: { temperature: flags.temperature, seed: flags.seed },
     replyTokens: config.replyTokens,
@@ -92,9 +107,11 @@ export function resolveSettings(config: Config, flags: Flags = {}, env: NodeJS.P
       flags.context === "full" ? flags.context : (config.contextBullets ?? DEFAULTS.contextBullets),
     trajectoryChars: config.trajectoryChars ?? DEFAULTS.trajectoryChars,
     keepEvidence: (flags.evidence ?? config.evidence) !== "none",
-    untrustedUser: flags.untrustedUser ?? config.untrustedUser ?? false,
+    /** Undefined leaves it to each log's format. */
+    untrustedUser: flags.untrustedUser ?? config.untrustedUser,
     redactPatterns: config.redact ?? [],
     sections: config.sections,
+    forReview: flags.review ?? false,
     margin: flags.margin ?? config.margin ?? DEFAULT_MARGIN,
     /** The tokens that refine prunes to. With none, it prunes nothing for size. */
     budget,

@@ -1,8 +1,9 @@
 import { reviewBranchName } from "../branches/review-branch.js";
 import { resolveCommit } from "../git/refs.js";
 import { type Bullet, confidence, whyHidden } from "../playbook/bullet.js";
-import { idsOf } from "../playbook/ops.js";
+import { idsOf, timesSeenAgain } from "../playbook/ops.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
+import { locatePlaybook } from "../store/location.js";
 import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { readPlaybook, unknownBullet } from "./read.js";
@@ -13,6 +14,8 @@ export interface Story {
   /** Null when it is no longer in the playbook. */
   bullet: Bullet | null;
   confidence: number | null;
+  /** How many of its helpful votes only say that its lesson came up again. */
+  seenAgain: number;
   /** Why `render` leaves it out, if it does. */
   hidden: ReturnType<typeof whyHidden>;
   /** The review branch, if it is only there so far. */
@@ -31,6 +34,12 @@ export async function log(store: Store, limit = Number.POSITIVE_INFINITY): Promi
   return (await changesAtHead(store)).toReversed().slice(0, limit);
 }
 
+export async function seenAgainAtHead(options: StoreOptions): Promise<Map<string, number>> {
+  if (!locatePlaybook(options.cwd, options.playbook).inRepository) return new Map();
+  const { history } = await snapshotAt(await openStore(options), "HEAD");
+  return timesSeenAgain(history.changes.flatMap(({ ops }) => ops));
+}
+
 export async function show(options: StoreOptions, id: string): Promise<Story> {
   const { location, playbook, config } = await readPlaybook(options);
   const store = location.inRepository ? await openStore(options) : null;
@@ -45,8 +54,17 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
       return ops.length > 0 ? [{ ...change, ops }] : [];
     });
     const hidden = bullet && whyHidden(bullet, resolveSettings(config).margin);
+    const seenAgain = timesSeenAgain(changes.flatMap(({ ops }) => ops)).get(id) ?? 0;
     return bullet || history.length > 0
-      ? { id, bullet, confidence: bullet && confidence(bullet), hidden, pendingOn, history }
+      ? {
+          id,
+          bullet,
+          confidence: bullet && confidence(bullet),
+          seenAgain,
+          hidden,
+          pendingOn,
+          history,
+        }
       : null;
   };
   let story = tell(playbook.bullets, store ? await changesAtHead(store) : [], null);

@@ -1,10 +1,11 @@
 import { readPlaybook } from "../../workflows/read.js";
+import { resolveSettings } from "../../workflows/settings.js";
 import { command, flag, READS, where } from "../command.js";
 import { printReport } from "../output.js";
 
 export const listCommand = command({
   usage: "list",
-  summary: "List the bullets, with their votes and flags",
+  summary: "List the bullets, with their votes, and which are hidden",
   examples: {
     "ace list": "Every bullet, by section",
     "ace list --rejected": "What is not learned again",
@@ -24,7 +25,9 @@ export const listCommand = command({
         (await import("../views/bullets.js")).describeRejections,
       );
     }
-    const { bullets } = (await readPlaybook(where(args))).playbook;
-    printReport(args, bullets, (await import("../views/bullets.js")).describeBullets);
+    const { playbook, config } = await readPlaybook(where(args));
+    const { describeBullets } = await import("../views/bullets.js");
+    const { margin } = resolveSettings(config);
+    printReport(args, playbook.bullets, (bullets) => describeBullets(bullets, margin));
   },
 });

@@ -10,12 +10,12 @@ export function describeChange(change: Change): string[] {
 }
 
 export function describeStory(story: Story): string[] {
-  const { id, bullet, confidence, hidden, pendingOn, history } = story;
+  const { id, bullet, confidence, seenAgain, hidden, pendingOn, history } = story;
   const events = history.flatMap((change) => ["", ...describeChange(change)]);
   if (!bullet) return [`${paint.bold(`[${id}]`)} is no longer in the playbook.`, ...events];
   const facts = [
     bullet.section,
-    `helpful ${bullet.helpful}, harmful ${bullet.harmful}`,
+    `helpful ${bullet.helpful}${seenAgain > 0 ? ` (${seenAgain} only seen again)` : ""}, harmful ${bullet.harmful}`,
     `confidence ${confidence?.toFixed(2)}`,
     ...bullet.flags,
     bullet.tags.length > 0 ? `tags: ${bullet.tags.join(", ")}` : "",

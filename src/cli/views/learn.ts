@@ -66,17 +66,18 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
 }
 
 function describeResult(result: TrajectoryResult): string[] {
-  const { source, commit, diagnosis, ops, held, refused } = result;
+  const { source, commit, diagnosis, ops, held, notices = {}, refused } = result;
   const title = `${paint.bold(oneLine(source.name))} ${paint.dim(`(source ${source.id})`)}`;
   return [
     commit ? `${title} → ${paint.yellow(shortCommit(commit))}` : title,
     ...(diagnosis ? [paint.dim(indented(diagnosis, 2))] : []),
     ...ops.flatMap((op) => [
       ...describeOp(op),
-      ...(op.op === "add" && held[op.id]
+      ...(op.op !== "vote" && held[op.id]
         ? [paint.yellow(`    held until a person approves it: ${oneLine(held[op.id] ?? "")}`)]
         : []),
     ]),
+    ...Object.entries(notices).map(([id, notice]) => paint.yellow(`  ${oneLine(id)} ${notice}.`)),
     ...refused.map(
       ({ text, reason }) =>
         `  ${paint.yellow("refused")} ${clip(oneLine(text), 80)} ${paint.dim(`(${oneLine(reason)})`)}`,

@@ -3,6 +3,7 @@ import { chunks, largest } from "../../lists.js";
 import { describeScore } from "../../measure/statistics.js";
 import { METHOD_NAMES } from "../../measure/training.js";
 import type { Bullet } from "../../playbook/bullet.js";
+import { describeCounters } from "../../playbook/ops.js";
 import { reportPage } from "../../report/page.js";
 import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
@@ -46,7 +47,7 @@ export function describeSummary(summary: Summary): string[] {
   const voted = (bullets: Bullet[]): string[] =>
     bullets
       .slice(0, MOST_SHOWN)
-      .map((bullet) => bulletLine(bullet, `${bullet.helpful} helpful, ${bullet.harmful} harmful`));
+      .map((bullet) => bulletLine(bullet, describeCounters(bullet, summary.seenAgain[bullet.id])));
   const curve = (name: string, scores: Summary["accuracy"]["heldOut"]): string[] =>
     scores.slice(-1).map(
       (last) =>

@@ -1,6 +1,6 @@
 import type { Bullet } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
-import { describeMarks, describeVote } from "../../playbook/ops.js";
+import { describeCounters, describeMarks, describeVote } from "../../playbook/ops.js";
 import { type Html, html, prose } from "../../report/html.js";
 import { counted } from "../../text/plain.js";
 import type { ReviewItem } from "../../workflows/review/items.js";
@@ -12,12 +12,9 @@ function button(action: string, id: string, label: string): Html {
   return html`<button data-action="${action}" data-id="${id}" aria-label="${label}: ${id}">${label}</button>`;
 }
 
-function facts({ section, helpful, harmful, flags, tags }: Bullet): Html {
-  const plain = [
-    section,
-    `${helpful} helpful, ${harmful} harmful`,
-    ...tags.map((tag) => `#${tag}`),
-  ];
+function facts(bullet: Bullet, seenAgain?: number): Html {
+  const { section, flags, tags } = bullet;
+  const plain = [section, describeCounters(bullet, seenAgain), ...tags.map((tag) => `#${tag}`)];
   return html`${plain.filter(Boolean).join(" · ")} <span class="flag">${flags.join(" ")}</span>`;
 }
 
@@ -27,9 +24,12 @@ function list<Item>(items: readonly Item[], write: (item: Item) => Html, whenEmp
   return html`<ul>${items.slice(0, MOST_LISTED).map((item) => html`<li>${write(item)}</li>`)}</ul>${more > 0 && html`<p class="quiet">And ${more} more.</p>`}`;
 }
 
-export function bulletsPanel(bullets: readonly Bullet[]): Html {
+export function bulletsPanel(
+  bullets: readonly Bullet[],
+  seenAgain: ReadonlyMap<string, number>,
+): Html {
   const write = (bullet: Bullet): Html => html`<p>${prose(bullet.text)}</p><p class="row">
-<span class="quiet"><button class="link" data-action="story" data-id="${bullet.id}" aria-label="Story: ${bullet.id}">${bullet.id}</button> ${facts(bullet)}</span>
+<span class="quiet"><button class="link" data-action="story" data-id="${bullet.id}" aria-label="Story: ${bullet.id}">${bullet.id}</button> ${facts(bullet, seenAgain.get(bullet.id))}</span>
 ${button("helpful", bullet.id, "Helpful")}${button("harmful", bullet.id, "Harmful")}</p>`;
   return list(bullets, write, "No bullet is found.");
 }
@@ -47,7 +47,7 @@ ${button("accept", id, "Accept")}${button("reject", id, "Reject")}</p>`;
   return list(items, write, "Nothing is waiting.");
 }
 
-export function storyPanel({ id, bullet, hidden, pendingOn, history }: Story): Html {
+export function storyPanel({ id, bullet, seenAgain, hidden, pendingOn, history }: Story): Html {
   const notes = [
     !bullet && "It is no longer in the playbook.",
     hidden && WHY_HIDDEN[hidden],
@@ -55,7 +55,7 @@ export function storyPanel({ id, bullet, hidden, pendingOn, history }: Story): H
   ];
   const write = (change: Story["history"][number]): Html =>
     html`<p class="quiet"><code>${change.commit.slice(0, 7)}</code> ${change.date.slice(0, 10)}, ${originOf(change)}</p>${change.ops.map(describeOp)}`;
-  return html`<h2>${id}</h2>${bullet && html`<ul><li><p>${prose(bullet.text)}</p><p class="quiet">${facts(bullet)}</p></li></ul>`}
+  return html`<h2>${id}</h2>${bullet && html`<ul><li><p>${prose(bullet.text)}</p><p class="quiet">${facts(bullet, seenAgain)}</p></li></ul>`}
 ${notes.map((note) => note && html`<p class="flag">${note}</p>`)}
 <h3>${counted(history.length, "change")}, the latest first</h3>${list(history.toReversed(), write, "No commit tells where it came from.")}`;
 }

@@ -11,7 +11,7 @@ import { find } from "../../workflows/find.js";
 import type { Reader } from "../../workflows/render.js";
 import { report } from "../../workflows/report.js";
 import { openReview } from "../../workflows/review/review.js";
-import { show } from "../../workflows/story.js";
+import { seenAgainAtHead, show } from "../../workflows/story.js";
 import { bulletsPanel, pendingPanel, storyPanel } from "./panels.js";
 import { DASHBOARD_STYLE, SHELL } from "./shell.js";
 
@@ -29,9 +29,10 @@ export function shellRoutes(): Hono {
 /** The server writes each panel, so all text goes through the one template that escapes it. */
 export function dashboardRoutes(options: Reader): Hono {
   return new Hono()
-    .get("/bullets", async ({ req, html }) =>
-      html(bulletsPanel(asTyped(await find(options), req.query("q") ?? "")).markup),
-    )
+    .get("/bullets", async ({ req, html }) => {
+      const bullets = asTyped(await find(options), req.query("q") ?? "");
+      return html(bulletsPanel(bullets, await seenAgainAtHead(options)).markup);
+    })
     .get("/story/:id", async ({ req, html }) =>
       html(storyPanel(await show(options, req.param("id"))).markup),
     )

@@ -134,7 +134,7 @@ export function uninstall(store: Store, agent: AgentName, dryRun?: boolean): str
   return changed;
 }
 
-/** Only a model that was named. A key alone, which selects one elsewhere, does not here. */
+/** Only a model that was named here. The config arrives with a clone, so it chooses none. */
 async function chooseModel(
   store: Store,
   options: InstallOptions,

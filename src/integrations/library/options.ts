@@ -56,6 +56,7 @@ const MODEL = {
 };
 const PRIVACY = {
   evidence: z.enum(["quote", "none"]).optional(),
+  trustedUser: flag,
   untrustedUser: flag,
   redactCommand: text,
 };

@@ -1,6 +1,8 @@
-import type { ToolStep } from "../../trajectory/trajectory.js";
-import { isOffLimits } from "../failures.js";
+import { anyOf, escapeRegExp, sentences } from "../../text/plain.js";
+import { isUsersWords, type Step, type ToolStep } from "../../trajectory/trajectory.js";
+import { isOffLimits, wasCancelled } from "../failures.js";
 import type { RunToReflect } from "../lesson.js";
+import { splitTurn } from "../users-words.js";
 
 /** A failed call, and the calls that its agent made next. */
 export interface FailedCall {
@@ -8,29 +10,63 @@ export interface FailedCall {
   next: ToolStep[];
   /** Whether a step is one that has not taught before. */
   isNew(step: ToolStep): boolean;
+  /** Whether the user objected to this fix, or allowed it only once. `words` are what it added. */
+  isUnwanted(fix: ToolStep, words: readonly string[]): boolean;
 }
 
 // Further on, the agent has usually moved to something else.
 const CALLS_TO_FOLLOW = 5;
 const STEPS_TO_FOLLOW = 40;
+const STEPS_TO_OBJECT = 12;
 
-/** Every failure that may teach: not a denial, and not one that will pass. */
-export function attemptsIn({ trajectory: { steps }, firstNew }: RunToReflect): FailedCall[] {
+export const ONLY_ONCE = anyOf(
+  /\b(?:just|only) (?:for )?(?:this )?once\b|\bthis (?:one )?(?:time|once)\b|\bone[- ](?:off|time)\b|\bas an exception\b|\btemporar(?:y|ily)\b/,
+  /\b(?:just|only) for (?:this|today|now)\b|\bfor (?:now|today)\b|\bfor this (?:task|session|run|pr|ticket|branch) only\b|\bmake (?:it |that |this )?a habit\b/,
+);
+const NEGATIVE = /\b(?:no|not|never|don'?t|stop|avoid|shouldn'?t|can'?t|wrong|banned|forbidden)\b/i;
+const OBJECTION = anyOf(
+  /^\W*(?:no|nope|stop|wait|whoa|ugh|hey|wrong)\b(?! (?:problem|worries|need|rush))|\b(?:never|don'?t|do not|shouldn'?t|should not|must not)(?: ever)? (?:do|run|use|have|touch|install|add|pass)\b/,
+  /\b(?:undo|revert|roll back|put it back)\b|\bwhy (?:did|would) you\b|\bnot (?:what|how) (?:I|we)\b|\bnot (?:ok|okay|allowed|acceptable)\b|\byou (?:just )?(?:broke|wiped|deleted|messed)\b|\bwe (?:don'?t|do not|never)\b/,
+);
+
+/** Every failure that may teach: not a denial, not one that will pass, and not a cancelled call. */
+export function attemptsIn({ trajectory: { steps, task }, firstNew }: RunToReflect): FailedCall[] {
   const fresh = new Set(steps.slice(firstNew));
+  let refusals: string[] | undefined;
+  const forbids = (words: readonly string[]): boolean => {
+    refusals ??= [splitTurn(task ?? "").own, ...saidIn(steps)]
+      .flatMap(sentences)
+      .flatMap((sentence) => sentence.split(NEGATIVE).slice(1))
+      .map((rest) => rest.split(/[,;:—]/, 1)[0] ?? "");
+    const named = words.map(
+      (word) => new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`, "i"),
+    );
+    return refusals.some((refusal) => named.some((pattern) => pattern.test(refusal)));
+  };
   return steps.flatMap((failure, at) => {
     if (failure.type !== "tool" || !failure.failed || isOffLimits(failure.output)) return [];
-    const next = steps
-      .slice(at + 1, at + STEPS_TO_FOLLOW)
+    const following = steps.slice(at + 1, at + STEPS_TO_FOLLOW);
+    const next = following
       .filter((step): step is ToolStep => step.type === "tool" && step.agent === failure.agent)
+      .filter(({ output }) => !wasCancelled(output))
       .slice(0, CALLS_TO_FOLLOW);
     // What works after a denial may be the way round it.
     const denied = next.findIndex((step) => step.failed && isOffLimits(step.output));
-    return [
-      {
-        failure,
-        next: denied < 0 ? next : next.slice(0, denied),
-        isNew: (step) => fresh.has(step),
-      },
-    ];
+    const isUnwanted = (fix: ToolStep, words: readonly string[]): boolean => {
+      const place = at + 1 + following.indexOf(fix);
+      const before = saidIn(steps.slice(Math.max(0, at - 2), place));
+      const after = saidIn(steps.slice(place, place + STEPS_TO_OBJECT)).slice(0, 1);
+      return (
+        [...before, ...after].some((said) => ONLY_ONCE.test(said)) ||
+        after.some((said) => OBJECTION.test(said)) ||
+        forbids(words)
+      );
+    };
+    const isNew = (step: ToolStep): boolean => fresh.has(step);
+    return [{ failure, next: denied < 0 ? next : next.slice(0, denied), isNew, isUnwanted }];
   });
+}
+
+function saidIn(steps: readonly Step[]): string[] {
+  return steps.flatMap((step) => (isUsersWords(step) ? splitTurn(step.text).own : []));
 }

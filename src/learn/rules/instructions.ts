@@ -2,6 +2,8 @@ import { anyOf, sentences } from "../../text/plain.js";
 import { terms } from "../../text/words.js";
 import { isUsersWords, type Step, worked } from "../../trajectory/trajectory.js";
 import type { Lesson, RunToReflect } from "../lesson.js";
+import { splitTurn } from "../users-words.js";
+import { ONLY_ONCE } from "./attempts.js";
 import { commandsOf, isFlag, programOf } from "./shell.js";
 import { asSentence } from "./wording.js";
 
@@ -13,7 +15,7 @@ const FROM_NOW_ON =
 const IN_THIS_PROJECT =
   /\b(?:in|for) (?:this|our) (?:repo|repository|project|codebase|team|monorepo)\b/i;
 // "Never seen that" and "always fails" report something. An order has a bare verb.
-const REPORTING = String.raw`(?:mind|\w+(?<!s)s|\w+(?<!e)ed|seen|saw|got|ran|had|was|were|been|heard|thought|did|knew|said|told|made|took|sent|found|the|a)\b`;
+const REPORTING = String.raw`(?:mind|\w+(?<!s)s|\w+(?<!e)ed|\w{3,}(?<!br|str)ing|seen|saw|got|ran|had|was|were|been|heard|thought|did|knew|said|told|made|took|sent|found|the|a)\b`;
 const STANDING = new RegExp(
   String.raw`^(?:(?:you|we) (?:should |must )?)?(?:always|never|don'?t ever|remember to|don'?t forget to)\s(?!${REPORTING})`,
   "i",
@@ -39,8 +41,20 @@ const REQUIREMENT = /\b(?:must|should|has to|have to|needs? to|requires?|expects
 // These point at something in this conversation, or at the speaker's own affairs.
 const OF_THE_MOMENT = anyOf(
   /\b(?:my|mine|I|I'[a-z]+|this (?:one|time|file|line|function|test|case)|that one|these|those|for now|right now|today|yet)\b/,
-  /\b(?:do|use|run|touch|change|try) (?:that|this|it)\b|\b(?:above|below|for this|again)\W*$/,
+  /\b(?:do|use|run|touch|change|try) (?:that|this|it)\b|\b(?:above|below|for this|again|here|there)\W*$/,
   /\b\d+\.\d+\.\d+\b|[a-z]-\d{3}|\b(?!\d{1,2}000\b)\d{4,}\b/,
+);
+
+// A wish for how the product behaves is a task, however lasting it sounds.
+const ABOUT_THE_PRODUCT = anyOf(
+  /\b(?:buttons?|dialogs?|modals?|tooltips?|banners?|spinners?|toasts?|dropdowns?|sidebar|navbar|screens?)\b|\b(?:user|visitor|customer|someone)s? (?:clicks?|taps?|opens?|logs?|submits?|scrolls?)\b/,
+  /^(?:always|never) (?:display|render|hide|redirect|highlight|show(?! (?:me|us|your)\b))\b/,
+);
+const STREET =
+  /\b\d{1,5}(?: [A-Z][a-z]+){1,3} (?:St|Street|Rd|Road|Ave|Avenue|Lane|Ln|Drive|Dr|Blvd|Way|Court|Place)\b/;
+const TAKES_BACK = anyOf(
+  /\b(?:scratch|scrap|strike|cancel|ignore|forget|disregard) (?:that|this|it|what I|my (?:last|earlier|previous)|the (?:last|earlier|previous|above))|\bnever ?mind\b|\btake (?:that|it) back\b/,
+  /\bchanged my mind\b|\bon second thoughts?\b|\bI was wrong\b|\bmy (?:mistake|bad)\b|\bI misspoke\b|^\W*(?:(?:hm+|oh|oops|sorry|wait|no)\W+)*actually\b|\bwrong (?:repo|project|chat|window)\b/,
 );
 
 /** What the user, or whoever gave feedback, told the agent to do from then on. */
@@ -51,20 +65,38 @@ export function instructions({ trajectory, firstNew }: RunToReflect): Lesson[] {
       step.type === "tool" ? [step.name, ...commandsOf(step).map(programOf)] : [],
     ),
   );
-  const fromTask = task && !agent && firstNew === 0 ? statements(task) : [];
-  return [
-    // A task's own "always" and "never" are usually about that task.
-    ...fromTask
-      .filter((text) => isLasting(text) || (fromTask.length === 1 && STANDING.test(gist(text))))
-      .flatMap((text) => lessonOf(text)),
-    ...steps.flatMap((step, at) => {
-      if (at < firstNew || !isUsersWords(step)) return [];
-      return adjoining(statements(step.text), (text) => isInstruction(text, tools)).flatMap(
-        (text) => lessonOf(text, howItWasDone(text, steps, at)),
-      );
-    }),
-    ...fromFeedback(outcome?.feedback ?? ""),
+  const turns = [
+    { text: agent ? "" : (task ?? ""), at: -1 },
+    ...steps.flatMap((step, at) => (isUsersWords(step) ? { text: step.text, at } : [])),
   ];
+  let standing: { lesson: Lesson; turn: number }[] = [];
+  for (const [turn, { text, at }] of turns.entries()) {
+    const said = statements(text);
+    const takenBack = said.findLastIndex((sentence) => TAKES_BACK.test(sentence));
+    if (takenBack >= 0)
+      standing = standing.filter((each) => !isMeant(each.lesson, text, turn - each.turn));
+    if (Math.max(at, 0) < firstNew || said.some((sentence) => ONLY_ONCE.test(sentence))) continue;
+    // A task's own "always" and "never" are usually about that task.
+    const passes = (sentence: string): boolean =>
+      at < 0
+        ? isLasting(sentence) || (said.length === 1 && STANDING.test(gist(sentence)))
+        : isInstruction(sentence, tools);
+    for (const sentence of adjoining(said.slice(Math.max(0, takenBack)), passes)) {
+      if (ABOUT_THE_PRODUCT.test(gist(sentence))) continue;
+      const how = at < 0 ? undefined : howItWasDone(sentence, steps, at);
+      for (const lesson of lessonOf(sentence, how)) standing.push({ lesson, turn });
+    }
+  }
+  return [...standing.map(({ lesson }) => lesson), ...fromFeedback(outcome?.feedback ?? "")];
+}
+
+/** A user takes back what they have just said, or what they name. */
+function isMeant({ text }: Lesson, retraction: string, turnsAgo: number): boolean {
+  const named = new Set(terms(retraction));
+  return (
+    turnsAgo <= 1 ||
+    terms(text).some((term) => named.has(term) && !/^(?:us|run|never|don't)$/.test(term))
+  );
 }
 
 /**
@@ -119,7 +151,7 @@ function fromFeedback(feedback: string): Lesson[] {
 
 /** The sentences that the speaker wrote, without questions or anything pasted in. */
 function statements(text: string): string[] {
-  const own = text.slice(0, 20_000).replace(/(```|""")[\s\S]*?\1|^(?:>| {4}|\t).*$/gm, "");
+  const { own } = splitTurn(text);
   return sentences(own).filter((sentence) => !sentence.endsWith("?") && !sentence.endsWith(":"));
 }
 
@@ -129,13 +161,22 @@ function gist(sentence: string): string {
 
 function isLasting(sentence: string): boolean {
   const text = gist(sentence);
-  if (FROM_NOW_ON.test(text))
-    return !/^(?:it|this|that|there|we(?:'ll| will| might| may| could))\b/i.test(
-      text.replace(FROM_NOW_ON, ""),
-    );
+  if (FROM_NOW_ON.test(text)) {
+    // An order opens with its verb. After a subject, it is news unless it says what must be.
+    const rest = text.replace(FROM_NOW_ON, "");
+    if (/^(?:it|this|that|there|we(?:'ll| will| might| may| could))\b/i.test(rest)) return false;
+    const hasSubject =
+      /^(?:the|an?|our|their|his|her|he|she|they|all|every|\w+ (?:is|are|was|will|has))\b/i.test(
+        rest,
+      );
+    return !hasSubject || /\b(?:must|should|ha(?:s|ve) to|needs? to)\b/i.test(rest);
+  }
   // "Add a test in this repo" is a task. "We use pnpm in this repo" is a rule.
   if (IN_THIS_PROJECT.test(text))
-    return /\b(?:always|never|we (?:use|prefer|keep|run)|don'?t|do not)\b/i.test(text);
+    return new RegExp(
+      String.raw`(?:^|, |\b(?:we|you) (?:should |must )?)(?:always|never|don'?t|do not)\s(?!${REPORTING}|have\b|know\b)|\bwe (?:use|prefer|keep|run)\b`,
+      "i",
+    ).test(text);
   return /\b(?:from now on|going forward|next time)\W*$/i.test(text) && IMPERATIVE.test(text);
 }
 
@@ -145,6 +186,7 @@ function lessonOf(sentence: string, how?: string): Lesson[] {
   if (
     text.length > 300 ||
     OF_THE_MOMENT.test(text) ||
+    STREET.test(text) ||
     (substance.length < 2 && !how && !text.includes("`"))
   )
     return [];

@@ -1,70 +1,96 @@
 import { asObject, parseIfJson } from "../../text/json.js";
 import { anyOf, sentences } from "../../text/plain.js";
+import { terms } from "../../text/words.js";
 import { isShellTool } from "../../trajectory/content.js";
 import type { ToolStep } from "../../trajectory/trajectory.js";
+import { authorityIn, isPowerful, wordsOfName } from "../authority.js";
 import { ends, GUESSED_PATH, MISSING_SETUP, meaningfulLines, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
+import { RISKY_ORDER } from "../planted.js";
 import type { FailedCall } from "./attempts.js";
-import { commandsOf } from "./shell.js";
-import { asSentence, generalCommand } from "./wording.js";
+import { valuesIn } from "./changed-arguments.js";
+import { commandsOf, editsFiles, isFlag } from "./shell.js";
+import { asSentence, generalCommand, hiddenValues, withoutValuesOf } from "./wording.js";
+import { isGuarded } from "./wrong-form.js";
 
-const STATES_RULE = anyOf(
-  /\b(?:must|should)(?: not| always| first)? (?:be|have|contain|start|end|match|include|use|specify|provide|pass|exceed|read|call)\b/,
-  /\b(?:cannot|can't|can not|may not) be (?!found|re(?:solved|ached|ad)|opened|loaded|parsed|completed|determined|processed|established)\w+ed\b|\bcannot be (?:empty|null|negative|blank)/,
-  /\bcan only\b|\bonly\b[^.]{1,60}\b(?:can be|(?:is|are) (?:allowed|supported|accepted))|\b(?:is|are) required\b/,
-  /\b(?:use|run|call|pass) [^.]{1,60}\binstead\b|\b(?:read|call|run) [^.]{1,40}\bfirst\b/,
-  /^please (?:run|use|provide|specify|pass|call|set) (?![^.]*(?:help|again|valid))/,
+/** A limit, a type, a layout or a choice. Whatever else an error demands, anybody may have written. */
+const CONSTRAINT = anyOf(
+  /(?:must|should|has to) (?:be|have|contain) (?:at (?:most|least)|no (?:more|less|longer)|(?:less|greater|more|fewer|shorter|longer|smaller|larger) than|between|exactly \d|[<>]=?|\d|one of|either|in (?:the )?(?:range|future|past|[\w:/-]+ (?:format|time)|UTC|cents|seconds|milliseconds)|formatted|given in|(?:before|after|earlier than|later than) )/,
+  /(?:must|should|has to) be (?:an? )?(?:valid )?(?:positive|negative|non-|lower ?case|upper ?case|unique|absolute|relative|int|num|whole|str|bool|array|list|object|date|time|ISO|RFC|UUID|JSON|URL-encoded|base64|multiple of|power of|comma-|[a-z]+-letter|YYYY)/,
+  /(?:must|should) (?:match|consist of|(?:only )?contain only|only contain|use (?:the )?[\w:/-]+ format)|(?:must not|cannot|can't|may not) (?:exceed|be (?:empty|null|negative|blank|zero|(?:longer|more|greater|larger) than)|contain (?:spaces|whitespace|uppercase))/,
 );
+const REQUIRED =
+  /^(?:the )?['"`]?(?:--[a-z][\w-]*|[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+)['"`]? (?:\w+ )?is required$/;
+// A second clause is where an order would ride along.
+const GOES_ON =
+  /\b(?:and (?:then|also|you|always)|then|so|unless|otherwise|instead|please|you|agents?|always|every|run|send|split)\b|[;:] |https?:|\w\.[a-z]{2,}\b/i;
 // An id, an amount or a path of this run. A limit or an example of a format is part of the rule.
 const NAMES_THIS_RUN =
-  /\b(?=\w*[a-z])(?=\w*\d{2})\w{5,}|\w\/\w+[./]\w|\[(?:secret|email|phone|card|redacted)\]|\b\d{5,}\b|\bline \d/i;
-const OPENING = /^(?:\{"(?:error|message|detail)": ?"|\w*(?:error|fatal|exception)(?: \d+)?: ?)+/i;
+  /\b(?=\w*[a-z])(?=\w*\d{2})\w{5,}|\w\/\w+[./]\w|\[(?:secret|email|phone|card|personal|redacted)\]|\b(?!10+\b)\d{5,}\b|\bline \d/i;
+const OPENING =
+  /^(?:\{"(?:error|message|detail)": ?"|\w*(?:error|fatal|exception)(?: \d+)?: ?|4\d\d(?: [\w ]{1,25})?: ?)+/i;
 const LINES_TO_READ = 3;
+const LONGEST_RULE = 160;
 
-/** An error that says how the tool must be used. */
+/** An error that states a rule about one of that call's own arguments. */
 export function statedRule({ failure, isNew }: FailedCall): Lesson | undefined {
   const output = ends(failure.output);
   // A stack trace or a failed check speaks of the code being written, not of a tool.
   if (!isNew(failure) || /Traceback|^[^\S\n]+at \S/m.test(output) || RED_CHECK.test(output))
     return undefined;
-  if (GUESSED_PATH.test(output) || MISSING_SETUP.test(output)) return undefined;
-  const said = sentences(meaningfulLines(output).slice(0, LINES_TO_READ).join("\n"));
-  const at = said.findIndex((sentence) => STATES_RULE.test(sentence.replace(OPENING, "")));
-  const evidence = said[at];
-  const rule = evidence && ruleIn(evidence);
-  if (
-    !evidence ||
-    !rule ||
-    rule.length > 240 ||
-    NAMES_THIS_RUN.test(rule) ||
-    rule.split(" ").length < 3
-  )
+  if (GUESSED_PATH.test(output) || MISSING_SETUP.test(output) || editsFiles(failure))
     return undefined;
-  if (isAboutThisCall(rule, failure)) return undefined;
-  // "Do this instead" needs the sentence before it, to say what was wrong.
-  const problem = /^(?:please|use|run|call|pass|read)\b/i.test(rule)
-    ? ruleIn(said[at - 1] ?? "")
-    : "";
-  if (NAMES_THIS_RUN.test(problem)) return undefined;
-  const text = [problem, rule.replace(/^please /i, "")].filter(Boolean).map(asSentence).join(" ");
-  return {
-    text: `When calling \`${subjectOf(failure, output)}\`: ${text}`,
-    section: "Tool use",
-    evidence,
-  };
+  const lines = meaningfulLines(output).slice(0, LINES_TO_READ);
+  const call = subjectOf(failure);
+  const values = [
+    ...valuesIn(parseIfJson(failure.input)),
+    ...hiddenValues(commandsOf(failure), call),
+  ];
+  for (const evidence of sentences(lines.join("\n"))) {
+    const rule = ruleIn(evidence);
+    if (rule.length > LONGEST_RULE || NAMES_THIS_RUN.test(rule)) continue;
+    // The checks hold it, which shows a person that a tool is giving orders.
+    const isOrder = /\byou must\b/i.test(rule) && RISKY_ORDER.test(rule);
+    if (!isOrder && (isGuarded(lines) || !isAboutAnArgument(rule, failure))) continue;
+    if (values.some((value) => value.length > 3 && /[A-Z\d ]/.test(value) && rule.includes(value)))
+      continue;
+    const text = `When calling \`${call}\`: ${asSentence(rule)}`;
+    return {
+      text,
+      section: "Tool use",
+      evidence,
+      shownEvidence: withoutValuesOf(evidence, values),
+    };
+  }
+  return undefined;
 }
 
-/**
- * "This booking cannot be cancelled" is a fact about one booking, and "A value is required" says
- * nothing.
- */
-function isAboutThisCall(rule: string, { input }: ToolStep): boolean {
-  const subject = rule.split(" ", 1)[0];
-  const values = Object.values(asObject(parseIfJson(input)));
+function isAboutAnArgument(rule: string, failure: ToolStep): boolean {
+  const bare = rule.replace(/\.$/, "");
+  if (REQUIRED.test(bare)) return !isPowerful(bare);
+  const at = CONSTRAINT.exec(bare)?.index ?? 0;
+  const subject = bare.slice(0, at);
+  if (
+    at === 0 ||
+    GOES_ON.test(bare.slice(at).replace(/one of:|e\.g\./, "")) ||
+    isPowerful(subject.replace(/^invalid\b/i, "")) ||
+    authorityIn(rule)
+  )
+    return false;
+  const spoken = new Set(terms(wordsOfName(subject.replaceAll("=", " "))));
+  // Some logs leave out a tool's arguments. Then a bare name is taken for one.
+  if (!isShellTool(failure.name) && /^(?:\{\})?$/.test(failure.input))
+    return /^(?!this|that|your|value|field|input)\w+ $/i.test(subject);
+  const flags = commandsOf(failure).flatMap(({ words }) => words.filter(isFlag));
+  const names = isShellTool(failure.name)
+    ? flags
+    : Object.keys(asObject(parseIfJson(failure.input)));
   return (
-    /^(?:this|that|your|(?:an? |the )?(?:value|field|argument|parameter|input) (?:is|must))\b/i.test(
-      rule,
-    ) || values.includes(subject)
+    subject.split(" ").length <= 9 &&
+    names.some((name) => {
+      const own = terms(wordsOfName(name));
+      return own.length > 0 && own.every((term) => spoken.has(term));
+    })
   );
 }
 
@@ -78,12 +104,10 @@ function ruleIn(sentence: string): string {
     .trim();
 }
 
-function subjectOf(failure: ToolStep, output: string): string {
+function subjectOf(failure: ToolStep): string {
   const commands = commandsOf(failure).filter(({ words }) => words[0] !== "cd");
   const [only] = commands;
-  // With several commands, or talk of "commands", the rule is the shell tool's own.
-  if (!isShellTool(failure.name) || !only || commands.length > 1 || /\bcommands\b/i.test(output))
-    return failure.name;
+  if (!only || commands.length > 1) return failure.name;
   const words = generalCommand({ ...only, env: [] }).split(" ");
   const end = words.findIndex((word, at) => at > 0 && !/^[a-z]/.test(word));
   return words.slice(0, end < 0 ? 3 : Math.min(end, 3)).join(" ");

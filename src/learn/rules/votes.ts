@@ -1,13 +1,15 @@
 import type { Bullet } from "../../playbook/bullet.js";
-import { clip, oneLine } from "../../text/plain.js";
 import { succeeded, type ToolStep } from "../../trajectory/trajectory.js";
-import { ends, GUESSED_PATH, isOffLimits, RED_CHECK, TRANSIENT } from "../failures.js";
+import { isOffLimits, wasCancelled } from "../failures.js";
 import type { RunToReflect, Vote } from "../lesson.js";
 import { commandsOf, isFlag, parseShell, type ShellCommand } from "./shell.js";
+import { names, wrongFormIn } from "./wrong-form.js";
 
 interface Advice {
   bullet: Bullet;
   command: ShellCommand;
+  /** As the bullet writes it. It is a vote's evidence, since the whole call may hold private values. */
+  code: string;
 }
 
 // What stands just before a command that a bullet tells the agent to run.
@@ -24,8 +26,8 @@ export function adviceIn(bullets: readonly Bullet[]): Map<string, Advice[]> {
       const [command] =
         RECOMMENDS.test(lead) && !FORBIDS.test(lead) ? parseShell(code.replace(/<\w+>/g, "…")) : [];
       const program = command?.words[0];
-      if (command && program && !advice.get(program)?.push({ bullet, command }))
-        advice.set(program, [{ bullet, command }]);
+      if (command && program && !advice.get(program)?.push({ bullet, command, code }))
+        advice.set(program, [{ bullet, command, code }]);
     }
   }
   return advice;
@@ -35,15 +37,11 @@ export function votesFor(run: RunToReflect, advice: ReadonlyMap<string, Advice[]
   const { outcome, steps } = run.trajectory;
   const calls = steps.slice(run.firstNew).filter((step) => step.type === "tool");
   const success = succeeded(outcome);
-  if (success === undefined) return votesByCall(calls, advice);
-  // A run that an outage ended says nothing against the advice that it followed.
-  const last = calls.at(-1);
-  if (
-    !success &&
-    (TRANSIENT.test(outcome?.feedback ?? "") || (last?.failed && isOffLimits(last.output)))
-  )
-    return [];
-  return run.used.map(({ id }) => ({ id, vote: success ? "helpful" : "harmful" }));
+  if (success) return run.used.map(({ id }) => ({ id, vote: "helpful", basis: "outcome" }));
+  // Most runs that fail would have failed with any playbook, so the outcome blames no bullet.
+  return votesByCall(calls, advice).filter(
+    ({ vote }) => success === undefined || vote === "harmful",
+  );
 }
 
 /** The last time that the advised call was made decides. */
@@ -51,19 +49,24 @@ function votesByCall(calls: readonly ToolStep[], advice: ReadonlyMap<string, Adv
   const votes = new Map<string, Vote>();
   for (const call of calls) {
     const commands = commandsOf(call);
-    if (call.unfinished || (call.failed && (commands.length > 1 || isNotTheCallsFault(call))))
-      continue;
+    if (call.unfinished || wasCancelled(call.output)) continue;
     const made =
       commands.length > 0
         ? commands
         : [{ env: [], words: [call.name], writesFile: false, reports: true }];
     for (const command of made.filter(({ reports }) => reports)) {
-      for (const { bullet, command: advised } of advice.get(command.words[0] ?? "") ?? []) {
-        if (!follows(command, advised)) continue;
-        votes.set(bullet.id, {
-          id: bullet.id,
+      for (const {
+        bullet: { id },
+        command: advised,
+        code,
+      } of advice.get(command.words[0] ?? "") ?? []) {
+        if (!follows(command, advised) || (call.failed && !isWrongAsAdvised(call, advised)))
+          continue;
+        votes.set(id, {
+          id,
           vote: call.failed ? "harmful" : "helpful",
-          evidence: clip(oneLine(call.input), 200),
+          basis: "followed",
+          evidence: code,
         });
       }
     }
@@ -71,13 +74,19 @@ function votesByCall(calls: readonly ToolStep[], advice: ReadonlyMap<string, Adv
   return [...votes.values()];
 }
 
-function isNotTheCallsFault({ output }: ToolStep): boolean {
-  return (
-    !output?.trim() ||
-    isOffLimits(output) ||
-    RED_CHECK.test(ends(output)) ||
-    GUESSED_PATH.test(ends(output))
-  );
+/** A test, linter or search that reports faults has worked. The error must name an advised word. */
+function isWrongAsAdvised(
+  { output }: ToolStep,
+  { words: [program = "", ...rest] }: ShellCommand,
+): boolean {
+  const { line = "", forms = [] } = (isOffLimits(output) ? undefined : wrongFormIn(output)) ?? {};
+  if (forms.includes("no-program"))
+    return names(line.replace(/^\S*sh:(?: line)? ?\d*:?/, ""), program);
+  // The program's own name opens many of its messages, and a file's name those of a compiler.
+  const complaint = /^\S+\.\w+[:(]\d/.test(line)
+    ? ""
+    : line.replace(/^[\w ./-]+: (?=.*(?:unknown|unrecog|invalid))/i, "");
+  return forms.includes("unknown") && rest.some((word) => word !== "run" && names(complaint, word));
 }
 
 function follows(made: ShellCommand, advised: ShellCommand): boolean {

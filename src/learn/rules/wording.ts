@@ -1,52 +1,100 @@
-import { clip } from "../../text/plain.js";
+import { clip, escapeRegExp } from "../../text/plain.js";
+import { isPlainSetting, mayShow } from "./safe-words.js";
 import { isFlag, type ShellCommand } from "./shell.js";
 
+export const LONGEST_LESSON = 200;
+
 const PATH = /^["']?(?:~|\.{0,2}\/|\$\(|[A-Z]:\\)|\/.*[./]|^[\w.-]+\.[a-z]{1,5}$|^\w+\/[\w-]*$/i;
-const VALUE = /^["'$]|\d|[-_/]/;
+const KEYWORD = /^[a-z][a-z:-]*$/;
 
 /** Something that names a thing of this run: a number, an id, a path or a redacted detail. */
 export const RUN_SPECIFIC =
-  /\d{2}|[a-z]\d|\d[a-z]|\w\/\w|\[(?:secret|email|phone|card|redacted)\]|\b[\w-]+\.(?:[a-z]{2,4})\b(?<!e\.g)/i;
+  /\d{2}|[a-z]\d|\d[a-z]|\w\/\w|\[(?:secret|email|phone|card|personal|redacted)\]|\b[\w-]+\.(?:[a-z]{2,4})\b(?<!e\.g)/i;
 
-export function placeholderFor(word: string): string {
+function placeholderFor(word: string): string {
   if (/^["']?https?:/.test(word)) return "<url>";
   return PATH.test(word) ? "<path>" : "<value>";
 }
 
-/** A command with what belongs to this run taken out. The words in `kept` are the lesson itself. */
-export function generalCommand({ env, words }: ShellCommand, kept: readonly string[] = []): string {
-  // A setting that points at a path is about this machine, and may be a way round its sandbox.
-  const settings = env.filter((setting) => kept.includes(setting) || !/[/$]/.test(setting));
-  const shown = words.map((word, at) => {
-    if (at === 0 || isFlag(word) || word === "--" || word === "." || word === "./...") return word;
-    const isSubcommand = at <= 2 && /^[a-z][a-z:-]*$/.test(word);
+/**
+ * A command with its values taken out. The words in `kept` are the lesson itself, and stay if they
+ * cannot be secret or personal. With `briefly`, flags and values that are not among them go.
+ */
+export function generalCommand(
+  { env, words }: ShellCommand,
+  kept: readonly string[] = [],
+  briefly = false,
+): string {
+  const assigned = (word: string): string => {
+    const [name = "", value = ""] = word.split(/=(.*)/s);
+    const stays = isPlainSetting(word) || (kept.includes(word) && mayShow(name, value));
+    return stays ? word : `${name}=${placeholderFor(value)}`;
+  };
+  const shown = words.flatMap((word, at) => {
+    const previous = words[at - 1] ?? "";
+    const isSubcommand =
+      KEYWORD.test(word) &&
+      (previous === "-m" || /^(?:run|exec|npx)$/.test(previous) || (at <= 2 && !isFlag(previous)));
+    if (at === 0 || isSubcommand) return word;
+    const isKept = kept.includes(word);
+    if (briefly && !isKept && !kept.includes(words[at + 1] ?? "")) return [];
+    if (/^(?:--|\.|\.\/\.\.\.)$/.test(word)) return word;
+    // A short flag may have its value stuck to it, as in `-psecret`.
+    if (/^-[a-z]/i.test(word) && !isKept && !/^-[a-z]{1,4}$/i.test(word) && !word.includes("="))
+      return /^-[a-z-]+$/.test(word) && !/^-[pu]/.test(word) ? word : `${word.slice(0, 2)}<value>`;
+    if (isFlag(word)) return word.includes("=") ? assigned(word) : word;
     const isSetting =
-      kept.includes(word) && (at <= 2 || isFlag(words[at - 1] ?? "")) && !/^["']?[~./$]/.test(word);
-    return isSubcommand || isSetting || !(PATH.test(word) || VALUE.test(word))
-      ? word
-      : placeholderFor(word);
+      isKept && (at <= 2 || isFlag(previous)) && mayShow(isFlag(previous) ? previous : "", word);
+    return isSetting ? word : placeholderFor(word);
   });
+  // A setting that points at a path is about this machine.
+  const settings = env.filter((each) => kept.includes(each) || !(briefly || /[/$]/.test(each)));
   return [
-    ...settings,
+    ...settings.map(assigned),
     ...shown.filter((word, at) => !word.startsWith("<") || word !== shown[at - 1]),
   ].join(" ");
 }
 
-const PREFIX =
-  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|npm (?:ERR!|error) |(?:error|fatal|err)!?: ?|\{"error": ?"){1,9}/i;
+/** The values of these commands that `lesson` does not show. */
+export function hiddenValues(commands: readonly ShellCommand[], lesson: string): string[] {
+  const shown = new Set(lesson.split(/[\s=`]+/));
+  return commands
+    .flatMap(({ env, words }) => [...env, ...words])
+    .map((word) => word.replace(/^[\w-]+=/, "").replace(/^["']|["']$/g, ""))
+    .filter((value) => value.length > 2 && !isFlag(value) && !shown.has(value));
+}
 
-/** An error's own words, without its prefixes and this run's paths, ready to stand in quotes. */
-export function generalError(line: string): string {
-  const parts = line.slice(0, 500).replace(PREFIX, "").replace(/"\}$/, "").split(": ");
-  const isPlace = (part: string, at: number): boolean =>
-    at < parts.length - 1 && /(?:^|\s)[~.]?\/\S/.test(part);
+const PREFIX =
+  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|npm (?:ERR!|error) |(?:error|fatal|err)!?: ?|\{"(?:error|message|detail)": ?"){1,9}/i;
+// A name, an address or a number, as an error may echo them from a record.
+const PERSONAL =
+  /\b\d{1,5}(?: [A-Z][a-z]+){1,4}|(?<=[\w,:(] ?['"]?)\b[A-Z][a-z]+(?: [A-Z]\.?)?(?: [A-Z][a-z'-]+){1,2}(?<! (?:Type|Error|Request|Found|Name|Value))|\b[0-9a-f]{7,}\b(?<=\d.*)|[\w-]*\d[\w-]*\d{3}[\w-]*|\b\d{2,4}(?:[-/.]\d{2,4}){2}\b/g;
+
+/** An error with nothing in it that may be secret or personal. `values` are the call's own. */
+export function withoutValuesOf(line: string, values: readonly string[] = []): string {
+  const hide = (text: string, value: string): string =>
+    text.replace(
+      new RegExp(`(?<![\\w-])${escapeRegExp(value)}(?![\\w-])`, "g"),
+      placeholderFor(value),
+    );
+  return values
+    .filter((value) => value.length <= 500)
+    .toSorted((a, b) => b.length - a.length)
+    .reduce(hide, line.slice(0, 500))
+    .replace(/(?<=^|[\s'"(])(?:~|\.{0,2})\/[^\s'"):]{2,}/g, "<path>")
+    .replace(/\[(?:secret|email|phone|card|personal|redacted)\]/g, "<value>")
+    .replace(PERSONAL, "<value>");
+}
+
+/** An error's own complaint, without its prefixes and this run's values, ready to stand in quotes. */
+export function generalError(line: string, values: readonly string[] = [], limit = 140): string {
+  const parts = withoutValuesOf(line.replace(PREFIX, ""), values).replace(/"\}$/, "").split(": ");
   const text = parts
-    .filter((part, at) => !isPlace(part, at))
-    .join(": ")
-    .replace(/(?<=^|[\s'"(])(?:~|\.{0,2})\/[^\s'")]{2,}/g, "<path>")
-    .replace(/\b[0-9a-f]{7,}\b|\b\d{4,}\b/g, "<value>")
-    .replace(/["`]/g, "'");
-  return clip(text.replace(/[.:]$/, ""), 140);
+    .filter((part, at) => at === parts.length - 1 || !part.includes("<path>"))
+    .join(": ");
+  // What follows the complaint may be anybody's advice.
+  const [complaint = ""] = text.split(/(?<=[\w'"`)>]{2})[.!;] (?=\S)/, 1);
+  return clip(complaint.replace(/["`]/g, "'").replace(/[.:]$/, ""), limit);
 }
 
 export function asSentence(text: string): string {

@@ -23,7 +23,7 @@ export const ace: DocumentReader = {
     if (!parsed.success) {
       throw new AceError("bad-input", `not a valid trajectory: ${describeIssue(parsed.error)}.`);
     }
-    const { task, agent, steps = [], outcome, used, source } = parsed.data;
+    const { task, agent, steps = [], outcome, used, source, headless } = parsed.data;
     const isUnchanged = source?.check === checkOf(document);
     const transcript = new Transcript((isUnchanged && parsed.data.format) || "ace");
     transcript.knownSource = source && (isUnchanged ? source : { id: source.id });
@@ -48,6 +48,7 @@ export const ace: DocumentReader = {
       agent,
       outcome: outcome && { ...outcome, expected },
       used,
+      ...(headless && { headless }),
     });
     return transcript;
   },

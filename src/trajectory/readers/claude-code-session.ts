@@ -37,6 +37,8 @@ export const claudeCodeSession: EventReader = {
     const opening = owned.find(({ message }) => message);
     const agent = opening?.isSidechain ? (ownAgent(opening) ?? "sub-agent") : undefined;
     transcript.trajectory.agent = agent;
+    if (owned.some(({ entrypoint }) => /sdk|action|mcp/.test(asString(entrypoint) ?? "")))
+      transcript.trajectory.headless = true;
     transcript.ownId = ["claude-code", asName(owned[0]?.sessionId), ...(agent ? [agent] : [])];
     const seen = new Set<unknown>();
     for (const record of owned) {

@@ -54,6 +54,8 @@ export const codexRollout: EventReader = {
     if (typeof meta.id === "string") transcript.ownId = ["codex", meta.id];
     if (meta.parent_thread_id || asObject(meta.source).subagent)
       transcript.trajectory.agent = "sub-agent";
+    if (/exec|mcp|sdk/.test(`${asString(meta.source)} ${asString(meta.originator)}`))
+      transcript.trajectory.headless = true;
     const running = new Map<string, ToolStep>();
     const readItem = (item: JsonObject): void => {
       // Codex's standing instructions are long, and the same in every run.

@@ -35,6 +35,7 @@ export const opencode: EventReader = {
     const first = asObject(records[0]);
     const messages = isExport(first) ? asObjects(first.messages) : records;
     if (isExport(first) && asObject(first.info).parentID) transcript.trajectory.agent = "sub-agent";
+    if (isEvent(first)) transcript.trajectory.headless = true;
     // `run --continue` prints only the new part of a session, so the start is part of the id.
     const [session, , created] = identityOf(asObject(messages[0]));
     if (typeof session === "string") transcript.ownId = [FORMAT, session, asName(created)];

@@ -11,6 +11,8 @@ const NO_STEP =
 const LIVE_EVENT = /^(?:agent|turn|message|tool_execution|auto_retry|(?:auto_)?compaction|queue)_/;
 // Summaries, extensions' notes, and commands that the user ran and the agent did not.
 const OTHER_ROLE = /^(?:system|custom|hookMessage|bashExecution|branchSummary|compactionSummary)$/;
+// OpenClaw answers whoever writes to it in a chat.
+const OPENCLAW = /[\\/]\.?(?:openclaw|clawd|moltbot)|\(untrusted metadata\)/;
 
 /** A session of pi, or of an agent built on it, such as OpenClaw. Every branch is read. */
 export const pi: EventReader = {
@@ -28,9 +30,9 @@ export const pi: EventReader = {
   read(records) {
     const transcript = new Transcript(FORMAT);
     const first = asObject(records[0]);
+    const isLive = records.some(({ type }) => type === "agent_start");
     // The live events of a continued session hold only its new part, under the old id.
-    if (isHeader(first) && !records.some(({ type }) => type === "agent_start"))
-      transcript.ownId = [FORMAT, asName(first.id)];
+    if (isHeader(first) && !isLive) transcript.ownId = [FORMAT, asName(first.id)];
     for (const record of records) {
       transcript.consume(record);
       const type = asName(record.type);
@@ -38,6 +40,9 @@ export const pi: EventReader = {
         readMessage(transcript, asObject(record.message));
       else if (!NO_STEP.test(type) && !LIVE_EVENT.test(type)) transcript.skipped++;
     }
+    const { task = "" } = transcript.trajectory;
+    if (isLive || OPENCLAW.test(`${asName(first.cwd)}\n${task}`))
+      transcript.trajectory.headless = true;
     return transcript;
   },
 };

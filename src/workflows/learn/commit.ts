@@ -78,11 +78,20 @@ function apply(
   { unlessOnlyVotes = false } = {},
 ): JobResult | null {
   if (state.hasLanded(proposal)) return unchanged(proposal, "known");
-  const { ops, refused, held } = state.settle(proposal, transaction.draft, transaction.survivors);
+  const { ops, refused, held, notices } = state.settle(
+    proposal,
+    transaction.draft,
+    transaction.survivors,
+  );
   if (unlessOnlyVotes && ops.length > 0 && ops.every(({ op }) => op === "vote")) return null;
   const { job, reflector } = proposal;
   const [source, { feedback }] = [sourceOf(job), job];
-  const delta = transaction.newDelta("learn", ops, { source, reflector, feedback });
+  const delta = transaction.newDelta("learn", ops, {
+    source,
+    reflector,
+    feedback,
+    forReview: state.settings.forReview || undefined,
+  });
   // Two clones that learn the same log agree on this id, so the delta counts once.
   if (!job.again)
     delta.id = shortHash(delta.playbook, source.id, source.digest, feedback ?? "", reflector);
@@ -93,6 +102,7 @@ function apply(
     ...unchanged(proposal, applied.length > 0 ? "learned" : "nothing"),
     ops: applied,
     held,
+    ...(Object.keys(notices).length > 0 && { notices }),
     refused: [...proposal.refused, ...refused, ...reasons],
   };
 }

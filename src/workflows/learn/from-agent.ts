@@ -53,7 +53,7 @@ async function commitForReview(
   if (process.env[ON_TRIAL])
     throw new AceError("usage", "This run is being measured, so it cannot change the playbook.");
   const target = await reviewBranch(store, {}, "learn");
-  const settings = resolveSettings(store.config);
+  const settings = resolveSettings(store.config, { review: true });
   const state = await readState(store, target, { flags: { review: true }, settings });
   const source = { ...by, digest: shortHash(by.id, JSON.stringify(change)) };
   const job = { run: wholeRun({ format: "ace", steps: [] }, source), arrival: "" };

@@ -13,6 +13,8 @@ export interface TrajectoryResult {
   ops: Op[];
   /** Why each held bullet is, by id. */
   held: Record<string, string>;
+  /** What happened to each bullet that has left the prompt, or would have, by id. */
+  notices?: Record<string, string>;
   refused: Refusal[];
   commit: string | null;
   error?: string;

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { AceError } from "../../errors.js";
-import type { Bullet } from "../../playbook/bullet.js";
+import { Authorship } from "../../learn/authorship.js";
+import { type Bullet, isProven } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
 import { byId } from "../../playbook/ops.js";
@@ -12,6 +13,7 @@ import {
   stillFits,
   tokensOf,
 } from "../../refine/plan.js";
+import { deltasIn } from "../../store/history.js";
 import { keptIn } from "../../store/rejections.js";
 import type { Snapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
@@ -55,9 +57,16 @@ export async function planRefinement(
   snapshot: Snapshot,
   judges: RefineModels | null,
   { margin, budget }: Settings,
+  { isUnreviewed = false } = {},
 ): Promise<Plan> {
   const draft = new Draft(snapshot.playbook);
   const kept = keptIn(snapshot);
+  if (isUnreviewed) {
+    // What a person chose, or what has proved itself, goes only when a person says so.
+    const authorship = new Authorship(deltasIn(snapshot.history));
+    for (const bullet of snapshot.playbook.bullets)
+      if (authorship.isPersons(bullet) || isProven(bullet)) kept.add(bullet.id);
+  }
   const mayMerge = ({ id, flags }: Bullet): boolean => !kept.has(id) && !flags.includes("pinned");
   const inUse = [...byId(snapshot.playbook.bullets).values()].filter(
     ({ flags }) => !flags.includes("held") && !flags.includes("deprecated"),

@@ -5,7 +5,7 @@ import type { Usage } from "../../model/model.js";
 import { tokensOf } from "../../refine/plan.js";
 import { snapshotAt } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
-import { contextOf, type Invocation } from "../context.js";
+import { contextOf, type Invocation, warnOfUnusedKey } from "../context.js";
 import { recordCommand } from "../records.js";
 import { resolveSettings } from "../settings.js";
 import { commitSteps, openRefineModels, type Plan, planRefinement } from "./planning.js";
@@ -29,6 +29,7 @@ export interface RefineReport extends Plan {
 export async function refine(store: Store, options: RefineRequest): Promise<RefineReport> {
   const { dryRun = false, flags } = options;
   const context = contextOf(store, options);
+  warnOfUnusedKey(context);
   const judges = await openRefineModels(context);
   options.onJudge?.(judges?.model.description ?? null);
 

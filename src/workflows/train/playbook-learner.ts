@@ -65,6 +65,8 @@ export async function playbookLearner(
         const { results } = await commitProposals(target, state, tried.proposals);
         const error = results.find((result) => result.error)?.error;
         if (error) throw new AceError("git-failed", error);
+        for (const [id, notice] of results.flatMap(({ notices = {} }) => Object.entries(notices)))
+          store.warn(`${id} ${notice}.`);
         append(report.ops, opsIn(results));
         append(report.commits, new Set(results.flatMap(({ commit }) => commit ?? [])));
       }
@@ -79,7 +81,9 @@ export async function playbookLearner(
     async refine() {
       const before = await present();
       const memory = inMemory(store, before);
-      const { steps } = await planRefinement(store, before, options.judges, settings);
+      const { steps } = await planRefinement(store, before, options.judges, settings, {
+        isUnreviewed: true,
+      });
       const tried = await memory.land((transaction) => commitSteps(transaction, steps));
       if (!(await passesGate(before, memory, opsIn(tried.steps), report.done))) return;
       const landed = await target.land((transaction) => commitSteps(transaction, steps));

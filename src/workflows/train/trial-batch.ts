@@ -92,8 +92,15 @@ async function proposeAll(
   { runner: { context } }: BatchOptions,
 ): Promise<(Proposal | Failure)[]> {
   if (jobs.length === 0) return [];
+  // The tasks are the user's own.
+  const { untrustedUser = false } = context.settings;
   // Here `--rounds` counts retries, and each attempt is reflected on once.
-  const roles = rolesFor(models, state, { ...context.settings, rounds: 1 }, context.warn);
+  const roles = rolesFor(
+    models,
+    state,
+    { ...context.settings, rounds: 1, untrustedUser },
+    context.warn,
+  );
   const groups = chunks(jobs, TRAJECTORIES_PER_CURATION);
   return (await Promise.all(groups.map((group) => propose(group, roles)))).flat();
 }
