@@ -4,6 +4,7 @@ import { branchName, isAncestor, moveRef, resolveCommit, setRef } from "../git/r
 import { askRemote, fetchBranches, push, requireRemote, trackingRef } from "../git/remote.js";
 import { git, readSetting } from "../git/repository.js";
 import type { Op } from "../playbook/delta.js";
+import { opsIn } from "../playbook/ops.js";
 import { fastForward } from "../store/fast-forward.js";
 import { type Destination, land, type StartPoint } from "../store/land.js";
 import { withLock } from "../store/lock.js";
@@ -22,6 +23,8 @@ export interface Pushed {
   tip: string;
   /** How many commits this push added. */
   commits: number;
+  /** All that those commits made public, which earlier runs may have learned. */
+  ops: Op[];
   /** Whether the branch in this clone has them too. If not, `git pull` brings them. */
   upToDate: boolean;
 }
@@ -102,6 +105,7 @@ export class Outbox {
       to: this.name,
       tip,
       commits,
+      ops: opsIn(await this.deltasBetween(tip, [base])),
       upToDate: await fastForward(this.store, this.localRef, tip),
     };
   }

@@ -38,7 +38,7 @@ export interface Pending {
   edits?: { playbook: Edit; rejected: Edit };
 }
 
-const AMENDED = "Edit the playbook by hand\n";
+export const EDITED_BY_HAND = "Edit the playbook by hand\n";
 
 export function keyOf({ delta, ops, author, date, subject }: Omit<Change, "commit">): string {
   return delta?.id ?? hashOfList([author, date, subject, ...ops.map(({ op, id }) => op + id)]);
@@ -48,6 +48,14 @@ export function deltasOf({ name }: Store, { oid, author, message }: LoggedCommit
   return readTrailers(message)
     .deltas.filter(({ playbook }) => playbook === name)
     .map(({ ops, ...delta }) => ({ key: delta.id, commit: oid, author, message, delta, ops }));
+}
+
+/** Some of a delta's ops. A part has an id of its own, so that the rest can land later. */
+export function partOf(pending: Pending, ops: Op[]): Pending {
+  const { delta } = pending;
+  if (!delta || ops.length === pending.ops.length) return { ...pending, ops };
+  const id = hashOfList([delta.id, ...ops.map((op) => op.id)]);
+  return { ...pending, key: id, delta: { ...delta, id }, ops };
 }
 
 /** What `tip` holds beyond the commits in `excluded`, oldest first. */
@@ -79,7 +87,7 @@ export async function readPending(
       writePlaybook(explained[file]) !== writePlaybook(after[file]);
     if (!changed("playbook") && !changed("rejected")) continue;
     const ops = opsBetween(explained.playbook.bullets, after.playbook.bullets);
-    const own = deltas.length > 0 ? { ...commit, message: AMENDED } : commit;
+    const own = deltas.length > 0 ? { ...commit, message: EDITED_BY_HAND } : commit;
     const edit = (file: keyof Files): Edit => ({ before: explained[file], after: after[file] });
     const key = keyOf({ ...factsOf(own), delta: null, ops });
     pending.push({

@@ -3,10 +3,15 @@ import { openPullRequest } from "../forge/github.js";
 import { readLog } from "../git/log.js";
 import { push } from "../git/remote.js";
 import { readSetting } from "../git/repository.js";
+import { bulletTexts } from "../playbook/bullet-texts.js";
+import type { Op } from "../playbook/delta.js";
+import { opsIn } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { pullRequestBody, pullRequestTitle } from "../render/pull-request.js";
 import type { Store } from "../store/store.js";
+import { oneLine } from "../text/plain.js";
 import { changesBetween } from "./changes-between.js";
+import { readPending } from "./pending.js";
 import { untilPushed } from "./push-race.js";
 import { refresh } from "./refresh.js";
 import {
@@ -15,6 +20,8 @@ import {
   type ReviewBranch,
   updateNotes,
 } from "./review-branch.js";
+import { lacking } from "./sides.js";
+import type { KeptBack } from "./unreviewed.js";
 
 export interface Published {
   branch: string;
@@ -25,6 +32,10 @@ export interface Published {
    */
   status: "opened" | "updated" | "link" | "pushed" | "empty";
   url: string | null;
+  /** All that this push made public, which earlier runs may have learned. */
+  ops: Op[];
+  /** What hooks have learned, and is not pushed until `ace review` accepts it. */
+  keptBack: KeptBack;
 }
 
 /**
@@ -49,7 +60,7 @@ async function tryPublish(
   request: boolean,
 ): Promise<Published | null> {
   const { repo } = store;
-  const { tip } = await refresh(store, branch);
+  const { readyTip: tip, keptBack } = await refresh(store, branch, { forPush: true });
   const { name, base, remoteTip, remote } = branch;
   const [url, named] = await Promise.all([
     readSetting(repo, `remote.${remote}.url`),
@@ -57,6 +68,7 @@ async function tryPublish(
   ]);
   const forge = forgeOf(url ?? "", named);
   const proposal = tip && request ? await describe(store, branch, tip) : null;
+  const ops = tip && tip !== remoteTip ? await newToRemote(store, branch, tip) : [];
   let said: string | null = "";
   if (tip !== remoteTip) {
     const options = proposal && forge.isGitLab ? mergeRequestOptions(proposal) : [];
@@ -69,7 +81,7 @@ async function tryPublish(
     if (said === null) return null;
     updateNotes(store, branch, { seen: tip ?? undefined });
   }
-  const where = { branch: name, base };
+  const where = { branch: name, base, ops, keptBack };
   if (!proposal) return { ...where, status: tip ? "pushed" : "empty", url: null };
   if (forge.isGitLab) {
     return {
@@ -79,10 +91,27 @@ async function tryPublish(
     };
   }
   const link = compareLink(forge, proposal);
-  return {
-    ...where,
-    ...((await openPullRequest(repo.root, proposal, link)) ?? { status: "link", url: link }),
-  };
+  try {
+    const opened = await openPullRequest(repo.root, proposal, link);
+    return { ...where, ...(opened ?? { status: "link", url: link }) };
+  } catch (error) {
+    // The push is done, and there will be no result to say what it published.
+    for (const { id, text } of ops.flatMap(bulletTexts))
+      store.warn(`Published [${id}] ${oneLine(text)}`);
+    throw error;
+  }
+}
+
+async function newToRemote(
+  store: Store,
+  { baseTip, remoteTip }: ReviewBranch,
+  tip: string,
+): Promise<Op[]> {
+  const excluded = [baseTip, ...(remoteTip ? [remoteTip] : [])];
+  const { pending } = await readPending(store, tip, excluded);
+  // A replay gives new commits to deltas that the remote has already.
+  const there = remoteTip ? (await readPending(store, remoteTip, [baseTip, tip])).pending : [];
+  return opsIn(lacking(pending, there));
 }
 
 async function describe(

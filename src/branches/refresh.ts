@@ -14,7 +14,9 @@ import {
   type ReviewBranch,
   updateNotes,
 } from "./review-branch.js";
+import { lacking } from "./sides.js";
 import { type BranchStatus, branchStatus } from "./status.js";
+import { countKeptBack, type KeptBack, splitUnreviewed } from "./unreviewed.js";
 
 export interface Refreshed {
   /** Null when nothing is left on it. */
@@ -24,6 +26,12 @@ export interface Refreshed {
   landed: number;
   /** The rejections that were recorded for the reviewer. */
   rejected: Op[];
+  /** Whether the remote's branch has all that a push would send. */
+  isPushed: boolean;
+  /** With `forPush`: the last commit that may be pushed, or null if there is none. */
+  readyTip: string | null;
+  /** With `forPush`: what lies beyond `readyTip`. */
+  keptBack: KeptBack;
 }
 
 export interface RefreshOptions {
@@ -32,21 +40,25 @@ export interface RefreshOptions {
   filter?(pending: Pending[]): Pending[];
   /** The reviewer's verdicts have been recorded elsewhere. */
   settled?: boolean;
+  /** Puts what hooks have learned after all the rest, so that a push can stop short of it. */
+  forPush?: boolean;
 }
 
 /** Puts a review branch on its base's tip, with only what has not landed. */
 export async function refresh(
   store: Store,
   branch: ReviewBranch,
-  { dryRun, filter, settled }: RefreshOptions = {},
+  { dryRun, filter, settled, forPush }: RefreshOptions = {},
 ): Promise<Refreshed> {
   let found: BranchStatus;
+  let unreviewed: Pending[] = [];
   let before: string | null = null;
   const restart = async (tip: string | null): Promise<StartPoint> => {
     before = tip;
     await catchUp(store, branch);
     found = await branchStatus(store, branch, tip);
     if (filter) found = { ...found, start: branch.baseTip, toReplay: filter(found.left) };
+    if (forPush) ({ found, unreviewed } = unreviewedLast(found, branch));
     // If a kill came after the move, ace's own rewrite would look like a reviewer's.
     if (!dryRun && filter) updateNotes(store, branch, { written: undefined });
     return { start: found.start, base: branch.baseTip };
@@ -55,6 +67,8 @@ export async function refresh(
     const replay = new Replay(transaction);
     const replayed = await replay.all(found.toReplay);
     const rejected = await replay.record(settled ? [] : found.verdicts);
+    const readyTip = transaction.tip === branch.baseTip ? null : transaction.tip;
+    const keptBack = countKeptBack(await replay.all(unreviewed));
     const wouldHold = dryRun && replayed.length + rejected.length > 0;
     const tip = transaction.tip === branch.baseTip && !wouldHold ? null : transaction.tip;
     return {
@@ -63,6 +77,9 @@ export async function refresh(
       pending: tip ? found.left.length : 0,
       landed: found.landed.length,
       rejected,
+      isPushed: tip === branch.remoteTip || (rejected.length === 0 && onlyUnreviewedDiffer(found)),
+      readyTip,
+      keptBack,
     };
   });
   if (!dryRun) {
@@ -75,6 +92,22 @@ export async function refresh(
     });
   }
   return result;
+}
+
+function unreviewedLast(
+  found: BranchStatus,
+  { baseTip }: ReviewBranch,
+): { found: BranchStatus; unreviewed: Pending[] } {
+  const { left, pushed, pushedSide } = found;
+  const { ready, unreviewed } = splitUnreviewed(left, pushed);
+  if (unreviewed.length === 0) return { found, unreviewed };
+  const toReplay = lacking(ready, pushedSide?.pending ?? []);
+  return { found: { ...found, start: pushedSide?.tip ?? baseTip, toReplay }, unreviewed };
+}
+
+function onlyUnreviewedDiffer({ left, pushed, pushedSide }: BranchStatus): boolean {
+  const { ready, unreviewed } = splitUnreviewed(left, pushed);
+  return pushedSide !== null && unreviewed.length > 0 && ready.every(({ key }) => pushed.has(key));
 }
 
 /** Readies a review branch to take more deltas. */

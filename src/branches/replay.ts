@@ -12,6 +12,7 @@ import { byId, idsOf, voteOp } from "../playbook/ops.js";
 import { type ParsedPlaybook, parsePlaybook } from "../playbook/parse.js";
 import { stillFits } from "../refine/plan.js";
 import { deltasIn } from "../store/history.js";
+import { withLocalText } from "../store/local-bullets.js";
 import { rejectionsIn } from "../store/rejections.js";
 import type { Transaction } from "../store/transaction.js";
 import type { ReviewerDecision } from "./landed.js";
@@ -30,7 +31,7 @@ export class Replay {
     const { base } = transaction;
     this.ledger = new Ledger(deltasIn(base.history));
     this.index = new BulletIndex(base.playbook.bullets);
-    this.rejections = new BulletIndex(rejectionsIn(base));
+    this.rejections = new BulletIndex(withLocalText(rejectionsIn(base), base.local));
     const learned = base.history.changes.flatMap(({ delta, ops }) =>
       delta?.kind === "learn" ? ops : [],
     );

@@ -58,8 +58,9 @@ export async function readSides(
   const all = combine(local?.pending ?? [], remote?.pending ?? null, seen, branch.publishing);
   const goneThere = lacking(seen, remote?.pending ?? seen);
   // A remote branch that shares nothing with what we saw is a new request, and no verdict on the
-  // old.
-  const droppedThere = goneThere.length < seen.length ? goneThere : [];
+  // old. One that holds nothing has been purged.
+  const isSameRequest = goneThere.length < seen.length || remote?.pending.length === 0;
+  const droppedThere = isSameRequest ? goneThere : [];
   const droppedHere = lacking(written, [...(remote?.pending ?? []), ...goneThere]);
 
   const forks = new Set([tip, remoteTip, seenTip].flatMap((oid) => oid ?? []));

@@ -15,6 +15,7 @@ import {
 import type { Pending } from "./pending.js";
 import type { ReviewBranch } from "./review-branch.js";
 import { lacking, readSides, type Side, type Sides } from "./sides.js";
+import { withoutQuotes, withoutUnpushedRejected } from "./unpushed-rejections.js";
 
 /** A review branch, here and on the remote, measured against its base. */
 export interface BranchStatus {
@@ -26,6 +27,10 @@ export interface BranchStatus {
   start: string;
   /** The rest of `left`. */
   toReplay: Pending[];
+  /** The keys of what the remote's branch has. */
+  pushed: Set<string>;
+  /** The remote's branch, if a push need only add to it. */
+  pushedSide: Side | null;
 }
 
 export async function branchStatus(
@@ -34,8 +39,9 @@ export async function branchStatus(
   tip: string | null,
 ): Promise<BranchStatus> {
   const sides = await readSides(store, branch, tip);
-  const { all, dropped, seen, remote } = sides;
+  const { dropped, seen, remote } = sides;
   const { changes } = await readHistory(store, branch.baseTip);
+  const all = withoutQuotes(sides.all, [...changes, ...(remote?.pending ?? [])]);
   const squashes = changes.filter(({ delta, commit }) => !delta && sides.newOnBase.has(commit));
   const isLanded = findLanded([...all, ...dropped], changes, squashes);
   const unlanded = (some: Pending[]): Pending[] => some.filter((each) => !isLanded.has(each));
@@ -47,34 +53,42 @@ export async function branchStatus(
     ...each,
     ops: landedOps.get(each.key) ?? each.ops,
   }));
+  const pushed = new Set(remote?.pending.map(({ key }) => key));
   const verdicts = [
     ...verdictsByHand(all),
     verdictOnDropped(landed, changes, `left out when ${branch.name} was merged`),
     verdictOnDropped(unlanded(dropped), changes, `dropped from ${branch.name}`),
   ];
-  const left = await withoutRejected(store, branch, waiting);
-  const reusable = left === waiting ? await reusableSide(store, branch, sides, left) : undefined;
+  const wanted = await withoutRejected(store, branch, waiting);
+  const left = withoutUnpushedRejected(wanted, pushed);
+  // Commits that can stay as they are do, so that a sync with nothing to do rewrites nothing.
+  const fits = (side: Side | null): Side | null =>
+    wanted === waiting && side?.sitsOnBase && lacking(side.pending, left).length === 0
+      ? side
+      : null;
+  const isIntact = left === wanted && all.every((each, at) => each === sides.all[at]);
+  const pushedSide = fits(remote);
+  const localSide =
+    isIntact && (await keepsPushed(store, branch, sides)) ? fits(sides.local) : null;
+  const reusable = localSide ?? pushedSide;
   return {
     left,
     landed,
     verdicts,
     start: reusable?.tip ?? branch.baseTip,
     toReplay: lacking(left, reusable?.pending ?? []),
+    pushed,
+    pushedSide,
   };
 }
 
-/** Commits that can stay as they are do, so that a sync with nothing to do rewrites nothing. */
-async function reusableSide(
+/** Whether a push of the local branch would leave the remote's commits as they are. */
+async function keepsPushed(
   { repo }: Store,
   { publishing }: ReviewBranch,
   { local, remote }: Sides,
-  left: readonly Pending[],
-): Promise<Side | null | undefined> {
-  const keepsPushed =
-    local && (!remote || !publishing || (await isAncestor(repo, remote.tip, local.tip)));
-  return [keepsPushed ? local : null, remote].find(
-    (side) => side?.sitsOnBase && lacking(side.pending, left).length === 0,
-  );
+): Promise<boolean> {
+  return !local || !remote || !publishing || isAncestor(repo, remote.tip, local.tip);
 }
 
 /**

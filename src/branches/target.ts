@@ -36,6 +36,8 @@ type LocalBranch = Partial<Pick<Destination, "ref" | "dryRun">>;
 export interface ReviewOptions extends BranchOptions {
   /** As `pr`, but it opens no request. */
   push?: boolean;
+  /** Nobody is shown these deltas as they are made, so no push sends them before a review. */
+  unreviewed?: boolean;
 }
 
 const UNPUBLISHED: Publication = { pushed: null, pullRequest: null };
@@ -59,7 +61,7 @@ export async function reviewBranch(
   store: Store,
   here: LocalBranch,
   kind: BranchKind,
-  { onto, pr = false, push, fromHere }: ReviewOptions = {},
+  { onto, pr = false, push, fromHere, unreviewed }: ReviewOptions = {},
 ): Promise<Target & { base: string }> {
   const { dryRun } = await writable(store, here);
   const isPushed = (pr || push) && !dryRun;
@@ -75,7 +77,15 @@ export async function reviewBranch(
       };
     },
   });
-  return { ...target, base: branch.base };
+  return {
+    ...target,
+    base: branch.base,
+    land: (build) =>
+      target.land((transaction) => {
+        if (unreviewed) transaction.marks = { unreviewed };
+        return build(transaction);
+      }),
+  };
 }
 
 /** The remote's branch of the same name, by way of the outbox. */

@@ -1,13 +1,27 @@
+import type { Bullet } from "../playbook/bullet.js";
 import type { BulletIndex } from "../playbook/bullet-index.js";
+import { fingerprintText } from "../playbook/fingerprinted.js";
+import { withoutValues } from "../text/fingerprint.js";
 import type { Refusal } from "./lesson.js";
+
+// A rejection with the same fingerprint has every word that is searched for, so it ranks high.
+const CANDIDATES = 32;
 
 /** A lesson that matches a live bullet is a vote, whatever was once rejected. */
 export function rejectionOf(
   text: string,
   { index, rejections }: Record<"index" | "rejections", BulletIndex>,
 ): Refusal | undefined {
-  const rejected = rejections.nearCopyOf(text);
+  const rejected = rejections.nearCopyOf(text) ?? withSameFingerprint(text, rejections);
   return rejected && !index.covering(text)
     ? { text, reason: `a person rejected it, as ${rejected.id}` }
     : undefined;
+}
+
+/** A rejection may have its whole text, or a fingerprint in its place. */
+function withSameFingerprint(text: string, rejections: BulletIndex): Bullet | undefined {
+  const fingerprint = fingerprintText(text);
+  return [fingerprint, withoutValues(text)]
+    .flatMap((query) => rejections.nearest(query, CANDIDATES))
+    .find((rejection) => fingerprintText(rejection.text) === fingerprint);
 }

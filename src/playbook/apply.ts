@@ -3,6 +3,7 @@ import { type Bullet, carryWords, isId, MOST_VOTES } from "./bullet.js";
 import { isWritableWord, storableText } from "./bullet-line.js";
 import type { Op, OpOf } from "./delta.js";
 import type { Draft } from "./draft.js";
+import { isFingerprintText } from "./fingerprinted.js";
 import { addedBullet, addOp, updateOp } from "./ops.js";
 import { sectionTitle } from "./sections.js";
 
@@ -20,6 +21,7 @@ export interface Applied {
 /** For each bullet that was merged away, the one that it went into. */
 export type Survivors = ReadonlyMap<string, string>;
 
+export const ONLY_FINGERPRINT = "this clone has only its fingerprint";
 const GONE = "no such bullet";
 const NO_CHANGE = "nothing to change";
 const TOO_MANY = `a counter is over the limit of ${MOST_VOTES}`;
@@ -73,6 +75,7 @@ function applyOp(draft: Draft, op: Op, survivors: Survivors): Op | string {
 function add(draft: Draft, op: OpOf<"add">): Op | string {
   if (!isId(op.id)) return "not a valid id";
   if (draft.get(op.id)) return "the id is taken";
+  if (isFingerprintText(op.text)) return ONLY_FINGERPRINT;
   const bullet = {
     ...addedBullet(op),
     text: storableText(op.text),

@@ -59,7 +59,9 @@ const remove = z.object({
   op: z.literal("remove"),
   id,
   reason: z.enum(["prune", "reject"]).describe("Only `reject` keeps a lesson from coming back."),
-  bullet: wholeBullet,
+  bullet: wholeBullet.describe(
+    "A rejected bullet's text may be `(fingerprint HEX)`, which stands for a text that is not shared.",
+  ),
 });
 
 const merge = z
@@ -101,6 +103,10 @@ export const deltaSchema = z
       .optional()
       .describe("Bullets that a person chose to keep, which refine leaves alone."),
     note: z.string().optional().describe("Why, in the words of whoever made it."),
+    unreviewed: z
+      .boolean()
+      .optional()
+      .describe("A hook learned it and its owner has not accepted it, so ace does not push it."),
     ops: z.array(z.discriminatedUnion("op", [add, update, vote, remove, merge])),
   })
   .meta({ title: "Ace delta", description: "Readers ignore fields that they do not know." });

@@ -1,5 +1,5 @@
 import type { Bullet } from "./bullet.js";
-import type { Op } from "./delta.js";
+import type { Op, OpOf } from "./delta.js";
 import { addedBullet, addOp } from "./ops.js";
 
 /** The ops that undo these. A bullet that they added is rejected, so that it stays gone. */
@@ -24,6 +24,10 @@ export function invertOps(ops: readonly Op[]): Op[] {
 
 export function rejectOp(bullet: Bullet): Op {
   return { op: "remove", id: bullet.id, reason: "reject", bullet };
+}
+
+export function isRejection(op: Op): op is OpOf<"remove"> & { reason: "reject" } {
+  return op.op === "remove" && op.reason === "reject";
 }
 
 /** A vote that takes these counts off a bullet. */

@@ -1,4 +1,5 @@
 import type { Delta, Op } from "../playbook/delta.js";
+import { isFingerprintText } from "../playbook/fingerprinted.js";
 import { describeMarks, describeVote } from "../playbook/ops.js";
 import { formatTrailer } from "../playbook/trailer.js";
 import { defused } from "../text/defuse.js";
@@ -42,6 +43,7 @@ function subjectOf(deltas: readonly Delta[]): string {
     case "add":
       return `${deltas[0]?.kind === "learn" ? "Learn" : deltas[0]?.reverts ? "Restore" : "Add"}${more}: ${first.text}`;
     case "remove":
+      if (isFingerprintText(first.bullet.text)) return `Reject${more} ${first.id}`;
       return `${first.reason === "prune" ? "Prune" : "Reject"}${more}: ${first.bullet.text}`;
     case "merge":
       return `Merge${more} ${first.from.join(", ")} into ${first.id}`;

@@ -4,6 +4,7 @@ import { resolveCommit } from "../git/refs.js";
 import { EMPTY_PLAYBOOK, type ParsedPlaybook } from "../playbook/parse.js";
 import { type Encoding, encodingOf } from "../text/encoding.js";
 import { type History, readHistory } from "./history.js";
+import { type LocalBullets, readLocalBullets } from "./local-bullets.js";
 import { playbookFromBytes } from "./playbook-file.js";
 import { EMPTY_REJECTED } from "./rejection-entry.js";
 import type { Store } from "./store.js";
@@ -14,6 +15,8 @@ export interface Snapshot {
   exists: boolean;
   playbook: ParsedPlaybook;
   rejected: ParsedPlaybook;
+  /** The text behind the fingerprints in `rejected`, as far as this clone has it. */
+  local?: LocalBullets;
   encoding: Encoding;
   history: History;
 }
@@ -41,6 +44,7 @@ export async function readSnapshot(store: Store, tip: string | null): Promise<Sn
     exists: Boolean(bytes),
     playbook,
     rejected,
+    local: readLocalBullets(store.repo),
     encoding: bytes ? encodingOf(bytes) : "utf-8",
     history,
   };

@@ -14,8 +14,9 @@ import {
 import { encode } from "../text/encoding.js";
 import { randomId } from "../text/hash.js";
 import { survivorsIn } from "./history.js";
+import { keepLocalBullets } from "./local-bullets.js";
 import { commitMessage } from "./message.js";
-import { RejectedFile } from "./rejected-file.js";
+import { RejectedFile, type RejectOptions } from "./rejected-file.js";
 import { missingFiles, setupMessage } from "./setup-files.js";
 import type { Snapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
@@ -29,6 +30,8 @@ export class Transaction {
   readonly paths = new Set<string>();
   tip: string | null;
   commits = 0;
+  /** Fields that each delta is given as it is applied. */
+  marks: Pick<Delta, "unreviewed"> = {};
   private readonly deltaIds: Set<string | undefined>;
   private readonly applied: Delta[] = [];
   private staged: Delta[] = [];
@@ -45,7 +48,7 @@ export class Transaction {
   ) {
     this.tip = base.tip;
     this.draft = new Draft(base.playbook);
-    this.rejected = new RejectedFile(base.rejected);
+    this.rejected = new RejectedFile(base);
     this.survivors = survivorsIn(base.history.changes);
     this.deltaIds = new Set(base.history.changes.map(({ delta }) => delta?.id));
     this.committed = [base.playbook, base.rejected].map(writePlaybook);
@@ -57,15 +60,16 @@ export class Transaction {
   }
 
   /** Applies a delta, to go into the next commit. One that has already landed counts once. */
-  apply(delta: Delta): Applied {
+  apply(delta: Delta, options: RejectOptions = {}): Applied {
     if (this.deltaIds.has(delta.id)) return { applied: [], refused: [] };
-    const result = this.rejected.follow(
+    const { recorded, ...result } = this.rejected.follow(
       delta,
       applyOps(this.draft, delta.ops, this.survivors),
       this.draft,
+      options,
     );
     if (result.applied.length > 0 || this.rejected.hasUnsigned()) {
-      const landed = { ...delta, ops: result.applied };
+      const landed = { ...delta, ...this.marks, ops: recorded };
       this.staged.push(landed);
       this.applied.push(landed);
       this.deltaIds.add(delta.id);
@@ -111,6 +115,7 @@ export class Transaction {
     if (deltas.length === 0 && message === undefined) return null;
     if (this.rejected.hasUnsigned())
       this.rejected.sign(author ?? (await identity(store.repo, "AUTHOR")));
+    if (this.writer) keepLocalBullets(store.repo, this.rejected.withheld.splice(0));
     const texts = [this.draft.toString(), this.rejected.toString()];
     const files = new Map<string, Buffer>();
     [store.path, store.rejectedPath].forEach((path, at) => {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { resolveCommit } from "../git/refs.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
+import { readLocalBullets, withLocalText } from "../store/local-bullets.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import type { Rejection } from "../store/rejection-entry.js";
 import { rejectionsIn } from "../store/rejections.js";
@@ -15,7 +16,8 @@ interface WithPast extends LoadedPlaybook {
 }
 
 export async function listRejected(options: StoreOptions): Promise<Rejection[]> {
-  return (await readWithPast(options)).rejections;
+  const { store, rejections } = await readWithPast(options);
+  return store ? withLocalText(rejections, readLocalBullets(store.repo)) : rejections;
 }
 
 /** The work tree's playbook, with how it has changed and what was taken out of it. */

@@ -4,19 +4,26 @@ import { AceError } from "../errors.js";
 import { resolveCommit } from "../git/refs.js";
 import { git } from "../git/repository.js";
 import { append } from "../lists.js";
-import { survivorOf } from "../playbook/apply.js";
+import { ONLY_FINGERPRINT, survivorOf } from "../playbook/apply.js";
 import { isId } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
-import { invertOps, rejectOp, takeBack } from "../playbook/invert.js";
-import { takenIds } from "../playbook/ops.js";
+import { invertOps, isRejection, rejectOp, takeBack } from "../playbook/invert.js";
+import { addedBullet, addOp, opsIn, takenIds } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
 import { land } from "../store/land.js";
+import { localBulletFor } from "../store/local-bullets.js";
+import { snapshotAt } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
+import { unpushedBullets } from "../store/unpushed.js";
 import { placeOf } from "./logs.js";
+import { findRemains, type Remains } from "./remains.js";
+import { applyDecisions, openReview } from "./review/review.js";
 
 export interface RevertOptions {
   why?: string;
+  /** Record what is rejected by a fingerprint alone, and keep its text in this clone. */
+  forget?: boolean;
   cwd: string;
   dryRun?: boolean;
 }
@@ -29,6 +36,8 @@ export interface RevertReport {
   commits: string[];
   /** What could not be undone, or only in part, and why. */
   notes: string[];
+  /** Where the text of each bullet that was recorded by its fingerprint can still be read. */
+  remains: Remains[];
 }
 
 interface Undo {
@@ -41,9 +50,13 @@ interface Undo {
 export async function revert(
   store: Store,
   what: RevertTarget,
-  { why, dryRun, cwd }: RevertOptions,
+  { why, forget, dryRun, cwd }: RevertOptions,
 ): Promise<RevertReport> {
   const destination = await writable(store, { dryRun });
+  if (forget && "target" in what) {
+    const report = await forgetPending(store, what.target, { why, dryRun });
+    if (report) return report;
+  }
   const commit = "target" in what ? await resolveCommit(store.repo, what.target) : null;
   // A merge commit stands for all that it brought in.
   const isMerge = commit && (await resolveCommit(store.repo, `${commit}^2`));
@@ -52,26 +65,52 @@ export async function revert(
     : commit
       ? [commit]
       : [];
-  return land(store, destination, async (transaction) => {
-    const report: RevertReport = { ops: [], commits: [], notes: [] };
+  const done = await land(store, destination, async (transaction) => {
+    const report: RevertReport = { ops: [], commits: [], notes: [], remains: [] };
     const undos =
       "source" in what
         ? undoSource(transaction, what.source, placeOf(cwd, what.source))
         : undoTarget(transaction, what.target, commits);
+    const unpushed = await unpushedBullets(store, transaction.base);
+    const forgotten = new Set(
+      opsIn(undos).flatMap((op) =>
+        isRejection(op) && (forget || unpushed.has(op.id)) ? [op.id] : [],
+      ),
+    );
     for (const [at, undo] of undos.entries()) {
-      apply(transaction, undo, why, report);
+      apply(transaction, undo, { note: why, forgotten }, report);
       const made =
         undos[at + 1]?.change?.commit === undo.change?.commit && undo.change
           ? null
           : await transaction.commit();
       if (made) report.commits.push(made);
     }
-    return report;
+    return { report, forgotten };
   });
+  return { ...done.report, remains: await findRemains(store, done.forgotten) };
+}
+
+/** Rejects a lesson that has not left the review branch. Null if `id` names no such lesson. */
+async function forgetPending(
+  store: Store,
+  id: string,
+  { why, dryRun }: Pick<RevertOptions, "why" | "dryRun">,
+): Promise<RevertReport | null> {
+  const { history } = await snapshotAt(store, "HEAD");
+  if (!isId(id) || opsIn(history.changes).some((op) => op.id === id)) return null;
+  const review = await openReview(store, { dryRun });
+  const item = review.items.find((each) => each.id === id);
+  if (!item) return null;
+  const { ops } = await applyDecisions(store, review, [{ item, verdict: "reject", why }], {
+    dryRun,
+  });
+  const tip = dryRun ? null : await resolveCommit(store.repo, "HEAD");
+  const remains = await findRemains(store, new Set([id]));
+  return { ops, commits: tip ? [tip] : [], notes: [], remains };
 }
 
 function undoTarget(
-  { base, draft }: Transaction,
+  { base, draft, rejected }: Transaction,
   target: string,
   commits: readonly string[],
 ): Undo[] {
@@ -82,12 +121,15 @@ function undoTarget(
   );
   const bullet = draft.get(target);
   if (bullet) return [{ change: added, ops: [rejectOp(bullet)] }];
+  const entry = rejected.draft.get(target);
   const gone = changes
     .flatMap(({ ops }) =>
       ops.flatMap((op) => (op.op === "merge" ? op.bullets : op.op === "remove" ? [op.bullet] : [])),
     )
     .findLast(({ id }) => id === target);
-  if (gone) return [{ change: added, ops: [rejectOp(gone)] }];
+  // After a squash, only the rejected file may know the bullet.
+  const known = gone ?? (entry && { ...entry, flags: [] });
+  if (known) return [{ change: added, ops: [rejectOp(known)] }];
   const named = changes.filter(
     (change) => commits.includes(change.commit) || change.delta?.id === target,
   );
@@ -165,11 +207,13 @@ function idOf({ delta, commit }: Change): string {
 function apply(
   transaction: Transaction,
   { change, ops }: Undo,
-  note: string | undefined,
+  { note, forgotten }: { note: string | undefined; forgotten: ReadonlySet<string> },
   report: RevertReport,
 ): void {
   const { draft, survivors, base } = transaction;
   const possible = ops.flatMap((op): Op[] => {
+    const whole = op.op === "add" ? localBulletFor(addedBullet(op), base.local) : undefined;
+    if (whole) return [addOp(whole)];
     const survivor =
       op.op === "remove" && !draft.get(op.id) ? survivorOf(draft, op.id, survivors) : undefined;
     if (!survivor || transaction.rejected.draft.get(op.id)) return [op];
@@ -187,10 +231,16 @@ function apply(
     ...(keeps.length > 0 && { keeps }),
     note,
   };
-  const { applied, refused } = transaction.apply(transaction.newDelta("revert", possible, more));
+  const { applied, refused } = transaction.apply(transaction.newDelta("revert", possible, more), {
+    forget: forgotten,
+  });
   append(report.ops, applied);
   for (const { op, reason } of refused) {
     if (op.op === "update" && reason !== "nothing to change")
       report.notes.push(`The edit of ${op.id} is not undone: ${reason}.`);
+    if (reason === ONLY_FINGERPRINT)
+      report.notes.push(
+        `${op.id} is not restored: ${reason}. Delete its entry in the rejected file, so that it can be learned again.`,
+      );
   }
 }

@@ -112,7 +112,9 @@ async function syncBranch(
   const branch = onBase
     ? await openReviewBranch(store, opened.kind, { onto: opened.base })
     : opened;
-  const { tip, moved, pending, landed, rejected } = await refresh(store, branch, { dryRun });
+  const { tip, moved, pending, landed, rejected, isPushed } = await refresh(store, branch, {
+    dryRun,
+  });
   const pullRequest = branch.publishing
     ? await publish(store, branch.kind, branch.base, { request: Boolean(pr) })
     : null;
@@ -125,7 +127,7 @@ async function syncBranch(
     pending,
     landed,
     rejected: [...(onBase ?? []), ...rejected],
-    unpushed: !pullRequest && tip !== null && branch.remoteTip !== null && branch.remoteTip !== tip,
+    unpushed: !pullRequest && tip !== null && branch.remoteTip !== null && !isPushed,
     pullRequest,
   };
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AceError } from "../../errors.js";
 import { AGENT_NAMES } from "../../integrations/hooks/agents.js";
 import { command, flag, storeFor, WRITES } from "../command.js";
-import { MODEL } from "../options.js";
+import { MODEL, SAFETY } from "../options.js";
 import { fail, printReport } from "../output.js";
 
 // Claude Code may still be writing its log when the hook fires.
@@ -33,6 +33,7 @@ export const hookCommand = command({
     },
     "model-command": MODEL["model-command"],
     timeout: MODEL.timeout,
+    "redact-command": SAFETY["redact-command"],
     settle: { ...flag("Wait a moment before draining"), hidden: true },
   },
   async run(args) {
@@ -47,7 +48,7 @@ export const hookCommand = command({
     if (action === "status")
       return printReport(
         args,
-        (await import("../../integrations/hooks/status.js")).hookStatus(store, process.env),
+        (await import("../../integrations/hooks/status.js")).hookStatus(store),
         views.describeStatus,
       );
     if (action === "drain") {

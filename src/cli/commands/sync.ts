@@ -1,6 +1,5 @@
 import type { Outbox } from "../../branches/outbox.js";
 import { isExpected, withRemedy } from "../../errors.js";
-import { counted } from "../../text/plain.js";
 import { command, flag, storeFor, WRITES } from "../command.js";
 import { BRANCH } from "../options.js";
 import { fail, note, print, printJson } from "../output.js";
@@ -42,9 +41,8 @@ async function send(
 ): Promise<void> {
   if (dryRun) return say(`Would push what waits for ${outbox.name}.`);
   try {
-    const { commits, to, upToDate } = await outbox.send();
-    say(`Pushed ${counted(commits, "commit")} to ${to}.`);
-    if (commits > 0 && !upToDate) say((await import("../views/branches.js")).NOT_PULLED);
+    const { describePushed } = await import("../views/branches.js");
+    for (const line of describePushed(await outbox.send())) say(line);
   } catch (error) {
     if (!isExpected(error)) throw error;
     fail(

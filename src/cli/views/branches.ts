@@ -1,13 +1,47 @@
+import type { Pushed } from "../../branches/outbox.js";
 import type { Published } from "../../branches/publish.js";
+import type { KeptBack } from "../../branches/unreviewed.js";
+import type { Op } from "../../playbook/delta.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { Synced } from "../../workflows/sync.js";
 import { describeOp } from "./ops.js";
 import { lines } from "./style.js";
 
-export const NOT_PULLED =
+const NOT_PULLED =
   "They are pushed, and your own branch does not have them yet. `git pull` brings them.";
 
-export function describePublished({ branch, base, status, url }: Published): string {
+/** Lists every change to a text in full, however many there are, since others can now read it. */
+function describeOutgoing(to: string, ops: readonly Op[]): string[] {
+  if (ops.length === 0) return [];
+  const voted = new Set(ops.flatMap(({ op, id }) => (op === "vote" ? [id] : [])));
+  return lines(
+    oneLine(`Publishing to ${to}:`),
+    ...ops.filter(({ op }) => op !== "vote").flatMap(describeOp),
+    voted.size > 0 && `  Votes on ${counted(voted.size, "bullet")}.`,
+  );
+}
+
+function describeKeptBack({ lessons, votes }: KeptBack): string[] {
+  const parts = lines(
+    lessons > 0 && counted(lessons, "lesson"),
+    votes > 0 && `votes on ${counted(votes, "bullet")}`,
+  );
+  if (parts.length === 0) return [];
+  return [
+    `Kept back ${parts.join(" and ")} from hooks. \`ace review --pr\` shows them, and publishes what you accept.`,
+  ];
+}
+
+export function describePushed({ to, commits, ops, upToDate }: Pushed): string[] {
+  return lines(
+    ...describeOutgoing(to, ops),
+    oneLine(`Pushed ${counted(commits, "commit")} to ${to}.`),
+    commits > 0 && !upToDate && NOT_PULLED,
+  );
+}
+
+export function describePublished(published: Published): string[] {
+  const { branch, base, status, url, ops, keptBack } = published;
   const at = url ? `: ${url}` : ".";
   const said = {
     opened: `Opened a pull request from ${branch} into ${base}${at}`,
@@ -16,7 +50,7 @@ export function describePublished({ branch, base, status, url }: Published): str
     pushed: `Pushed ${branch}. \`ace sync --pr\` opens a pull request for it.`,
     empty: `${branch} has nothing to propose.`,
   };
-  return oneLine(said[status]);
+  return [...describeOutgoing(branch, ops), oneLine(said[status]), ...describeKeptBack(keptBack)];
 }
 
 export function describeSynced(synced: Synced): string[] {
@@ -33,6 +67,7 @@ export function describeSynced(synced: Synced): string[] {
       ? ["A reviewer took these out, so they are rejected:", ...rejected.flatMap(describeOp)]
       : []),
     unpushed && "The remote's copy differs. `ace sync --pr` updates it.",
-    pullRequest && pullRequest.status !== "empty" && describePublished(pullRequest),
+    ...(pullRequest?.status === "empty" ? describeKeptBack(pullRequest.keptBack) : []),
+    ...(pullRequest && pullRequest.status !== "empty" ? describePublished(pullRequest) : []),
   );
 }

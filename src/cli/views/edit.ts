@@ -1,9 +1,10 @@
 import type { Setup } from "../../store/setup.js";
 import { oneLine } from "../../text/plain.js";
 import type { EditReport } from "../../workflows/edit.js";
+import type { Remains } from "../../workflows/remains.js";
 import type { RevertReport } from "../../workflows/revert.js";
 import { describeOp } from "./ops.js";
-import { shortCommit } from "./style.js";
+import { lines, shortCommit } from "./style.js";
 
 export const DRY_RUN = "Dry run: nothing was changed.";
 
@@ -30,12 +31,26 @@ export function describeEdit({ bullet, ops, commit, setup }: EditReport): string
   ];
 }
 
-export function describeRevert({ ops, commits, notes }: RevertReport): string[] {
-  if (ops.length + commits.length === 0) return [...notes, "There is nothing left to undo."];
+export function describeRevert({ ops, commits, notes, remains }: RevertReport): string[] {
+  if (ops.length + commits.length === 0)
+    return [...notes, "There is nothing left to undo.", ...describeRemains(remains)];
   const rejects = ops.some((op) => op.op === "remove" && op.reason === "reject");
   const ending =
     commits.length > 0
       ? `Committed ${commits.map(shortCommit).join(", ")}.${rejects ? " What is rejected is not learned again." : ""}`
       : DRY_RUN;
-  return [...ops.flatMap(describeOp), ...notes.map(oneLine), ending];
+  return [...ops.flatMap(describeOp), ...notes.map(oneLine), ending, ...describeRemains(remains)];
+}
+
+function describeRemains(remains: readonly Remains[]): string[] {
+  const places = remains.map(({ id, commits, refs }) =>
+    commits.length > 0
+      ? `The text of ${id} is still in history, in ${commits.map(shortCommit).join(", ")}${refs.length > 0 ? `, on ${refs.join(", ")}` : ""}.`
+      : `No commit on this branch has the text of ${id}.`,
+  );
+  return lines(
+    ...places.map(oneLine),
+    remains.some(({ commits }) => commits.length > 0) &&
+      "Only rewriting history takes it out. If it holds a credential, change that credential.",
+  );
 }

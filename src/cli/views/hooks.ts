@@ -8,7 +8,7 @@ import { lines } from "./style.js";
 
 export function describeInstall(
   agent: AgentName,
-  { file, changed, model, setup }: InstallReport,
+  { file, changed, model, redactCommand, setup }: InstallReport,
   dryRun?: boolean,
 ): string[] {
   const { title, afterInstall }: HookedAgent = AGENTS[agent];
@@ -19,6 +19,7 @@ export function describeInstall(
     model
       ? `The hooks learn with ${model}, which will see the redacted logs.`
       : "The hooks learn by rules, with no model. The logs stay on this machine, even if a key is set; --model names one.",
+    redactCommand && oneLine(`Each log goes through \`${redactCommand}\` first.`),
     changed && afterInstall,
     dryRun && DRY_RUN,
   );
@@ -33,14 +34,20 @@ export function describeUninstall(
   return [`Took the hooks out of ${files.join(" and ")}.`, ...(dryRun ? [DRY_RUN] : [])];
 }
 
+function describeInstalled(hooks: HookStatus["installed"][number]): string {
+  const { agent, file, learns, model, redactCommand } = hooks;
+  const filter = redactCommand ? `, after \`${redactCommand}\`` : "";
+  const work = learns
+    ? `learning ${model ? `with ${model}` : "by rules"}${filter}.`
+    : `only supplying the playbook. \`ace hook install ${agent}\` lets them learn in this clone.`;
+  return oneLine(`${AGENTS[agent].title}: in ${file}, ${work}`);
+}
+
 export function describeStatus(status: HookStatus): string[] {
   const { installed, waiting, queued, lastRun, lastError } = status;
   const when = (at: string): string => `${at.slice(0, 16).replace("T", " ")} UTC`;
   return lines(
-    ...installed.map(
-      ({ agent, file, model }) =>
-        `${AGENTS[agent].title}: in ${file}, learning ${model ? `with ${oneLine(model)}` : "by rules"}.`,
-    ),
+    ...installed.map(describeInstalled),
     installed.length === 0 &&
       "No hooks are installed. `ace hook install claude|codex|gemini` adds them.",
     waiting.length + queued === 0

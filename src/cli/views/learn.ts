@@ -5,7 +5,7 @@ import type { RoleNames } from "../../workflows/context.js";
 import type { Estimate } from "../../workflows/learn/estimate.js";
 import type { LearnReport } from "../../workflows/learn/report.js";
 import type { TrajectoryResult } from "../../workflows/learn/result.js";
-import { describePublished, NOT_PULLED } from "./branches.js";
+import { describePublished, describePushed } from "./branches.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
 import { describeOp } from "./ops.js";
 import { indented, lines, paint, shortCommit } from "./style.js";
@@ -55,8 +55,8 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
     foundNothing &&
       report.reflector === RULES &&
       "The rules take only plain lessons. A model would find more: see --model.",
-    report.pullRequest && describePublished(report.pullRequest),
-    report.pushed && report.pushed.commits > 0 && !report.pushed.upToDate && NOT_PULLED,
+    ...(report.pullRequest ? describePublished(report.pullRequest) : []),
+    ...(report.pushed?.commits ? describePushed(report.pushed) : []),
     report.branch.startsWith("ace/learn/") &&
       !report.pullRequest &&
       trajectories.some(({ commit }) => commit) &&

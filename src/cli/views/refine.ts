@@ -40,7 +40,7 @@ export function describeRefinement(report: RefineReport): string[] {
       : "Nothing new to merge or prune.",
     usage.calls > 0 && describeUsage(usage),
     ...(pullRequest
-      ? [describePublished(pullRequest)]
+      ? describePublished(pullRequest)
       : commits.length > 0
         ? ["`ace review` steps through what is pending."]
         : []),

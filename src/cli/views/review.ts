@@ -35,6 +35,8 @@ export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewIt
       : []),
     ...others.flatMap(describeOp),
     total !== "" && `  ${paint.cyan("votes")} ${total}`,
+    deltas.some(({ unreviewed }) => unreviewed) &&
+      paint.dim("  A hook learned it. It is not pushed until you accept it."),
     held &&
       paint.yellow(
         "  It is held: it may come from a stranger's text. Accepting puts it in the prompt.",
@@ -57,6 +59,6 @@ export function describeReview(report: ReviewReport): string[] {
     accepted.length > 0 &&
       pullRequests.length > 0 &&
       "What is accepted stays pending until the request is merged.",
-    ...pullRequests.map(describePublished),
+    ...pullRequests.flatMap(describePublished),
   );
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { ReviewOptions } from "../../branches/target.js";
 import { AceError, isAceError, messageOf } from "../../errors.js";
 import type { Repository } from "../../git/repository.js";
 import { DEFAULT_BASE_URL } from "../../model/backends.js";
@@ -9,6 +10,7 @@ import { withLock } from "../../store/lock.js";
 import { openStore } from "../../store/store.js";
 import { learn } from "../../workflows/learn/learn.js";
 import { logsAt } from "../../workflows/logs.js";
+import type { Flags } from "../../workflows/settings.js";
 import { type Arrival, hookModel, inboxOf, noteError, writeNote } from "./state.js";
 
 export interface Drained {
@@ -52,6 +54,13 @@ async function learnArrival(
   { transcript, playbook, agent }: Arrival,
   env: NodeJS.ProcessEnv,
 ): Promise<Omit<Drained, "transcript"> & { isFinal: boolean }> {
+  const choice = hookModel(repo, agent, playbook);
+  if (!choice)
+    return {
+      summary: "not read, as hooks are not installed in this clone",
+      error: null,
+      isFinal: true,
+    };
   // A session in which nothing was said has no log, or an empty one.
   if (!existsSync(transcript))
     return { summary: "the session left no log", error: null, isFinal: true };
@@ -59,7 +68,7 @@ async function learnArrival(
     const cwd = repo.root;
     const warn = (message: string): void => noteError(repo, message);
     const store = await openStore({ cwd, playbook: join(cwd, playbook), warn });
-    const { baseUrl, ...chosen } = hookModel(repo, agent, playbook, env);
+    const { baseUrl, redactCommand, ...chosen } = choice;
     if (baseUrl && env.OPENAI_BASE_URL && env.OPENAI_BASE_URL !== baseUrl)
       throw new AceError(
         "usage",
@@ -68,7 +77,9 @@ async function learnArrival(
     const server = baseUrl && baseUrl !== DEFAULT_BASE_URL ? baseUrl : env.OPENAI_BASE_URL;
     const logs = logsAt([transcript], cwd, () => []);
     const request = { cwd, env: { ...env, OPENAI_BASE_URL: server }, mayBeEmpty: true };
-    const report = await learn(store, { logs }, { ...request, flags: { ...chosen, review: true } });
+    // The queue stores the flags, so a run that is finished later is still known as a hook's.
+    const flags: Flags & ReviewOptions = { ...chosen, review: true, unreviewed: true };
+    const report = await learn(store, { logs }, { ...request, redactCommand, flags });
     const failed = report.trajectories.filter(({ error }) => error);
 
     return {

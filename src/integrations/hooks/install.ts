@@ -15,7 +15,7 @@ import { contextOf } from "../../workflows/context.js";
 import { NO_MODEL } from "../../workflows/settings.js";
 import { AGENTS, type AgentName, PERSONAL_SETTINGS } from "./agents.js";
 import { SettingsFile } from "./settings-file.js";
-import { type HookModel, modelNote, writeNote } from "./state.js";
+import { type HookModel, modelNote, removeNote, writeNote } from "./state.js";
 
 interface InstallOptions extends Omit<HookModel, "baseUrl"> {
   /** For Claude Code: use the settings that are not committed. */
@@ -29,6 +29,8 @@ export interface InstallReport {
   changed: boolean;
   /** Who will see the logs. Null stands for rules. */
   model: string | null;
+  /** The filter that each log goes through first. */
+  redactCommand: string | null;
   setup: Setup | null;
 }
 
@@ -95,7 +97,7 @@ export async function install(
   agent: AgentName,
   options: InstallOptions,
 ): Promise<InstallReport> {
-  const { local, dryRun } = options;
+  const { local, dryRun, redactCommand } = options;
   if (local && agent !== "claude")
     throw new AceError(
       "usage",
@@ -112,14 +114,20 @@ export async function install(
     );
   const { setup } = await currentBranch(store, { dryRun });
   if (!dryRun) {
-    writeNote(store.repo, modelNote(agent, store.path), chosen);
+    writeNote(store.repo, modelNote(agent, store.path), { ...chosen, redactCommand });
     await registerAlias(store);
     if (isFromNpx())
       store.warn(
         "This ace is in npx's cache, and the hooks stop when npm clears that. Install it with `npm install --global` to keep them.",
       );
   }
-  return { file, changed: save(dryRun), model: description, setup };
+  return {
+    file,
+    changed: save(dryRun),
+    model: description,
+    redactCommand: redactCommand ?? null,
+    setup,
+  };
 }
 
 /** Gives the files that were changed. */
@@ -129,8 +137,8 @@ export function uninstall(store: Store, agent: AgentName, dryRun?: boolean): str
     settings.remove(oursFor(store, agent));
     return save(dryRun);
   });
-  if (!dryRun && changed.length > 0)
-    writeNote(store.repo, modelNote(agent, store.path), { model: NO_MODEL });
+  // Even if no file has the hooks now, another branch or a later pull may bring them back.
+  if (!dryRun) removeNote(store.repo, modelNote(agent, store.path));
   return changed;
 }
 

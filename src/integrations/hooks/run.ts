@@ -11,7 +11,7 @@ import { builtFile } from "../../system/own-paths.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, asString, isObject, type JsonObject, parseIfJson } from "../../text/json.js";
 import { AGENT_NAMES } from "./agents.js";
-import { inboxOf, noteError } from "./state.js";
+import { hookModel, inboxOf, noteError } from "./state.js";
 
 interface HookCall {
   agent: string | undefined;
@@ -94,7 +94,8 @@ function queue(
   repo: Repository,
 ): void {
   const given = asString(event.transcript_path);
-  if (!given) return;
+  // The settings file comes with a clone, so it is nobody's consent to having their sessions read.
+  if (!given || !hookModel(repo, agent, path)) return;
   const transcript = resolve(asString(event.cwd) ?? cwd, given);
   inboxOf(repo).put(shortHash(transcript, path), {
     transcript,

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { localPath, type Repository } from "../../git/repository.js";
 import { Queue } from "../../store/queue.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
@@ -20,9 +21,13 @@ export function inboxOf(repo: Repository): Queue<Arrival> {
   return new Queue(repo, "inbox");
 }
 
-/** The model that one person chose for one agent's hooks. It never travels with a clone. */
+/**
+ * What one person chose for one agent's hooks, and by its presence that they may learn at all. It
+ * never travels with a clone.
+ */
 export interface HookModel extends Pick<Flags, "model" | "modelCommand" | "timeout"> {
   baseUrl?: string;
+  redactCommand?: string;
 }
 
 interface Notes {
@@ -35,14 +40,13 @@ export function modelNote(agent: string, playbookPath: string): `model-${string}
   return `model-${shortHash(agent, playbookPath)}`;
 }
 
-/** What `install` said stands. Only where it was never run can the environment name a model. */
+/** Undefined in a clone whose owner has not run `install`, where the hooks learn nothing. */
 export function hookModel(
   repo: Repository,
   agent: string,
   playbookPath: string,
-  env: NodeJS.ProcessEnv,
-): HookModel {
-  return readNote(repo, modelNote(agent, playbookPath)) ?? { model: env.ACE_MODEL || "none" };
+): HookModel | undefined {
+  return readNote(repo, modelNote(agent, playbookPath));
 }
 
 export function readNote<Name extends keyof Notes>(
@@ -59,6 +63,10 @@ export function writeNote<Name extends keyof Notes>(
   note: Notes[Name],
 ): void {
   writeAtomically(localPath(repo, "hooks", `${name}.json`), JSON.stringify(note), { mode: 0o600 });
+}
+
+export function removeNote(repo: Repository, name: keyof Notes): void {
+  rmSync(localPath(repo, "hooks", `${name}.json`), { force: true });
 }
 
 export function noteError(repo: Repository, message: string): void {

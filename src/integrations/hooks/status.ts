@@ -6,8 +6,15 @@ import { installedIn } from "./install.js";
 import { hookModel, inboxOf, readNote } from "./state.js";
 
 export interface HookStatus {
-  /** A null model stands for rules. */
-  installed: { agent: AgentName; file: string; model: string | null }[];
+  installed: {
+    agent: AgentName;
+    file: string;
+    /** False until `install` is run in this clone. The hooks then only supply the playbook. */
+    learns: boolean;
+    /** Null stands for rules. */
+    model: string | null;
+    redactCommand: string | null;
+  }[];
   /** The logs that wait for the background run. */
   waiting: { transcript: string; at: string; tries: number }[];
   /** How many trajectories `ace learn --queued` would take. */
@@ -16,12 +23,14 @@ export interface HookStatus {
   lastError: { at: string; message: string } | null;
 }
 
-export function hookStatus(store: Store, env: NodeJS.ProcessEnv): HookStatus {
+export function hookStatus(store: Store): HookStatus {
   const { repo, warn } = store;
   const inbox = inboxOf(repo);
-  const modelOf = (agent: AgentName): string | null => {
-    const { model, modelCommand } = hookModel(repo, agent, store.path, env);
-    return modelCommand ? "a command" : model && model !== "none" ? model : null;
+  const choiceFor = (agent: AgentName) => {
+    const choice = hookModel(repo, agent, store.path);
+    const { model, modelCommand, redactCommand = null } = choice ?? {};
+    const named = modelCommand ? "a command" : model && model !== "none" ? model : null;
+    return { learns: choice !== undefined, model: named, redactCommand };
   };
   // One agent's settings may be broken, or a link out of the work tree. The rest is still of use.
   const filesOf = (agent: AgentName): string[] => {
@@ -35,7 +44,7 @@ export function hookStatus(store: Store, env: NodeJS.ProcessEnv): HookStatus {
   };
   return {
     installed: AGENT_NAMES.flatMap((agent) =>
-      filesOf(agent).map((file) => ({ agent, file, model: modelOf(agent) })),
+      filesOf(agent).map((file) => ({ agent, file, ...choiceFor(agent) })),
     ),
     waiting: inbox
       .keys()

@@ -45,7 +45,7 @@ export interface Playbook {
   /** A bullet's id, a commit or a delta's id; or `{ source }` for all that one log taught. */
   revert(
     target: string | { source: string },
-    options?: WriteOptions & { reason?: string },
+    options?: WriteOptions & { reason?: string; forget?: boolean },
   ): Promise<RevertReport>;
   eval(tasks: Tasks, options?: EvalOptions): Promise<EvalReport>;
   train(tasks: Tasks, options?: TrainOptions): Promise<TrainReport>;
@@ -145,10 +145,10 @@ export function playbookOf(opened: LibraryHandle): Playbook {
       const { refine } = await import("../../workflows/refine/refine.js");
       return refine(await opened.store(), await opened.request("refine", options));
     },
-    async revert(target, { reason: why, dryRun } = {}) {
+    async revert(target, { reason: why, forget, dryRun } = {}) {
       const { revert } = await import("../../workflows/revert.js");
       const what = typeof target === "string" ? { target } : target;
-      return revert(await opened.store(), what, { why, dryRun, cwd });
+      return revert(await opened.store(), what, { why, forget, dryRun, cwd });
     },
     async eval(tasks, options = {}) {
       const { evaluate } = await import("../../workflows/measure/evaluate.js");

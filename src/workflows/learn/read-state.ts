@@ -2,6 +2,7 @@ import type { Target } from "../../branches/target.js";
 import { type BranchFacts, PlaybookState } from "../../learn/state.js";
 import { readFruitless } from "../../store/fruitless.js";
 import { deltasIn, warnIfShallow } from "../../store/history.js";
+import { withLocalText } from "../../store/local-bullets.js";
 import { describeProblems } from "../../store/playbook-file.js";
 import { rejectionsIn } from "../../store/rejections.js";
 import { type Snapshot, snapshotAt } from "../../store/snapshot.js";
@@ -9,8 +10,12 @@ import type { Store } from "../../store/store.js";
 import type { Context } from "../context.js";
 
 export function factsOf(snapshot: Snapshot): BranchFacts {
-  const { playbook, history } = snapshot;
-  return { playbook, rejected: rejectionsIn(snapshot), deltas: deltasIn(history) };
+  const { playbook, history, local } = snapshot;
+  return {
+    playbook,
+    rejected: withLocalText(rejectionsIn(snapshot), local),
+    deltas: deltasIn(history),
+  };
 }
 
 /** What the target knows already, with what this clone knows beside it. */

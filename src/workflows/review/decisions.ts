@@ -12,17 +12,17 @@ export type Decision = { item: ReviewItem } & (
 
 /**
  * Commits what a decision adds to the item's own ops: an approval, an edit or a rejection.
- * `hasOps` says whether this branch has those ops, which a rejection must then undo.
+ * `toUndo` are those of the item's ops that this branch has, which a rejection must undo.
  */
 export async function commitDecision(
   transaction: Transaction,
   decision: Decision,
-  hasOps: boolean,
+  toUndo: readonly Op[] = [],
 ): Promise<Op[]> {
   const delta =
     decision.verdict === "accept"
       ? approval(transaction, decision.item, decision.text)
-      : rejection(transaction, decision.item, decision.why, hasOps);
+      : rejection(transaction, decision.item, decision.why, toUndo);
   const { applied } = transaction.apply(delta);
   await transaction.commit();
   return applied;
@@ -43,7 +43,7 @@ function rejection(
   transaction: Transaction,
   { id, branch, bullet, ops, deltas }: ReviewItem,
   note: string | undefined,
-  hasOps: boolean,
+  toUndo: readonly Op[],
 ): Delta {
   const [first] = ops;
   const added = first?.op === "add" ? addedBullet(first) : null;
@@ -58,9 +58,9 @@ function rejection(
       note,
     });
   const keeps = ops.flatMap(takenIds);
-  return transaction.newDelta("review", hasOps ? invertOps(ops) : [], {
+  return transaction.newDelta("review", invertOps(toUndo), {
     note,
     ...(keeps.length > 0 && { keeps }),
-    ...(hasOps && { reverts: deltas[0]?.id }),
+    ...(toUndo.length > 0 && { reverts: deltas[0]?.id }),
   });
 }

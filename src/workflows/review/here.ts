@@ -1,13 +1,13 @@
-import type { Pending } from "../../branches/pending.js";
+import { type Pending, partOf } from "../../branches/pending.js";
 import { refresh } from "../../branches/refresh.js";
 import { Replay } from "../../branches/replay.js";
 import { currentBranch } from "../../branches/target.js";
+import { reviewed } from "../../branches/unreviewed.js";
 import { AceError } from "../../errors.js";
 import { branchName, currentRef } from "../../git/refs.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
 import type { Store } from "../../store/store.js";
-import { hashOfList } from "../../text/hash.js";
 import type { SyncOptions } from "../sync.js";
 import { commitDecision, type Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
@@ -45,8 +45,7 @@ export async function decideHere(
       append(ops, await replay.all(taken));
       append(ops, await replay.record(finished ? verdicts : []));
     }
-    for (const decision of decisions)
-      append(ops, await commitDecision(transaction, decision, false));
+    for (const decision of decisions) append(ops, await commitDecision(transaction, decision));
     return ops;
   });
   for (const { branch, leave, finished } of dryRun ? [] : splits) {
@@ -74,12 +73,7 @@ function split(
     const ops = each.ops.filter((op) => accepted.has(op) || (finished && !decided.has(op)));
     if (ops.length === 0 && !(finished && each.ops.length === 0) && !(finished && each.edits))
       return [];
-    const whole = ops.length === each.ops.length;
-    const delta =
-      each.delta && !whole
-        ? { ...each.delta, id: hashOfList([each.delta.id, ...ops.map(({ id }) => id)]) }
-        : each.delta;
-    return [{ ...each, ops, delta, edits: finished ? each.edits : undefined }];
+    return [{ ...reviewed(partOf(each, ops)), edits: finished ? each.edits : undefined }];
   });
   const staying = new Map(
     left.map((each) => [each.key, finished ? null : each.ops.filter((op) => !decided.has(op))]),

@@ -3,6 +3,7 @@ import { applyOps } from "../../playbook/apply.js";
 import { type Bullet, hasFlag } from "../../playbook/bullet.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
+import { isRejection } from "../../playbook/invert.js";
 import { NetEffect } from "../../playbook/net-effect.js";
 import { idsOf } from "../../playbook/ops.js";
 import { stillFits } from "../../refine/plan.js";
@@ -53,9 +54,12 @@ export function pendingItems(
   }
   // What was added and taken out again, or merged and restored, has been decided.
   const isDecided = ({ ops }: ReviewItem): boolean => new NetEffect(ops).facts().size === 0;
+  // So has a rejection of a bullet that the playbook never had.
+  const live = new Set(base.playbook.bullets.map(({ id }) => id));
+  const isRecord = ({ id, ops }: ReviewItem): boolean => !live.has(id) && ops.every(isRejection);
   const onlyVotes = ({ ops }: ReviewItem): number => Number(ops.every(({ op }) => op === "vote"));
   return [...items.values()]
-    .filter((item) => !isDecided(item))
+    .filter((item) => !isDecided(item) && !isRecord(item))
     .sort((a, b) => onlyVotes(a) - onlyVotes(b));
 }
 
