@@ -89,13 +89,15 @@ export class Outbox {
 
   async send(): Promise<Pushed> {
     const { repo } = this.store;
-    const { base, tip } = await untilPushed(async () => {
+    const { base, tip, ops } = await untilPushed(async () => {
       const base = await this.fetch();
       const tip = await this.standOn(base);
+      const ops = opsIn(await this.deltasBetween(tip, [base]));
+      await this.store.beforePush?.(this.name, ops);
       const isSent =
         tip === base ||
         (await push(repo, this.remote, { branch: this.branch, commit: tip })) !== null;
-      return isSent ? { base, tip } : null;
+      return isSent ? { base, tip, ops } : null;
     });
     // If another run has added to it meanwhile, that one sends the rest.
     if (tip !== base)
@@ -105,7 +107,7 @@ export class Outbox {
       to: this.name,
       tip,
       commits,
-      ops: opsIn(await this.deltasBetween(tip, [base])),
+      ops,
       upToDate: await fastForward(this.store, this.localRef, tip),
     };
   }

@@ -3,13 +3,11 @@ import { openPullRequest } from "../forge/github.js";
 import { readLog } from "../git/log.js";
 import { push } from "../git/remote.js";
 import { readSetting } from "../git/repository.js";
-import { bulletTexts } from "../playbook/bullet-texts.js";
 import type { Op } from "../playbook/delta.js";
 import { opsIn } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { pullRequestBody, pullRequestTitle } from "../render/pull-request.js";
 import type { Store } from "../store/store.js";
-import { oneLine } from "../text/plain.js";
 import { changesBetween } from "./changes-between.js";
 import { readPending } from "./pending.js";
 import { untilPushed } from "./push-race.js";
@@ -72,6 +70,7 @@ async function tryPublish(
   let said: string | null = "";
   if (tip !== remoteTip) {
     const options = proposal && forge.isGitLab ? mergeRequestOptions(proposal) : [];
+    await store.beforePush?.(name, ops);
     said = await push(repo, remote as string, {
       branch: name,
       commit: tip,
@@ -91,15 +90,10 @@ async function tryPublish(
     };
   }
   const link = compareLink(forge, proposal);
-  try {
-    const opened = await openPullRequest(repo.root, proposal, link);
-    return { ...where, ...(opened ?? { status: "link", url: link }) };
-  } catch (error) {
-    // The push is done, and there will be no result to say what it published.
-    for (const { id, text } of ops.flatMap(bulletTexts))
-      store.warn(`Published [${id}] ${oneLine(text)}`);
-    throw error;
-  }
+  return {
+    ...where,
+    ...((await openPullRequest(repo.root, proposal, link)) ?? { status: "link", url: link }),
+  };
 }
 
 async function newToRemote(

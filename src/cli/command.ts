@@ -11,6 +11,7 @@ import type { Invocation } from "../workflows/context.js";
 import type { Reader } from "../workflows/render.js";
 import { type Flags, flagsIn } from "../workflows/settings.js";
 import { warn } from "./output.js";
+import { pushListing } from "./push-listing.js";
 
 type OptionTable = Record<string, Options & { range?: Range }>;
 
@@ -124,6 +125,7 @@ export function invocationOf(args: Flags & { playbook?: string }): Invocation & 
   return { ...where(args), flags: flagsIn(args) };
 }
 
-export async function storeFor(args: { playbook?: string }): Promise<Store> {
-  return (await import("../store/store.js")).openStore(where(args));
+export async function storeFor(args: { playbook?: string; json?: boolean }): Promise<Store> {
+  const { openStore } = await import("../store/store.js");
+  return openStore({ ...where(args), beforePush: pushListing(args) });
 }

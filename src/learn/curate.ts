@@ -4,6 +4,7 @@ import type { Model } from "../model/model.js";
 import { type Bullet, bareId, hasFlag } from "../playbook/bullet.js";
 import type { BulletIndex } from "../playbook/bullet-index.js";
 import { indentedText } from "../playbook/bullet-line.js";
+import { isWithheld } from "../playbook/fingerprinted.js";
 import { clip } from "../text/plain.js";
 import { redact } from "../text/redact.js";
 import { wordingOf } from "../text/wording.js";
@@ -61,6 +62,7 @@ export async function curate(
   const rejected = new Map(
     open
       .flatMap(({ text }) => options.rejections.nearest(text, NEAREST_REJECTED))
+      .filter((bullet) => !isWithheld(bullet))
       .map((bullet) => [bullet.id, bullet]),
   );
   const near = open

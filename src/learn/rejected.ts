@@ -1,7 +1,7 @@
 import type { Bullet } from "../playbook/bullet.js";
 import type { BulletIndex } from "../playbook/bullet-index.js";
-import { fingerprintText } from "../playbook/fingerprinted.js";
-import { withoutValues } from "../text/fingerprint.js";
+import { fingerprintText, isWithheld } from "../playbook/fingerprinted.js";
+import { hasPlaceholder, withoutValues } from "../text/fingerprint.js";
 import type { Refusal } from "./lesson.js";
 
 // A rejection with the same fingerprint has every word that is searched for, so it ranks high.
@@ -18,10 +18,14 @@ export function rejectionOf(
     : undefined;
 }
 
-/** A rejection may have its whole text, or a fingerprint in its place. */
+/**
+ * Where both texts spell out their values, the new one may have the right value in place of a wrong
+ * one. So fingerprints decide only if the rejection is withheld, or the lesson leaves a value open.
+ */
 function withSameFingerprint(text: string, rejections: BulletIndex): Bullet | undefined {
   const fingerprint = fingerprintText(text);
+  const isOpen = hasPlaceholder(text);
   return [fingerprint, withoutValues(text)]
     .flatMap((query) => rejections.nearest(query, CANDIDATES))
-    .find((rejection) => fingerprintText(rejection.text) === fingerprint);
+    .find((each) => (isOpen || isWithheld(each)) && fingerprintText(each.text) === fingerprint);
 }

@@ -1,13 +1,10 @@
 import { localPath, type Repository } from "../git/repository.js";
 import type { Bullet } from "../playbook/bullet.js";
-import { fingerprintText, isFingerprintText } from "../playbook/fingerprinted.js";
+import { fingerprintText, isFingerprintText, LOCAL } from "../playbook/fingerprinted.js";
 import { appendLines, readJsonLines } from "./json-lines.js";
 
 /** The rejected bullets that tracked files know by a fingerprint alone. They never leave this clone. */
 export type LocalBullets = ReadonlyMap<string, Bullet>;
-
-/** Marks a rejection whose text is from this clone, and so is not for a model or a report. */
-export const LOCAL = "local";
 
 function pathOf(repo: Repository): string {
   return localPath(repo, "rejected.jsonl");

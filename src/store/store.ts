@@ -2,6 +2,7 @@ import { loadConfig } from "../config/load.js";
 import type { Config } from "../config/schema.js";
 import { AceError } from "../errors.js";
 import { findRepository, type Repository } from "../git/repository.js";
+import type { Op } from "../playbook/delta.js";
 import { type Location, locatePlaybook } from "./location.js";
 
 export interface StoreOptions {
@@ -10,6 +11,8 @@ export interface StoreOptions {
   playbook?: string;
   /** Told of what a person should know, but that does not stop the job. */
   warn: (message: string) => void;
+  /** Told of all that a push is about to publish, and again if the push is tried again. */
+  beforePush?: (to: string, ops: readonly Op[]) => Promise<void>;
 }
 
 /** One playbook in one repository. */
@@ -17,9 +20,11 @@ export interface Store extends Location {
   repo: Repository;
   config: Config;
   warn: StoreOptions["warn"];
+  beforePush?: StoreOptions["beforePush"];
 }
 
-export async function openStore({ cwd, playbook, warn }: StoreOptions): Promise<Store> {
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const { cwd, playbook, warn, beforePush } = options;
   const location = locatePlaybook(cwd, playbook);
   const repo = location.inRepository ? await findRepository(location.root) : null;
   if (!repo || repo.root !== location.root) {
@@ -29,5 +34,5 @@ export async function openStore({ cwd, playbook, warn }: StoreOptions): Promise<
       `${place} is not in a Git repository. Run \`ace init\` to make one.`,
     );
   }
-  return { ...location, repo, config: await loadConfig(repo.root), warn };
+  return { ...location, repo, config: await loadConfig(repo.root), warn, beforePush };
 }

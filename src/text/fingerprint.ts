@@ -49,6 +49,10 @@ export function fingerprintOf(text: string): string {
   return shortHash(folded(withoutValues(text)));
 }
 
+export function hasPlaceholder(text: string): boolean {
+  return text.search(PLACEHOLDER) >= 0;
+}
+
 /** Whether a remark, such as a commit's subject, has any word of the lesson in it. */
 export function sharesWords(remark: string, text: string): boolean {
   const own = new Set(terms(text));

@@ -90,7 +90,7 @@ export async function revert(
   return { ...done.report, remains: await findRemains(store, done.forgotten) };
 }
 
-/** Rejects a lesson that has not left the review branch. Null if `id` names no such lesson. */
+/** Rejects a lesson that is only on a review branch. Null if `id` names no such lesson. */
 async function forgetPending(
   store: Store,
   id: string,
@@ -212,6 +212,8 @@ function apply(
 ): void {
   const { draft, survivors, base } = transaction;
   const possible = ops.flatMap((op): Op[] => {
+    // To undo an edit would spell out both wordings of a bullet that is about to go.
+    if (op.op === "update" && forgotten.has(op.id)) return [];
     const whole = op.op === "add" ? localBulletFor(addedBullet(op), base.local) : undefined;
     if (whole) return [addOp(whole)];
     const survivor =

@@ -10,9 +10,8 @@ import { lines } from "./style.js";
 const NOT_PULLED =
   "They are pushed, and your own branch does not have them yet. `git pull` brings them.";
 
-/** Lists every change to a text in full, however many there are, since others can now read it. */
-function describeOutgoing(to: string, ops: readonly Op[]): string[] {
-  if (ops.length === 0) return [];
+/** Lists every change to a text in full, however many there are, since others will read it. */
+export function describeOutgoing(to: string, ops: readonly Op[]): string[] {
   const voted = new Set(ops.flatMap(({ op, id }) => (op === "vote" ? [id] : [])));
   return lines(
     oneLine(`Publishing to ${to}:`),
@@ -32,16 +31,15 @@ function describeKeptBack({ lessons, votes }: KeptBack): string[] {
   ];
 }
 
-export function describePushed({ to, commits, ops, upToDate }: Pushed): string[] {
+export function describePushed({ to, commits, upToDate }: Pushed): string[] {
   return lines(
-    ...describeOutgoing(to, ops),
     oneLine(`Pushed ${counted(commits, "commit")} to ${to}.`),
     commits > 0 && !upToDate && NOT_PULLED,
   );
 }
 
 export function describePublished(published: Published): string[] {
-  const { branch, base, status, url, ops, keptBack } = published;
+  const { branch, base, status, url, keptBack } = published;
   const at = url ? `: ${url}` : ".";
   const said = {
     opened: `Opened a pull request from ${branch} into ${base}${at}`,
@@ -50,7 +48,7 @@ export function describePublished(published: Published): string[] {
     pushed: `Pushed ${branch}. \`ace sync --pr\` opens a pull request for it.`,
     empty: `${branch} has nothing to propose.`,
   };
-  return [...describeOutgoing(branch, ops), oneLine(said[status]), ...describeKeptBack(keptBack)];
+  return [oneLine(said[status]), ...describeKeptBack(keptBack)];
 }
 
 export function describeSynced(synced: Synced): string[] {
