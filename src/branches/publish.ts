@@ -32,7 +32,7 @@ export interface Published {
   url: string | null;
   /** All that this push made public, which earlier runs may have learned. */
   ops: Op[];
-  /** What hooks have learned, and is not pushed until `ace review` accepts it. */
+  /** What is not pushed until `ace review` accepts it, such as the lessons of hooks. */
   keptBack: KeptBack;
 }
 

@@ -40,7 +40,7 @@ export interface RefreshOptions {
   filter?(pending: Pending[]): Pending[];
   /** The reviewer's verdicts have been recorded elsewhere. */
   settled?: boolean;
-  /** Puts what hooks have learned after all the rest, so that a push can stop short of it. */
+  /** Puts what is unreviewed after all the rest, so that a push can stop short of it. */
   forPush?: boolean;
 }
 

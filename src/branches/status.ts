@@ -16,6 +16,7 @@ import type { Pending } from "./pending.js";
 import type { ReviewBranch } from "./review-branch.js";
 import { lacking, readSides, type Side, type Sides } from "./sides.js";
 import { withoutQuotes, withoutUnpushedRejected } from "./unpushed-rejections.js";
+import { markUnreviewed } from "./unreviewed.js";
 
 /** A review branch, here and on the remote, measured against its base. */
 export interface BranchStatus {
@@ -41,7 +42,8 @@ export async function branchStatus(
   const sides = await readSides(store, branch, tip);
   const { dropped, seen, remote } = sides;
   const { changes } = await readHistory(store, branch.baseTip);
-  const all = withoutQuotes(sides.all, [...changes, ...(remote?.pending ?? [])]);
+  const unquoted = withoutQuotes(sides.all, [...changes, ...(remote?.pending ?? [])]);
+  const all = remote ? unquoted : markUnreviewed(unquoted, seen);
   const squashes = changes.filter(({ delta, commit }) => !delta && sides.newOnBase.has(commit));
   const isLanded = findLanded([...all, ...dropped], changes, squashes);
   const unlanded = (some: Pending[]): Pending[] => some.filter((each) => !isLanded.has(each));

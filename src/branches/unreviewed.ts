@@ -10,8 +10,8 @@ export interface KeptBack {
 }
 
 /**
- * Parts what may be pushed from what a hook learned and nobody has accepted. A later op on a bullet
- * that a hook added or changed would quote it or be lost without it, so that op waits too.
+ * Parts what may be pushed from what waits for its owner to accept it. A later op on a bullet that
+ * such a delta added or changed would quote it or be lost without it, so that op waits too.
  */
 export function splitUnreviewed(
   pending: readonly Pending[],
@@ -40,6 +40,19 @@ export function splitUnreviewed(
 export function countKeptBack(ops: readonly Op[]): KeptBack {
   const lessons = new Set(ops.flatMap(({ op, id }) => (op === "vote" ? [] : [id]))).size;
   return { lessons, votes: new Set(ops.map(({ id }) => id)).size - lessons };
+}
+
+/**
+ * To delete a branch from the remote may be to purge it, and it is no verdict on any one lesson. So
+ * the lessons that were on it, which are `gone`, stay pending and are not pushed again unasked.
+ */
+export function markUnreviewed(pending: readonly Pending[], gone: readonly Pending[]): Pending[] {
+  const keys = new Set(gone.map(({ key }) => key));
+  return pending.map((each) =>
+    keys.has(each.key) && each.delta?.kind === "learn"
+      ? { ...each, delta: { ...each.delta, unreviewed: true } }
+      : each,
+  );
 }
 
 /** The same delta, once its owner has accepted it. */

@@ -106,7 +106,9 @@ export const deltaSchema = z
     unreviewed: z
       .boolean()
       .optional()
-      .describe("A hook learned it and its owner has not accepted it, so ace does not push it."),
+      .describe(
+        "ace does not push it until its owner accepts it: a hook learned it, or its branch was deleted from the remote.",
+      ),
     ops: z.array(z.discriminatedUnion("op", [add, update, vote, remove, merge])),
   })
   .meta({ title: "Ace delta", description: "Readers ignore fields that they do not know." });

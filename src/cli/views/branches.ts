@@ -27,7 +27,7 @@ function describeKeptBack({ lessons, votes }: KeptBack): string[] {
   );
   if (parts.length === 0) return [];
   return [
-    `Kept back ${parts.join(" and ")} from hooks. \`ace review --pr\` shows them, and publishes what you accept.`,
+    `Kept back ${parts.join(" and ")}, from hooks or from a branch that the remote deleted. \`ace review --pr\` publishes what you accept.`,
   ];
 }
 

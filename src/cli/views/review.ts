@@ -36,7 +36,7 @@ export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewIt
     ...others.flatMap(describeOp),
     total !== "" && `  ${paint.cyan("votes")} ${total}`,
     deltas.some(({ unreviewed }) => unreviewed) &&
-      paint.dim("  A hook learned it. It is not pushed until you accept it."),
+      paint.dim("  It is not pushed until you accept it."),
     held &&
       paint.yellow(
         "  It is held: it may come from a stranger's text. Accepting puts it in the prompt.",

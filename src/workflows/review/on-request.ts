@@ -48,7 +48,7 @@ export async function decideOnRequest(
 
 /**
  * For what only this clone has: a rejected op is taken off the branch, since to undo it in a later
- * commit would publish it, and an accepted one from a hook may now be pushed. Null if there is none.
+ * commit would publish it, and an unreviewed one that is accepted may now be pushed. Null if there is none.
  */
 function settleUnpushed(
   unpushed: readonly Pending[],
