@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { http, lesson, modelServer, reflection } from "../support/model-server.js";
+import { teaching } from "../support/runs.js";
 import { PLAYBOOK, PROJECT, Sandbox } from "../support/sandbox.js";
 
 const SETTINGS = {
@@ -108,6 +109,51 @@ describe.concurrent("hooks", () => {
     reply = reflection();
     await box.ok(["hook", "drain"]);
     expect(await box.json(["hook", "status"])).toMatchObject({ waiting: [], queued: 0 });
+  });
+
+  test("committed hooks supply the playbook, and learn only between install and uninstall", async () => {
+    const { box: first } = await installed("claude");
+    first.commit({ [SETTINGS.claude]: first.read(SETTINGS.claude) });
+    const box = first.clone("mate");
+    box.git("config", "alias.ace", first.git("config", "alias.ace"));
+    const learns = async () => {
+      await fire(box, "claude", "SessionEnd");
+      await drained(box);
+      return box.git("branch", "--list", "ace/*") !== "";
+    };
+    expect(JSON.stringify(await fire(box, "claude", "SessionStart"))).toContain("Refund");
+    expect(await learns()).toBe(false);
+    expect(await box.ok(["hook", "status"])).toContain("only supplying the playbook");
+    await box.ok(["hook", "install", "claude"]);
+    await box.ok(["hook", "uninstall", "claude"]);
+    box.git("checkout", "--", SETTINGS.claude);
+    expect(await learns()).toBe(false);
+    await box.ok(["hook", "install", "claude"]);
+    expect(await learns()).toBe(true);
+  });
+
+  test("the background run uses the redact command, which no tracked file names", async () => {
+    const { box } = await installed("codex", {
+      args: ["--redact-command", "sed s/Marmot/client/g"],
+    });
+    box.write("../log.json", JSON.stringify(teaching("Always greet the Marmot team.")));
+    await fire(box, "codex", "SessionEnd");
+    await drained(box);
+    expect(await box.ok(["review"])).toContain("Always greet the client team.");
+    expect(box.read(SETTINGS.codex)).not.toContain("Marmot");
+  });
+
+  test("a lesson that the queue finishes is still kept from a push", async () => {
+    let reply = http(401, {});
+    const server = await modelServer({ reflection: () => reply });
+    const { box } = await installed("claude", { env: server.env });
+    await fire(box, "claude", "SessionEnd");
+    await eventually(async () =>
+      expect(await box.ok(["hook", "status"])).toContain("failed 1 time"),
+    );
+    reply = reflection([lesson("Ask `search` for 100 rows or fewer.", "at most 100")]);
+    await box.ok(["learn", "--queued"]);
+    expect(await box.ok(["review"])).toContain("not pushed until you accept it");
   });
 
   test("a large playbook is cut to whole bullets, and a prompt picks the relevant ones", async () => {

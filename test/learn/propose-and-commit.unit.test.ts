@@ -6,25 +6,27 @@ import { rolesFor } from "../../src/learn/roles.js";
 import { PlaybookState } from "../../src/learn/state.js";
 import { functionModel } from "../../src/model/function.js";
 import { noUsage } from "../../src/model/model.js";
+import { fingerprintText } from "../../src/playbook/fingerprinted.js";
 import { parsePlaybook } from "../../src/playbook/parse.js";
 import { commitProposals } from "../../src/workflows/learn/commit.js";
 import { factsOf } from "../../src/workflows/learn/read-state.js";
 import { resolveSettings } from "../../src/workflows/settings.js";
 import { lesson, reflection } from "../support/model-server.js";
-import { APPLES, BRIDGES, playbookOf, ran, runOf, teaching } from "../support/runs.js";
+import { APPLES, BRIDGES, bullet, playbookOf, ran, runOf, teaching } from "../support/runs.js";
 
 const STORE = { name: "default", path: "default.md", rejectedPath: "default.rejected.md" };
 const CHECK = "[a-1] helpful=0 harmful=0 :: Run `make check` first.";
 const VOTER = { task: "Vote", steps: [ran("make check")] };
 
 /** A playbook with no repository behind it. `reply` plays both roles, and rules do without it. */
-function setUp(reply?, rejected = "") {
+function setUp(reply?, rejected = "", local?) {
   const snapshot = {
     tip: null,
     exists: true,
     encoding: "utf-8",
     playbook: parsePlaybook(playbookOf(CHECK)),
     rejected: parsePlaybook(rejected),
+    local,
     history: { tip: null, changes: [], unread: [] },
   };
   const [settings, target] = [resolveSettings({}), inMemory(STORE, snapshot)];
@@ -57,6 +59,22 @@ describe("propose", () => {
     expect(second.intents[0].lesson.text).toBe(BRIDGES);
     expect(model.usage.calls).toBe(3);
     expect(await bullets()).toHaveLength(1);
+  });
+
+  test("shows the Curator no rejection whose text must stay in this clone", async () => {
+    const [open, withheld] = ["Always count pears twice.", "Always count marmots twice."];
+    const rejected = `[b-1] helpful=0 harmful=0 :: ${open}\n[b-2] helpful=0 harmful=0 :: ${fingerprintText(withheld)}\n`;
+    const local = new Map([[`b-2 ${fingerprintText(withheld)}`, bullet("b-2", withheld)]]);
+    let prompts = "";
+    const listening = (request) => {
+      prompts += request.user;
+      return quoting(request);
+    };
+    const { proposed, state } = setUp(listening, rejected, local);
+    await proposed(teaching(APPLES));
+    expect(state.rejections.nearCopyOf(withheld)?.id).toBe("b-2");
+    expect(prompts).toContain(open);
+    expect(prompts).not.toContain("marmots");
   });
 
   test("a reflection that fails is that run's failure alone", async () => {

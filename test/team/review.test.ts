@@ -213,7 +213,9 @@ describe.concurrent("ace sync", () => {
         3,
         "",
       ]);
-      await expectRejected(box.clone("fresh"), text);
+      const fresh = box.clone("fresh");
+      expect(await fresh.ok(["learn"], teaching(text, "Another log"))).toContain("rejected it");
+      expect(await box.texts("--rejected")).toEqual([text]);
     },
   );
 
