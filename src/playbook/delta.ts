@@ -59,7 +59,9 @@ const remove = z.object({
   op: z.literal("remove"),
   id,
   reason: z.enum(["prune", "reject"]).describe("Only `reject` keeps a lesson from coming back."),
-  bullet: wholeBullet,
+  bullet: wholeBullet.describe(
+    "A rejected bullet's text may be `(fingerprint HEX)`, which stands for a text that is not shared.",
+  ),
 });
 
 const merge = z
@@ -107,6 +109,12 @@ export const deltaSchema = z
         "Set if it was made on a review branch, so it lands only when a person accepts it.",
       ),
     note: z.string().optional().describe("Why, in the words of whoever made it."),
+    unreviewed: z
+      .boolean()
+      .optional()
+      .describe(
+        "ace does not push it until its owner accepts it: a hook learned it, or its branch was deleted from the remote.",
+      ),
     ops: z.array(z.discriminatedUnion("op", [add, update, vote, remove, merge])),
   })
   .meta({ title: "Ace delta", description: "Readers ignore fields that they do not know." });
