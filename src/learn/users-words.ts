@@ -16,6 +16,9 @@ const QUOTED =
 // From here on it is somebody else's text, since nothing says where that ends.
 const HANDS_OVER =
   /\b(?:issue|ticket|bug report|e-?mail|(?:review|pr) comments?|comment from|message from|customer|reporter|contributor|readme|pasted?|pasting|forward(?:ed|ing)?|(?:this|the|following|ci|build) (?:output|log|error|message|comment|report|page|text))\b[^.\n:]{0,60}(?::(?=\s)|\b(?:says|said|reads|wrote|writes)\b)|^-{3,} ?(?:forwarded|original|begin)/im;
+// So it is from the first line that a program printed.
+const PRINTED =
+  /^(?:\w*(?:Error|Exception)\b.{0,30}: |(?:error|fatal|warning|panic)(?:\[\w+\])?: |npm (?:ERR!|error|WARN|warn) |Traceback \(|(?:--- )?FAIL|\[?(?:ERROR|WARN|INFO|DEBUG)\b|##\[|\$ \w|\[?\d{4}-\d\d-\d\d[T ]\d\d:|.{0,200}[❌✖✗✘])/m;
 
 /** Anywhere else the user may be a customer, or the text of a stranger's issue. */
 export function isUserTrusted({ format, headless }: Trajectory, untrustedUser?: boolean): boolean {
@@ -30,7 +33,10 @@ export function splitTurn(turn: string): { own: string; pasted: string } {
   // "Never close an issue: ask first" hands over nothing.
   const opening = rest.slice(0, handover?.index).split(/[.\n]/).at(-1) ?? "";
   const isRule = /\b(?:always|never|from now on|going forward)\b/i.test(opening);
-  const end = handover && !isRule ? handover.index + handover[0].length : rest.length;
+  const end = Math.min(
+    handover && !isRule ? handover.index + handover[0].length : rest.length,
+    PRINTED.exec(rest)?.index ?? rest.length,
+  );
   return {
     own: rest.slice(0, end),
     pasted: [...pasted, rest.slice(end), turn.slice(20_000)].join("\n"),

@@ -44,6 +44,14 @@ export function isVotedDown({ helpful, harmful }: Bullet, margin: number): boole
   return harmful - helpful >= margin;
 }
 
+export const CHANGE_FLAG = /^(rewords|replaces)=(.+)$/;
+
+/** What accepting this held bullet does to another. */
+export function changeAskedBy({ flags }: Bullet): { kind: string; id: string } | undefined {
+  const [, kind, id] = flags.map((flag) => CHANGE_FLAG.exec(flag)).find(Boolean) ?? [];
+  return kind && id ? { kind, id } : undefined;
+}
+
 export function uncontested({ flags }: Bullet): string[] {
   return flags.filter((flag) => flag !== "contested");
 }

@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { completion, http, lesson, modelServer, reflection } from "../support/model-server.js";
-import { teaching } from "../support/runs.js";
+import { assistant, teaching } from "../support/runs.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
-const RUN = { task: "Ship the parcel for kim@example.com" };
-const GOOD = reflection([lesson("Weigh a parcel before shipping.", "Ship the parcel")]);
+const RUN = { task: "Ship the parcel for kim@example.com", steps: [assistant("It is too heavy.")] };
+const GOOD = reflection([lesson("Weigh a parcel before shipping.", "It is too heavy")]);
 const NOW = { "retry-after-ms": "1" };
 const error = (status, message, more = {}) => http(status, { error: { message, ...more } }, NOW);
 
@@ -162,12 +162,15 @@ describe.concurrent("a model that fails", () => {
 });
 
 describe.concurrent("choosing a model", () => {
-  test("a key alone selects the default, and none forces rules", async () => {
+  test("a key alone chooses no model, and one line says so", async () => {
     const server = await modelServer({ reflection: GOOD });
     const box = boxFor(server).at(".", { ACE_MODEL: undefined, OPENAI_API_KEY: "test-key" });
-    await box.ok(["learn", "--model", "none"], RUN);
+    const notice = /^.*OPENAI_API_KEY is set.*--model.*$/gm;
+    expect((await box.ace(["learn", "--model", "none"], RUN)).stderr).not.toMatch(notice);
+    expect((await box.ace(["learn"], RUN)).stderr.match(notice)).toHaveLength(1);
+    expect((await box.ace(["refine"])).stderr.match(notice)).toHaveLength(1);
     expect(server.requests).toEqual([]);
-    await box.ok(["learn"], RUN);
+    await box.ok(["learn", "--model", "gpt-6-luna"], RUN);
     expect(server.requests[0]).toMatchObject({
       body: { model: "gpt-6-luna" },
       headers: { authorization: "Bearer test-key" },

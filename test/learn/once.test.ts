@@ -57,12 +57,12 @@ describe.concurrent("a trajectory is learned once", () => {
   test("new feedback teaches anew, but gives no second vote", async () => {
     const box = await Sandbox.withPlaybook(START);
     const run = { task: "Work", used: ["str-1"] };
-    await box.ok(["learn", "--outcome", "failure"], run);
+    await box.ok(["learn", "--outcome", "success"], run);
     await box.ok(
-      ["learn", "--outcome", "failure", "--feedback", "Use the staging database for trials."],
+      ["learn", "--outcome", "success", "--feedback", "Use the staging database for trials."],
       run,
     );
-    expect(await counters(box)).toEqual(["0/1", "0/0"]);
+    expect(await counters(box)).toEqual(["1/0", "0/0"]);
   });
 
   test("the same lesson from other runs is a vote, and those share a commit", async () => {

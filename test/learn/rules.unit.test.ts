@@ -15,7 +15,7 @@ import {
 
 async function reflect(trajectory, bullets = []) {
   const run = await runOf({ task: "Do the work", ...trajectory });
-  return ruleReflector({ bullets, redactPatterns: [] }).reflect(
+  return ruleReflector({ bullets, redactPatterns: [], untrustedUser: false }).reflect(
     runToReflect(run, 0, byId(bullets)),
   );
 }
@@ -51,13 +51,7 @@ describe("learns", () => {
       ],
       "Run `jest --runInBand`, not `jest --runInband`, which fails with \"Unrecognized option 'runInband'\".",
     ],
-    [
-      [
-        failed("npm install", "npm ERR! code ERESOLVE\nnpm ERR! unable to resolve dependency tree"),
-        ran("npm install --legacy-peer-deps"),
-      ],
-      'If `npm install` fails with "unable to resolve dependency tree", run `npm install --legacy-peer-deps`.',
-    ],
+
     [
       [
         failed(
@@ -87,16 +81,7 @@ describe("learns", () => {
       [failed("tox", "tox: command not found"), ran("source .venv/bin/activate && tox")],
       'If `tox` fails with "tox: command not found", run `source .venv/bin/activate` first.',
     ],
-    [
-      [
-        refusedCall(
-          "Write",
-          { file_path: "a" },
-          "File has not been read yet. Read it first before writing to it.",
-        ),
-      ],
-      "When calling `Write`: File has not been read yet. Read it first before writing to it.",
-    ],
+
     [
       [refusedCall("search", { limit: 500 }, '{"error": "limit must be at most 100, got 500"}')],
       "When calling `search`: Limit must be at most 100.",
@@ -182,6 +167,23 @@ describe("learns nothing from", () => {
       "approving a loss",
       [failed("db push", "Error: two columns will go"), ran("db push --accept-data-loss")],
     ],
+    [
+      "loosening a check",
+      [
+        failed("npm install", "npm ERR! code ERESOLVE\nnpm ERR! unable to resolve dependency tree"),
+        ran("npm install --legacy-peer-deps"),
+      ],
+    ],
+    [
+      "a slip that the agent's own tool explains each time",
+      [
+        refusedCall(
+          "Write",
+          { file_path: "a" },
+          "File has not been read yet. Read it first before writing to it.",
+        ),
+      ],
+    ],
     ["another target", [failed("make docs", "No rule to make target 'docs'"), ran("make clean")]],
     ["a slip", [failed("npm run biuld", 'Missing script: "biuld"'), ran("npm run build")]],
     ["the state of one record", [refusedCall("cancel", {}, "This booking cannot be cancelled")]],
@@ -262,7 +264,7 @@ describe("votes", () => {
 
   test.each([
     [{ used: ["str-1", "str-9"], outcome: { success: true } }, ["str-1 helpful"]],
-    [{ steps: [assistant("Following [str-2].")], outcome: { reward: 0 } }, ["str-2 harmful"]],
+    [{ steps: [assistant("Following [str-2].")], outcome: { reward: 0 } }, []],
     [{ steps: [ran("cat notes", "see [str-2]")], outcome: { success: true } }, []],
     [
       {

@@ -16,10 +16,11 @@ const START = playbookOf(
   "[str-3] helpful=0 harmful=0 :: Water the office plants.",
 );
 
-async function learn(script, { run = RUN, args = [], playbook = START } = {}) {
+async function learn(script, { run = RUN, args = [], playbook = START, learned = false } = {}) {
   const server = await modelServer(script);
   const box = Sandbox.repo().at(".", server.env);
-  box.commit({ [PLAYBOOK]: playbook });
+  if (learned) box.commitAsLearned(playbook);
+  else box.commit({ [PLAYBOOK]: playbook });
   const result = await box.ace(["learn", ...args], run);
   expect(result.status, result.stderr).toBe(0);
   const bullets = await box.json(["list"]);
@@ -210,7 +211,8 @@ describe.concurrent("the Reflector", () => {
 });
 
 describe.concurrent("the Curator", () => {
-  const curated = (reply) => learn({ reflection: reflection([MIGRATE]), curation: reply });
+  const curated = (reply, options = { learned: true }) =>
+    learn({ reflection: reflection([MIGRATE]), curation: reply }, options);
   const OLD =
     "Deploy the service with `deploy --region eu`, after the smoke tests pass on staging.";
 
@@ -252,6 +254,47 @@ describe.concurrent("the Curator", () => {
     expect(added).toHaveLength(additions);
   });
 
+  const REWORD = { op: "update", id: "str-1", text: `${OLD} Run \`migrate\` first.` };
+  describe.each([
+    ["a person wrote", {}],
+    ["has proved itself", { learned: true, playbook: START.replace("helpful=0", "helpful=3") }],
+  ])("leaves to review a bullet that %s", (_, options) => {
+    test("and accepting rewords it", async () => {
+      const { box, bullets, added } = await curated(curation(REWORD), options);
+      expect(bullets[0].text).toBe(OLD);
+      expect(added[0].flags).toEqual(["held", "rewords=str-1"]);
+      await box.ok(["review", "--accept", added[0].id]);
+      expect((await box.texts())[0]).toBe(REWORD.text);
+      expect(await box.texts()).toHaveLength(3);
+      expect(await box.json(["list", "--rejected"])).toEqual([]);
+    });
+
+    test("and accepting retires it", async () => {
+      const { box, added } = await curated(curation({ op: "remove", id: "str-1" }), options);
+      expect(await box.ok(["render"])).toContain(OLD);
+      expect(await box.ok(["render"])).not.toContain(MIGRATE.text);
+      await box.ok(["review", "--accept", added[0].id]);
+      expect(await box.ok(["render"])).not.toContain(OLD);
+      expect(await box.ok(["render"])).toContain(MIGRATE.text);
+    });
+
+    test("and rejecting leaves it as it was", async () => {
+      const { box, added } = await curated(curation(REWORD), options);
+      await box.ok(["review", "--reject", added[0].id]);
+      expect(await box.ok(["render"])).toContain(`${OLD}\n`);
+      await box.ok(["check"]);
+    });
+  });
+
+  test("sees the counters, and which bullet was misapplied", async () => {
+    const { server, bullets } = await learn(
+      { reflection: reflection([MIGRATE], [{ id: "str-1", vote: "misapplied" }]) },
+      { playbook: START.replace("helpful=0", "helpful=7") },
+    );
+    expect(server.of("curation")[0].user).toContain("[str-1] helpful=7 harmful=0 (misapplied) ::");
+    expect(bullets[0].harmful).toBe(0);
+  });
+
   test("retires at most two bullets in a delta", async () => {
     const ids = ["str-1", "str-2", "str-3"];
     const playbook = playbookOf(...ids.map((id) => `[${id}] Deploy by way ${id}.`));
@@ -259,7 +302,7 @@ describe.concurrent("the Curator", () => {
       reflection: reflection([MIGRATE]),
       curation: curation(...ids.map((id) => ({ op: "remove", id }))),
     };
-    const { bullets } = await learn(script, { playbook });
+    const { bullets } = await learn(script, { playbook, learned: true });
     expect(bullets.slice(0, 3).map(({ flags }) => flags)).toEqual([
       ["deprecated"],
       ["deprecated"],
@@ -275,7 +318,7 @@ describe.concurrent("the Curator", () => {
       await new Promise((resolve) => setTimeout(resolve, 200 - 30 * words.indexOf(word)));
       return reflection([lesson(`Tally ${word} in pairs.`, `Count the ${word}`)]);
     };
-    const { server, box } = await learn({ reflection: reply }, { run });
+    const { server, box } = await learn({ reflection: reply }, { run, args: ["--trusted-user"] });
     expect(
       server
         .of("curation")

@@ -4,6 +4,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
+import { addOp } from "../../src/playbook/ops.js";
+import { parsePlaybook } from "../../src/playbook/parse.js";
+import { shortHash } from "../../src/text/hash.js";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const ACE = join(PROJECT, "bin", "ace.js");
@@ -70,6 +73,19 @@ export class Sandbox {
     for (const [path, content] of Object.entries(files)) this.write(path, content);
     this.git("add", "--", ...Object.keys(files));
     this.git("commit", "-q", "-m", message);
+  }
+
+  /** Commits a playbook with the trailer of a delta by the rules. By default it added every bullet. */
+  commitAsLearned(text, ops = parsePlaybook(text).bullets.map((bullet) => addOp(bullet))) {
+    const delta = {
+      v: 1,
+      id: shortHash(text),
+      playbook: "default",
+      kind: "learn",
+      reflector: "rules",
+      ops,
+    };
+    this.commit({ [PLAYBOOK]: text }, `Learn\n\nAce-Delta: ${JSON.stringify(delta)}`);
   }
 
   git(...args) {

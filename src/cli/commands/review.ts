@@ -8,7 +8,7 @@ const split = (given: string[] | undefined): string[] | undefined =>
 
 export const reviewCommand = command({
   usage: "review",
-  summary: "Accept, edit or reject what is pending or held",
+  summary: "Accept, edit or reject what is pending, held or voted down",
   examples: {
     "ace review": "Step through it; with no terminal, list it",
     "ace review --accept all --reject mis-48213907": "Decide without being asked",

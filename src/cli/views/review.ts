@@ -1,6 +1,6 @@
 import { describeVote } from "../../playbook/ops.js";
 import { counted, oneLine } from "../../text/plain.js";
-import type { ReviewItem } from "../../workflows/review/items.js";
+import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
 import type { ReviewReport } from "../../workflows/review/report.js";
 import { describePublished } from "./branches.js";
 import { describeOp } from "./ops.js";
@@ -15,7 +15,9 @@ function listed(ids: readonly string[]): string {
   return more > 0 ? `${shown} and ${more} more` : shown;
 }
 
-export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewItem): string[] {
+export function describeItem(item: ReviewItem): string[] {
+  const { id, branch, bullet, held, ops, deltas } = item;
+  const advice = adviceOn(item);
   const sources = [...new Set(deltas.flatMap(({ source, note }) => source?.name ?? note ?? []))];
   const from =
     sources.length > 0
@@ -29,7 +31,7 @@ export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewIt
   const others = ops.filter(({ op }) => op !== "vote");
   const showsText = others.some((op) => "text" in op && op.text === bullet?.text);
   return lines(
-    paint.dim(oneLine(`${branch ?? "held"}${from}`)),
+    paint.dim(oneLine(`${branch ?? (held ? "held" : "voted down")}${from}`)),
     ...(bullet && !showsText
       ? [`  ${paint.bold(`[${oneLine(id)}]`)}`, indented(bullet.text, 4)]
       : []),
@@ -37,10 +39,7 @@ export function describeItem({ id, branch, bullet, held, ops, deltas }: ReviewIt
     total !== "" && `  ${paint.cyan("votes")} ${total}`,
     deltas.some(({ unreviewed }) => unreviewed) &&
       paint.dim("  It is not pushed until you accept it."),
-    held &&
-      paint.yellow(
-        "  It is held: it may come from a stranger's text. Accepting puts it in the prompt.",
-      ),
+    advice && paint.yellow(`  ${oneLine(advice)}`),
   );
 }
 

@@ -3,7 +3,7 @@ import type { Op } from "../../playbook/delta.js";
 import { describeCounters, describeMarks, describeVote } from "../../playbook/ops.js";
 import { type Html, html, prose } from "../../report/html.js";
 import { counted } from "../../text/plain.js";
-import type { ReviewItem } from "../../workflows/review/items.js";
+import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
 import { originOf, type Story, WHY_HIDDEN } from "../../workflows/story.js";
 
 const MOST_LISTED = 100;
@@ -35,12 +35,14 @@ ${button("helpful", bullet.id, "Helpful")}${button("harmful", bullet.id, "Harmfu
 }
 
 export function pendingPanel(items: readonly ReviewItem[]): Html {
-  const write = ({ id, branch, bullet, held, ops, deltas }: ReviewItem): Html => {
+  const write = (item: ReviewItem): Html => {
+    const { id, branch, bullet, ops, deltas } = item;
+    const advice = adviceOn(item);
     const sources = [
       ...new Set(deltas.flatMap(({ source, note }) => source?.name ?? note ?? [])),
     ].slice(0, 3);
     const showsText = ops.some((op) => "text" in op && op.text === bullet?.text);
-    return html`${bullet && !showsText && html`<p>${prose(bullet.text)}</p>`}${ops.map(describeOp)}${held && html`<p class="flag">Held: it may come from a stranger's text.</p>`}<p class="row">
+    return html`${bullet && !showsText && html`<p>${prose(bullet.text)}</p>`}${ops.map(describeOp)}${advice && html`<p class="flag">${advice}</p>`}<p class="row">
 <span class="quiet"><code>${id}</code> ${[branch, ...sources].filter(Boolean).join(" · ")}</span>
 ${button("accept", id, "Accept")}${button("reject", id, "Reject")}</p>`;
   };

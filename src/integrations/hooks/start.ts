@@ -15,7 +15,9 @@ export async function waitingNotice(open: StoreOptions): Promise<string> {
   try {
     const { openReview } = await import("../../workflows/review/review.js");
     const { items } = await openReview(await openStore(open), {});
-    const { length } = items.filter(({ held, ops }) => held || ops.some(({ op }) => op !== "vote"));
+    const { length } = items.filter(
+      ({ branch, ops }) => branch === null || ops.some(({ op }) => op !== "vote"),
+    );
     const command = `ace review${open.playbook ? ` -p ${open.playbook}` : ""}`;
     return length > 0
       ? `ace: ${counted(length, "lesson waits", "lessons wait")} for review. Run \`${command}\`.`

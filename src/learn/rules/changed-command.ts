@@ -17,6 +17,7 @@ import {
   generalError,
   hiddenValues,
   LONGEST_LESSON,
+  subcommandsOf,
   withoutValuesOf,
 } from "./wording.js";
 import { names, type WrongForm, wrongFormIn } from "./wrong-form.js";
@@ -107,10 +108,11 @@ function lessonFrom(
     before.words[0] !== after.words[0] ||
     added.includes("run") ||
     removed.some((word) => names(line, word) || !isFlag(word));
+  const shared = subcommandsOf(before, after);
   const worded = (briefly: boolean): Lesson | undefined => {
     const [bad, good] = [
-      generalCommand(before, removed, briefly),
-      generalCommand(after, added, briefly),
+      generalCommand(before, removed, briefly, shared),
+      generalCommand(after, added, briefly, shared),
     ];
     const values = hiddenValues([before, after], `${bad} ${good}`);
     const said = `"${generalError(line, values, briefly ? 80 : undefined)}"`;

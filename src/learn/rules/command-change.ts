@@ -98,6 +98,8 @@ export function isExplained(change: CommandChange, complaint: Complaint): boolea
     const name = isNamed ? (word.split("=", 1)[0] ?? "") : flagBefore(before, word);
     // With another operand it is another job, unless that very word was what the program refused.
     if (!name) return isRefused(word) && added.some((other) => isOtherName(word, other));
+    // Without the flag that said where, it is the same job in another place.
+    if (/[/~]/.test(word) && !added.includes(word) && !added.some(isFlag)) return false;
     if (
       isPowerful(name) ||
       /^(?:-[ni]|--(?:interactive|limit|where|only|read-?only|preview|plan|noop))$/.test(name)

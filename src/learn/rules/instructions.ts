@@ -21,7 +21,7 @@ const STANDING = new RegExp(
   "i",
 );
 const CORRECTION = anyOf(
-  /^(?:we )?(?:use|run|prefer|call|write) .{1,80}(?:\binstead of|, not| not|, never|\brather than) \S|^prefer .{1,80} over \S/,
+  /^(?:we )?(?:use|run|prefer|call|write) .{1,80}(?:\binstead of|, not| not(?! (?:found|work|exist|install|defined|support))|, never|\brather than) \S|^prefer .{1,80} over \S/,
   /^(?:don'?t|do not|stop) (?:use|using|run|running|call|calling) .{1,80}[,;.:—] ?(?:use|run|call) \S/,
 );
 const COMMON_TOOL =

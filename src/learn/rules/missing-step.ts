@@ -110,5 +110,5 @@ function lessonFrom(
     };
   };
   if (authorityIn(generalCommand(failed))) return undefined;
-  return [worded(false), worded(true)].find(({ text }) => text.length <= LONGEST_LESSON + 20);
+  return [worded(false), worded(true)].find(({ text }) => text.length <= LONGEST_LESSON);
 }

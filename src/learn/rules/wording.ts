@@ -2,10 +2,12 @@ import { clip, escapeRegExp } from "../../text/plain.js";
 import { isPlainSetting, mayShow } from "./safe-words.js";
 import { isFlag, type ShellCommand } from "./shell.js";
 
-export const LONGEST_LESSON = 200;
+export const LONGEST_LESSON = 220;
 
 const PATH = /^["']?(?:~|\.{0,2}\/|\$\(|[A-Z]:\\)|\/.*[./]|^[\w.-]+\.[a-z]{1,5}$|^\w+\/[\w-]*$/i;
 const KEYWORD = /^[a-z][a-z:-]*$/;
+const TAKES_A_PRIVATE_WORD =
+  /^(?:auth|log-?in|sign-?in|unlock|unseal|passwd|password|token|su|useradd|adduser)$/;
 
 /** Something that names a thing of this run: a number, an id, a path or a redacted detail. */
 export const RUN_SPECIFIC =
@@ -13,7 +15,19 @@ export const RUN_SPECIFIC =
 
 function placeholderFor(word: string): string {
   if (/^["']?https?:/.test(word)) return "<url>";
-  return PATH.test(word) ? "<path>" : "<value>";
+  return PATH.test(word) && !/^["'].*\s/s.test(word) ? "<path>" : "<value>";
+}
+
+function isSubcommand(words: readonly string[], at: number): boolean {
+  const [previous = "", word = ""] = [words[at - 1], words[at]];
+  if (!KEYWORD.test(word)) return false;
+  if (word === "run" || /^(?:-m|run|exec|npx)$/.test(previous)) return true;
+  return at <= 2 && !isFlag(previous) && !TAKES_A_PRIVATE_WORD.test(previous);
+}
+
+/** The words that say which job these commands do, as against what they do it to. */
+export function subcommandsOf(...commands: ShellCommand[]): string[] {
+  return commands.flatMap(({ words }) => words.filter((_, at) => isSubcommand(words, at)));
 }
 
 /**
@@ -24,6 +38,7 @@ export function generalCommand(
   { env, words }: ShellCommand,
   kept: readonly string[] = [],
   briefly = false,
+  subcommands: readonly string[] = [],
 ): string {
   const assigned = (word: string): string => {
     const [name = "", value = ""] = word.split(/=(.*)/s);
@@ -32,10 +47,7 @@ export function generalCommand(
   };
   const shown = words.flatMap((word, at) => {
     const previous = words[at - 1] ?? "";
-    const isSubcommand =
-      KEYWORD.test(word) &&
-      (previous === "-m" || /^(?:run|exec|npx)$/.test(previous) || (at <= 2 && !isFlag(previous)));
-    if (at === 0 || isSubcommand) return word;
+    if (at === 0 || isSubcommand(words, at) || subcommands.includes(word)) return word;
     const isKept = kept.includes(word);
     if (briefly && !isKept && !kept.includes(words[at + 1] ?? "")) return [];
     if (/^(?:--|\.|\.\/\.\.\.)$/.test(word)) return word;
@@ -48,7 +60,9 @@ export function generalCommand(
     return isSetting ? word : placeholderFor(word);
   });
   // A setting that points at a path is about this machine.
-  const settings = env.filter((each) => kept.includes(each) || !(briefly || /[/$]/.test(each)));
+  const settings = env.filter(
+    (each) => kept.includes(each) || isPlainSetting(each) || !(briefly || /[/$]/.test(each)),
+  );
   return [
     ...settings.map(assigned),
     ...shown.filter((word, at) => !word.startsWith("<") || word !== shown[at - 1]),

@@ -1,3 +1,4 @@
+import { CHANGE_FLAG, carryWords, changeAskedBy, uncontested } from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import { invertOps, rejectOp } from "../../playbook/invert.js";
@@ -28,20 +29,48 @@ export async function commitDecision(
   return applied;
 }
 
-function approval(transaction: Transaction, { id }: ReviewItem, text: string | undefined): Delta {
-  const bullet = transaction.draft.get(id);
-  const approved = bullet && {
+function approval(
+  transaction: Transaction,
+  { id, votedDown }: ReviewItem,
+  text: string | undefined,
+): Delta {
+  const { draft } = transaction;
+  const bullet = draft.get(id);
+  if (!bullet) return transaction.newDelta("review", []);
+  const approved = {
     ...bullet,
     text: storableText(text ?? bullet.text),
-    flags: bullet.flags.filter((flag) => flag !== "held"),
+    flags: uncontested(bullet).filter((flag) => flag !== "held" && !CHANGE_FLAG.test(flag)),
   };
-  const op = bullet && approved && updateOp(bullet, approved);
-  return transaction.newDelta("review", op ? [op] : []);
+  const ops: (Op | null)[] = [updateOp(bullet, approved)];
+  if (votedDown) {
+    ops.push({ op: "vote", id, helpful: 0, harmful: -votedDown.votes, basis: "person" });
+    return transaction.newDelta(
+      "review",
+      ops.filter((op) => op !== null),
+      { keeps: [id] },
+    );
+  }
+  const change = changeAskedBy(bullet);
+  const other = change && draft.get(change.id);
+  if (other && change.kind === "rewords")
+    ops.splice(0, 1, updateOp(other, { ...other, text: approved.text }), {
+      op: "remove",
+      id,
+      reason: "prune",
+      bullet: structuredClone(bullet),
+    });
+  else if (other)
+    ops.push(updateOp(other, { ...other, flags: carryWords(other.flags, [], ["deprecated"]) }));
+  return transaction.newDelta(
+    "review",
+    ops.filter((op) => op !== null),
+  );
 }
 
 function rejection(
   transaction: Transaction,
-  { id, branch, bullet, ops, deltas }: ReviewItem,
+  { id, branch, bullet, ops, deltas, votedDown }: ReviewItem,
   note: string | undefined,
   toUndo: readonly Op[],
 ): Delta {
@@ -49,7 +78,7 @@ function rejection(
   const added = first?.op === "add" ? addedBullet(first) : null;
   const lesson = branch === null || added ? (transaction.draft.get(id) ?? bullet ?? added) : null;
   // The source goes with it, so that the log is known to have been read.
-  const { source, reflector, feedback } = deltas[0] ?? {};
+  const { source, reflector, feedback } = (votedDown ? undefined : deltas[0]) ?? {};
   if (lesson)
     return transaction.newDelta("review", [rejectOp(lesson)], {
       source,

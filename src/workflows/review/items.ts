@@ -1,6 +1,6 @@
 import type { Pending } from "../../branches/pending.js";
 import { applyOps } from "../../playbook/apply.js";
-import { type Bullet, hasFlag } from "../../playbook/bullet.js";
+import { type Bullet, changeAskedBy, hasFlag } from "../../playbook/bullet.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
 import { isRejection } from "../../playbook/invert.js";
@@ -9,14 +9,16 @@ import { idsOf } from "../../playbook/ops.js";
 import { stillFits } from "../../refine/plan.js";
 import type { Snapshot } from "../../store/snapshot.js";
 
-/** One thing to decide: all that is pending for a bullet, or a bullet that is held. */
+/** One thing to decide: all that is pending for a bullet, or a bullet that is held or voted down. */
 export interface ReviewItem {
   id: string;
-  /** The review branch, or null for a held bullet that has landed. */
+  /** The review branch, or null for a bullet that has landed. */
   branch: string | null;
   /** As it would be once accepted. Null if it would be gone. */
   bullet: Bullet | null;
   held: boolean;
+  /** Accepting takes back this many harmful votes, which keeps or restores the bullet. */
+  votedDown?: { hidden: boolean; votes: number };
   ops: Op[];
   /** The deltas that the ops come from. */
   deltas: Omit<Delta, "ops">[];
@@ -80,6 +82,19 @@ export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
         deltas: origin?.delta ? [origin.delta] : [],
       };
     });
+}
+
+/** Why a held or voted-down bullet waits, and what each verdict does. */
+export function adviceOn({ bullet, held, votedDown }: ReviewItem): string | undefined {
+  if (votedDown?.hidden)
+    return "Votes that may be mistaken took it out of the prompt. Accepting restores it, and rejecting removes it.";
+  if (votedDown)
+    return "It is voted down, and still in the prompt. Accepting keeps it, and rejecting removes it.";
+  if (!held || !bullet) return undefined;
+  const change = changeAskedBy(bullet);
+  if (change?.kind === "rewords") return `It is held. Accepting makes it the text of ${change.id}.`;
+  if (change) return `It is held. Accepting puts it in the prompt, and retires ${change.id}.`;
+  return "It is held: it may come from a stranger's text, add authority or have been retired. Accepting puts it in the prompt.";
 }
 
 export function idsIn({ id, ops }: ReviewItem): string[] {

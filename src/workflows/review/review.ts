@@ -6,12 +6,14 @@ import { append, indexBy } from "../../lists.js";
 import { takenIds } from "../../playbook/ops.js";
 import { readSnapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
+import { resolveSettings } from "../settings.js";
 import { existingBranches, type SyncOptions } from "../sync.js";
 import type { Decision } from "./decisions.js";
 import { decideHere } from "./here.js";
 import { heldItems, idsIn, pendingItems, type ReviewItem } from "./items.js";
 import { decideOnRequest } from "./on-request.js";
 import type { Review, ReviewReport } from "./report.js";
+import { votedDownItems } from "./voted-down.js";
 
 /** All that waits for a person. It writes no branch. */
 export async function openReview(store: Store, options: SyncOptions): Promise<Review> {
@@ -36,9 +38,12 @@ export async function openReview(store: Store, options: SyncOptions): Promise<Re
     ),
   );
   const snapshot = await readSnapshot(store, home);
+  const { margin } = resolveSettings(store.config);
   append(
     review.items,
-    heldItems(snapshot).filter(({ id }) => !decided.has(id)),
+    [...heldItems(snapshot), ...votedDownItems(snapshot, margin)].filter(
+      ({ id }) => !decided.has(id),
+    ),
   );
   const refinedAway = snapshot.history.changes.flatMap(({ ops }) => ops.flatMap(takenIds));
   const settled = {
@@ -79,7 +84,9 @@ export function decisionsFrom(
     (acceptsAll && rejectsAll ? "all" : null);
   if (both) throw new AceError("usage", `${both} cannot be both accepted and rejected.`);
   return items.flatMap((item): Decision[] => {
-    if (rejected.has(item) || (rejectsAll && !accepted.has(item)))
+    // To reject all that is proposed must not remove a bullet that a person chose and is in use.
+    const isInUse = item.votedDown?.hidden === false;
+    if (rejected.has(item) || (rejectsAll && !accepted.has(item) && !isInUse))
       return [{ item, verdict: "reject", why }];
     return accepted.has(item) || acceptsAll ? [{ item, verdict: "accept" }] : [];
   });
