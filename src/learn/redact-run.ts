@@ -1,11 +1,12 @@
 import { AceError } from "../errors.js";
+import { isId } from "../playbook/bullet.js";
 import { runUserCommand } from "../system/run-program.js";
 import { isObject, parseIfJson } from "../text/json.js";
-import { redact } from "../text/redact.js";
+import { findSensitive, redactTogether } from "../text/redact.js";
 import { ace } from "../trajectory/readers/ace.js";
 import { mapText, type Run, type Trajectory } from "../trajectory/trajectory.js";
 
-interface Redaction {
+export interface Redaction {
   patterns: readonly string[];
   /** A filter for what patterns cannot find, such as names. */
   command?: string;
@@ -22,8 +23,32 @@ export async function redactTrajectory(
   raw: Trajectory,
   { patterns, command, cwd }: Redaction,
 ): Promise<Trajectory> {
-  const trajectory = mapText(raw, (text) => redact(text, patterns));
+  const texts: string[] = [];
+  mapText(raw, (text) => {
+    texts.push(text);
+    return text;
+  });
+  const { used } = raw;
+  const clean = redactTogether([...texts, ...(used ?? [])], patterns);
+  let next = 0;
+  const trajectory = mapText(raw, () => clean[next++] ?? "");
+  if (used)
+    trajectory.used = used.map((id, at) =>
+      isBulletId(id) ? id : (clean[texts.length + at] ?? ""),
+    );
   return command ? filtered(trajectory, command, cwd) : trajectory;
+}
+
+/** For a lesson in an agent's own words, which the command gets as a trajectory of one message. */
+export async function redactMessage(text: string, redaction: Redaction): Promise<string> {
+  const steps = [{ type: "message", role: "assistant", text } as const];
+  const [step] = (await redactTrajectory({ format: "ace", steps }, redaction)).steps;
+  return step?.type === "message" ? step.text : "";
+}
+
+/** A pattern in the config may match the digits of an id. A token can have an id's shape too. */
+function isBulletId(text: string): boolean {
+  return isId(text) && findSensitive(text).length === 0;
 }
 
 async function filtered(trajectory: Trajectory, command: string, cwd: string): Promise<Trajectory> {

@@ -1,24 +1,11 @@
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
-import { SECRET_PATTERNS, type SecretPattern } from "./secret-patterns.js";
-
-export interface SecretMatch {
-  start: number;
-  end: number;
-  label: SecretPattern["label"];
-}
-
-const HOME_DIRECTORY = new RegExp(
-  [
-    /\b[A-Za-z]:(?:\\{1,4}|\/)Users(?:\\{1,4}|\/)(?:[^\s\\/"']{1,40} [^\s\\/"']{1,40}(?=\\)|[\p{L}\p{N}_.-]{1,255})/u,
-    /(?:(?<![\w.~-]|\b(?:GET|POST|PUT|PATCH|DELETE) )|(?<=\\[nrt]|(?<!\S)-[A-Za-z]))(?:\/(?:mnt\/[a-z]|[a-z]|var|usr|export))?\/(?:Users|home)\/[\p{L}_][\p{L}\p{N}_.-]{0,255}(?<!\.)/u,
-    // Some agents name a folder after the project's path, with hyphens for slashes.
-    /(?<=[\\/])-(?:Users|home)-[\p{L}\p{N}_]{1,255}/u,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-  "gu",
-);
+import { withoutHomes } from "./home-directories.js";
+import { KnownValues } from "./known-values.js";
+import { ownMatches } from "./own-patterns.js";
+import { findPersonal } from "./personal-patterns.js";
+import { matchesOfAll, type SecretMatch } from "./secret-match.js";
+import { SECRET_PATTERNS } from "./secret-patterns.js";
 
 // Left out: the rule that lets a comment in the text switch the others off, one that reads files,
 // three that take more than the secret, and Slack's, which overflows the stack on a long token.
@@ -46,34 +33,22 @@ function secretlintScanner(): (content: string) => SecretMatch[] {
 
 const scanWithSecretlint = secretlintScanner();
 
-function matches(text: string, { label, pattern, needs, confirm }: SecretPattern): SecretMatch[] {
-  if (needs?.test(text) === false) return [];
-  const found: SecretMatch[] = [];
-  // `matchAll` would copy the pattern for each text, which costs more than the search.
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    if (match[0] === "") pattern.lastIndex++;
-    const [start, end] = match.indices?.groups?.value ?? [
-      match.index,
-      match.index + match[0].length,
-    ];
-    if (end > start && (confirm?.(text.slice(start, end), match) ?? true))
-      found.push({ start, end, label });
-  }
-  return found;
+function builtInMatches(text: string): SecretMatch[] {
+  // Inside JSON text an escape such as \n ends a word. Every position stays as it was.
+  const unescaped = text.replace(/\\[nrt]/g, "\n\n");
+  return [
+    ...scanWithSecretlint(unescaped),
+    ...matchesOfAll(unescaped, SECRET_PATTERNS),
+    ...findPersonal(unescaped),
+  ];
 }
 
 /** Secrets and personal details, in order, with overlapping ones joined. */
 export function findSensitive(text: string, ownPatterns: readonly string[] = []): SecretMatch[] {
-  // Inside JSON text an escape such as \n ends a word. Every position stays as it was.
-  const unescaped = text.replace(/\\[nrt]/g, "\n\n");
-  const found = [
-    ...scanWithSecretlint(unescaped),
-    ...SECRET_PATTERNS.flatMap((pattern) => matches(unescaped, pattern)),
-    ...ownPatterns.flatMap((source) =>
-      matches(text, { label: "redacted", pattern: new RegExp(source, "dgm") }),
-    ),
-  ];
+  return joinedUp(text, [...builtInMatches(text), ...ownMatches([text], ownPatterns).flat()]);
+}
+
+function joinedUp(text: string, found: SecretMatch[]): SecretMatch[] {
   const joined: SecretMatch[] = [];
   for (const finding of found.sort((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
@@ -97,8 +72,22 @@ function replaced(text: string, findings: readonly SecretMatch[]): string {
 
 /** Puts a label such as `[secret]` in place of each finding, and `~` for each home directory. */
 export function redact(text: string, ownPatterns: readonly string[] = []): string {
-  const clean = replaced(text, findSensitive(text, ownPatterns));
-  return /Users|home/.test(clean) ? clean.replace(HOME_DIRECTORY, "~") : clean;
+  return redactTogether([text], ownPatterns)[0] ?? "";
+}
+
+/** As `redact`, and a value that is found in one of the texts is taken out of them all. */
+export function redactTogether(texts: readonly string[], ownPatterns: readonly string[]): string[] {
+  const own = ownMatches(texts, ownPatterns);
+  const known = new KnownValues();
+  const found = texts.map((text) => {
+    const each = builtInMatches(text);
+    for (const { start, end, label } of each) known.add(text.slice(start, end), label);
+    return each;
+  });
+  return texts.map((text, at) => {
+    const all = [...(found[at] ?? []), ...(own[at] ?? []), ...known.findIn(text)];
+    return withoutHomes(replaced(text, joinedUp(text, all)));
+  });
 }
 
 /** For text that a person wrote to be shared, in which an address or a path may be meant. */

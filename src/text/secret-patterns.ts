@@ -1,13 +1,8 @@
-import { isLiteral, isSecretSetting, looksRandom, SETTING } from "./secret-settings.js";
-
-export interface SecretPattern {
-  label: "secret" | "email" | "phone" | "card" | "redacted";
-  /** If it has a group named `value`, only that is the secret. */
-  pattern: RegExp;
-  /** A quick test that any text with a match passes, for a pattern that is slow to rule one out. */
-  needs?: RegExp;
-  confirm?: (value: string, match: RegExpExecArray) => boolean;
-}
+import { SECRET_ARGUMENTS } from "./secret-arguments.js";
+import { SECRET_HEADERS } from "./secret-headers.js";
+import { commandBefore, type SecretPattern, textAfter, textBefore } from "./secret-match.js";
+import { SECRET_PROSE } from "./secret-prose.js";
+import { isLiteral, isSecretSetting, looksLikeKey, SETTING } from "./secret-settings.js";
 
 // `x{20}x*` stands for `x{20,}`, for which V8 keeps a stack that a very long word overflows.
 const TOKENS = [
@@ -18,6 +13,7 @@ const TOKENS = [
   /(?:xai|pplx|nvapi|glpat|tvly|pypi)-(?=[\w-]{0,99}[\dA-Z])[\w-]{20}[\w-]*/,
   /(?:xox[a-z]|xapp)-[\w-]{10}[\w-]*/,
   /https:\/\/hooks\.slack\.com\/services\/T\w{1,40}\/B\w{1,40}\/\w{1,40}/,
+  /(?:hv[sbr]\.|dp\.(?:st|pt|ct|sa)\.|glrt-|tskey-|pul-|dckr_pat_|sbp_|sq[uap]_|sntry[su]_|ntn_|sq0(?:atp|csp)-|ATATT|AGE-SECRET-KEY-)(?=[\w.-]{0,40}\d)[\w.=-]{20}[\w=-]*/,
   /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
   /AIza[\w-]{30}[\w-]*/,
   /(?:ya29\.|GOCSPX-)[\w-]{20}[\w-]*/,
@@ -41,10 +37,47 @@ function passesLuhn(value: string): boolean {
   return digits.reduce((sum, digit, at) => sum + weigh(digit, at), 0) % 10 === 0;
 }
 
+const SSH_COMMAND =
+  /\b(?:ssh|sftp|mosh|autossh|ssh-copy-id|plink)(?: +-[\w-]{1,20}(?:[ =](?:"[^"]*"|'[^']*'|[^\s-]\S*))?){0,12}(?: -J| (?:in)?to| (?:in )?as)? +["'`]?$/i;
+
+const MACHINE_ACCOUNT =
+  /^(?:git|root|deploy(?:er)?|ubuntu|debian|centos|ec2-user|azureuser|vagrant|ansible|www-data)@/;
+
+/** In a URL, or as the target of ssh, scp, rsync or git, `user@host` is an account on a machine. */
+function isLogin(match: RegExpExecArray): boolean {
+  const [before, after] = [textBefore(match, 200), textAfter(match, 200)];
+  // Here the address is the user's name, and a password and the host follow it.
+  if (/^(?::[^\s/@]*)?@/.test(after)) return false;
+  if (/:\/\/[^\s/"',]*$/.test(before) || SSH_COMMAND.test(before)) return true;
+  if (
+    MACHINE_ACCOUNT.test(match[0]) ||
+    /^`? (?:over|via|by|with|using) (?:ssh|scp|sftp|rsync)\b/i.test(after)
+  )
+    return true;
+  if (/^:(?:[~/]|[\w.-]+(?:\/|\.git\b))/.test(after)) return true;
+  return after.startsWith(":") && /\b(?:scp|rsync|sshfs) /.test(commandBefore(match));
+}
+
+const HAS_AT = /@/;
+const HAS_URL = /:\/\//;
+
 // Each pattern starts at a word's edge or a fixed text, and bounds what it tries from there,
 // so that time grows with the input and no faster.
 export const SECRET_PATTERNS: readonly SecretPattern[] = [
   { label: "secret", pattern: token(TOKENS.map(({ source }) => source).join("|")) },
+  // Whoever has the address of a webhook or a bot can post with it.
+  {
+    label: "secret",
+    needs: HAS_URL,
+    pattern: /\/(?:webhooks?\/(?:\d{1,30}\/)?|bot(?=\d{6,12}:)|hooks\/)(?<value>[\w:-]{20,200})/dg,
+    confirm: looksLikeKey,
+  },
+  {
+    label: "secret",
+    needs: HAS_URL,
+    pattern: /[?&](?:key|code|auth|jwt|session|ticket)=(?<value>[\w.~%+=-]{16,2000})/dg,
+    confirm: looksLikeKey,
+  },
   // A tool may show only one end of a key, with a number before each line.
   {
     label: "secret",
@@ -60,31 +93,34 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
       "dg",
     ),
   },
+  ...SECRET_HEADERS,
+  ...SECRET_ARGUMENTS,
+  ...SECRET_PROSE,
   {
     label: "secret",
-    pattern:
-      /authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) (?<value>[\w.~+/=-]{6}[\w.~+/=-]*)/dgi,
-  },
-  {
-    label: "secret",
-    pattern: /\bbearer (?<value>[\w.~+/=-]{16}[\w.~+/=-]*)/dgi,
-    confirm: looksRandom,
-  },
-  {
-    label: "secret",
-    pattern: /:\/\/[^\s:/@]{0,99}:(?!\d{1,5}[/?#])(?<value>[^\s/"']{1,200}|[^\s@"']{1,200})@/dg,
+    needs: HAS_AT,
+    pattern: /:\/\/[^\s:/]{0,99}:(?!\d{1,5}[/?#])(?<value>[^\s/"']{1,200}|[^\s@"']{1,200})@/dg,
     confirm: isLiteral,
   },
+  // Go's MySQL driver takes an address with no scheme.
   {
     label: "secret",
-    pattern: /\bcurl\b[^\n]{0,300}? (?:-u|--user) ["']?[^\s:]{1,99}:(?<value>[^\s"']+)/dg,
+    needs: HAS_AT,
+    pattern: /@(?:tcp|unix)\((?<=\w:(?<value>[^\s:"']{1,200})@\w{3,4}\()/dg,
     confirm: isLiteral,
+  },
+  // A token may stand where a URL has its user's name.
+  {
+    label: "secret",
+    needs: HAS_AT,
+    pattern: /:\/\/(?<value>[\w.~%+=-]{16,500})(?::[\w-]{0,20})?@/dg,
+    confirm: looksLikeKey,
   },
   { label: "secret", pattern: SETTING, confirm: isSecretSetting },
   {
     label: "secret",
     pattern: new RegExp(
-      String.raw`(?:--[a-z-]{0,20}${SECRET_NAME}=|[?&;][a-z_]{0,20}(?:${SECRET_NAME}|sig)=)(?<value>[^\s"'\\&;]+)`,
+      String.raw`(?:--[a-z-]{0,20}${SECRET_NAME}=|[?&;][a-z_]{0,20}(?:${SECRET_NAME}|sig|signature)=)(?<value>[^\s"'\\&;]+)`,
       "dgi",
     ),
     confirm: isLiteral,
@@ -92,21 +128,7 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
   {
     label: "secret",
     pattern: new RegExp(
-      String.raw`(?:--[a-z-]{0,20}${SECRET_NAME}|password(?: is)?) ["']?(?<value>[^\s"'\\,;&)\x60]{6,500})`,
-      "dgi",
-    ),
-    confirm: looksRandom,
-  },
-  {
-    label: "secret",
-    pattern:
-      /\b(?:mysql\w{0,8}\b.{0,200}? -p|(?:docker|podman) login\b.{0,200}? -p )["']?(?<value>[^\s"']{1,200})/dg,
-    confirm: isLiteral,
-  },
-  {
-    label: "secret",
-    pattern: new RegExp(
-      String.raw`(?:<${SECRET_NAME}>|${SECRET_NAME}["']?\s{1,40}value: ["']?)(?<value>[^\s<"']{1,500})`,
+      String.raw`(?:<${SECRET_NAME}>(?=[^<]{1,500}</)|${SECRET_NAME}["']?\s{1,40}value: ["']?)(?<value>[^\s<"']{1,500})`,
       "dgi",
     ),
     confirm: isLiteral,
@@ -118,15 +140,16 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
   },
   {
     label: "email",
-    needs: /@/,
+    needs: /@(?<=[^\s"'`(]@)[^\s.@/]{1,63}\./,
     pattern:
       /(?<![\p{L}\p{N}_.%+-])[\p{L}\p{N}_.%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}(?![\p{L}\p{N}])/dgu,
-    confirm: (value) =>
-      !/^git@|^\w@\w\.|@\d+x\.\w+$|@v?\d+\.\d|\.(?:service|socket|timer)$/.test(value),
+    confirm: (value, match) =>
+      !isLogin(match) &&
+      !/^\w@\w\.|@\d+x\.\w+$|@v?\d+\.\d|\.(?:service|socket|timer|ya?ml|json|tgz)$/.test(value),
   },
   {
     label: "card",
-    needs: /\d{4}/,
+    needs: /\d{4}[ -]?\d{4}/,
     pattern: token(
       String.raw`(?<!\.)(?:[2-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)`,
     ),
@@ -134,7 +157,7 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
   },
   {
     label: "phone",
-    needs: /\+\d|\d{3}[ .)-]/,
+    needs: /\+\d|\d{3}[ .-]\d{3}/,
     pattern: token(
       String.raw`(?<![+.])(?:\+[1-9]\d{0,2}(?:[ .-]?\(?\d{1,4}\)?){2,5}|(?:1[ -])?(?:\(\d{3}\) ?\d{3}[ .-]|\d{3}([.-])\d{3}\1)\d{4}|0[1-37]\d{1,3} \d{3,4} ?\d{3,4})(?![\w-]|\.\d)`,
     ),

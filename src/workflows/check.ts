@@ -48,6 +48,7 @@ const SENSITIVE = {
   card: "a card number",
   email: "an e-mail address",
   phone: "a phone number",
+  personal: "personal data",
   redacted: "text that `redact` in the config names",
 };
 

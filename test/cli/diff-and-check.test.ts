@@ -43,6 +43,15 @@ describe.concurrent("ace check", () => {
     expect(stdout).not.toContain(key);
   });
 
+  test.each([
+    ["Connect with `mongosh -u app -p Tr0ub4dor`.", "a secret"],
+    ["Test with the SSN 219-09-9999.", "personal data"],
+  ])("finds the value in: %s", async (text, kind) => {
+    const { status, stdout } = await check(`[a-1] ${text}\n`);
+    expect(status).toBe(1);
+    expect(stdout).toContain(`this looks like ${kind}`);
+  });
+
   test("size is a warning, unless a budget was set", async () => {
     const big = playbookOf(
       ...Array.from({ length: 1500 }, (_, at) => `[a-${at}] Some advice about one thing.`),
