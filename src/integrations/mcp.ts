@@ -18,6 +18,7 @@ import { show } from "../workflows/story.js";
 
 interface McpOptions extends StoreOptions, Invocation {
   version: string;
+  redactCommand?: string;
 }
 
 const INSTRUCTIONS =
@@ -136,8 +137,11 @@ export function mcpServer(options: McpOptions): McpServer {
         if (!lesson === !trajectory)
           throw new AceError("usage", "Give either `lesson` or `trajectory`.");
         const store = await openStore(options);
+        const filter = { command: options.redactCommand, cwd: options.cwd };
         if (lesson)
-          return describeProposed(await proposeLesson(store, by, { text: lesson, section }));
+          return describeProposed(
+            await proposeLesson(store, by, { text: lesson, section }, filter),
+          );
         const request = {
           ...options,
           feedback,

@@ -3,7 +3,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { expect, onTestFinished, test } from "vitest";
 import { ACE, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
-async function connected() {
+async function connected(options = []) {
   const box = await Sandbox.withPlaybook(
     "[a-1] Refund to the card that paid.\n\n[a-2] Keep amounts in cents.\n\n[a-3] held :: Refund in gift cards.\n\n[a-4] Skip the flaky checkout tests.\n",
   );
@@ -11,7 +11,7 @@ async function connected() {
   await client.connect(
     new StdioClientTransport({
       command: process.execPath,
-      args: [ACE, "mcp"],
+      args: [ACE, "mcp", ...options],
       cwd: box.dir,
       env: box.env,
       stderr: "ignore",
@@ -97,4 +97,13 @@ test("text cannot pass for another bullet or drive a terminal, and no tool takes
   expect(replies[2]).toContain("review on ace/learn/default");
   expect(replies.join("\n")).not.toMatch(/^(\[a-9|## Orders|Nothing)|\u202e|\[2J/m);
   expect(box.has("../out.md")).toBe(false);
+});
+
+test("--redact-command filters an agent's own lesson, and its logs", async () => {
+  const { call } = await connected(["--redact-command", "sed s/Initech/CLIENT/g"]);
+  const lesson = "Send Initech its invoices as PDF files.";
+  expect(await call("learn", { lesson })).toContain("Send CLIENT its invoices");
+  const output = "limit must be at most 100 for Initech";
+  const steps = [{ type: "tool", name: "search", input: '{"limit":500}', output, failed: true }];
+  expect(await call("learn", { trajectory: { task: "Find orders", steps } })).toContain("CLIENT");
 });

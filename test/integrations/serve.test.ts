@@ -3,7 +3,7 @@ import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { needs } from "../support/programs.js";
 import { served } from "../support/project.js";
-import { Sandbox } from "../support/sandbox.js";
+import { ACE, Sandbox } from "../support/sandbox.js";
 
 const HOSTILE = '<img src=x onerror="document.title=1">';
 const TEXT = `## Money\n\n[a-1] helpful=3 harmful=0 tags=db :: Keep amounts in \`cents\`.\n\n[a-2] helpful=0 harmful=1 :: Refund by ${HOSTILE}.\n`;
@@ -193,4 +193,28 @@ test("the dashboard works by keyboard, follows new deltas, and keeps text as tex
   await linked.goto(`${url}/#token=${token}`);
   await linked.locator("#bullets li").first().waitFor();
   expect(linked.url()).toBe(`${url}/`);
+});
+
+test("--redact-command filters a posted lesson, and a posted log", async () => {
+  const box = await Sandbox.withPlaybook(TEXT);
+  const args = [
+    ACE,
+    "serve",
+    "--port",
+    "0",
+    "--json",
+    "--redact-command",
+    "sed s/Initech/CLIENT/g",
+  ];
+  const { child, done } = box.start(process.execPath, args);
+  onTestFinished(() => child.kill() && done);
+  const { url, token } = JSON.parse(await new Promise((got) => child.stdout.once("data", got)));
+  const post = async (path, body) => {
+    const headers = { authorization: `Bearer ${token}` };
+    const options = { method: "POST", headers, body: JSON.stringify(body) };
+    return (await fetch(`${url}/api/context/${path}`, options)).text();
+  };
+  expect(await post("playbook/insights", { text: "Bill Initech last." })).toContain("CLIENT");
+  expect(await post("learn", runOf("limit must be at most 100 for Initech"))).toContain("CLIENT");
+  expect(box.git("log", "-p")).not.toContain("Initech");
 });

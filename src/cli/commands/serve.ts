@@ -1,5 +1,5 @@
 import { command, invocationOf, numberFrom, READS } from "../command.js";
-import { MODEL } from "../options.js";
+import { MODEL, SAFETY } from "../options.js";
 import { print, printJson } from "../output.js";
 
 export const serveCommand = command({
@@ -16,10 +16,11 @@ export const serveCommand = command({
       most: 65_535,
       whole: true,
     }),
+    "redact-command": SAFETY["redact-command"],
     ...MODEL,
   },
   async run(args) {
-    const options = invocationOf(args);
+    const options = { ...invocationOf(args), redactCommand: args.redactCommand };
     await (await import("../roles.js")).noteRoles(options);
     const { serve } = await import("../../integrations/http/server.js");
     const { url, madeToken: token } = await serve({ ...options, port: args.port });

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { AceError } from "../../errors.js";
 import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
 import { git } from "../../git/repository.js";
+import { redactMessage } from "../../learn/redact-run.js";
 import type { Op } from "../../playbook/delta.js";
 import { opsIn } from "../../playbook/ops.js";
 import { writePlaybook } from "../../playbook/parse.js";
@@ -24,7 +25,7 @@ import { applyDecisions, decisionsFrom, openReview } from "../../workflows/revie
 import { show } from "../../workflows/story.js";
 import { bodyAs, bytesOf, queryAs } from "./exchange.js";
 
-export type ApiOptions = StoreOptions & Invocation;
+export type ApiOptions = StoreOptions & Invocation & { redactCommand?: string };
 
 const text = z.string().optional();
 const names = z.union([z.string(), z.array(z.string())]).optional();
@@ -109,7 +110,11 @@ export function apiRoutes(options: ApiOptions): Hono {
   });
   api.post("/playbook/insights", async ({ req, json }) => {
     const body = { ...(await bodyAs(INSIGHT, req)), ...queryAs(WRITE, req) };
-    const result = await add(await store(), body.text, body);
+    const { redactCommand: command, cwd } = options;
+    const opened = await store();
+    const patterns = opened.config.redact ?? [];
+    const lesson = command ? await redactMessage(body.text, { patterns, command, cwd }) : body.text;
+    const result = await add(opened, lesson, body);
     note("playbook/insights", result.ops, body);
     return json(result);
   });

@@ -3,6 +3,7 @@ import { AceError } from "../../errors.js";
 import { LessonCheck } from "../../learn/check.js";
 import type { Proposal } from "../../learn/job.js";
 import type { Vote } from "../../learn/lesson.js";
+import { type Redaction, redactMessage } from "../../learn/redact-run.js";
 import { ON_TRIAL } from "../../measure/on-trial.js";
 import type { Store } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
@@ -25,13 +26,15 @@ export type AgentReport = Pick<LearnReport, "trajectories" | "branch" | "errors"
  * What an agent asks for in its own words goes to the review branch, and through the checks for a
  * learned lesson. So, unlike `add`, it lifts no rejection and no hold.
  */
-export function proposeLesson(
+export async function proposeLesson(
   store: Store,
   by: Proposer,
-  { text: given, section = "" }: { text: string; section?: string },
+  { text: given, section: title = "" }: { text: string; section?: string },
+  filter: Omit<Redaction, "patterns">,
 ): Promise<AgentReport> {
   const { redactPatterns } = resolveSettings(store.config);
-  const text = redact(given, redactPatterns);
+  const text = await redactMessage(given, { ...filter, patterns: redactPatterns });
+  const section = redact(title, redactPatterns);
   const steps = [{ type: "message", role: "assistant", text } as const];
   const run = { trajectory: { format: "ace", steps }, firstNew: 0, used: [] };
   const checked = new LessonCheck(run, { redactPatterns }).one({ text, section, evidence: text });
