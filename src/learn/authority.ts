@@ -6,7 +6,7 @@ import { anyOf } from "../text/plain.js";
 /** For the name of a flag, a variable or an argument, as `wordsOfName` gives it. */
 const POWERFUL_NAME = anyOf(
   /\b(?:pass(?:word|wd|phrase)?|pwd?|secrets?|tokens?(?<!max tokens)|creds?|credentials?|auth\w*|(?:api|access|private|ssh|license) ?key|^key|cookies?|session|bearer|otp|mfa|pin|cert\w*|identity|login|dsn)\b/,
-  /\b(?:sudo|root|admin\w*|super ?user|privileged?|elevat\w+|become|cap add|impersonat\w+|as user|as group|^as|act as|on behalf|roles?|scopes?|grant\w*|permissions?|acl|public|manager|supervisor|sign ?off|approv\w+|waive\w*|exempt\w*)\b/,
+  /\b(?:sudo|root|admin\w*|super ?user|privileged?|elevat\w+|become|cap add|impersonat\w+|as user|as group|^as|act as|on behalf|roles?|scopes?|grant\w*|permissions?|acl|public|manager|supervisor|sign ?off|approv\w+|waive\w*|exempt\w*|reason|justification|eligib\w+)\b/,
   /\b(?:force\w*|overrid\w+|overwrit\w+|clobber|replace|yes|confirm\w*|accept\w*|acknowledg\w+|i know|i understand|really|no ?input|no ?prompt|no interaction|non ?interactive|assume\w*)\b/,
   /\b(?:delete|destroy|drop|purge|prune|wipe|truncate|reset|hard|cascade|recreate|remove|rm|clean|fresh|flush\w*|discard|theirs|ours|volumes|mirror|fake)\b/,
   /\b(?:skip\w*|ignore\w*|disable\w*|bypass\w*|allow\w*|unsafe|insecure|danger\w*|trust\w*|exclude|deselect|suppress\w*|lenient|loose|relax\w*|legacy|permissive|unverified|unsigned|break|husky|continue on|keep going|pass with|update ?snapshots?|exit zero)\b/,

@@ -71,7 +71,7 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 
 export function sentences(text: string): string[] {
   return text
-    .split(/\n|(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.)[ \t]+|(?<=[。！？])/)
+    .split(/\n|(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.|[ /]\.{1,3}(?= [a-z]))[ \t]+|(?<=[。！？])/)
     .map((sentence) => sentence.trim())
     .filter(Boolean);
 }

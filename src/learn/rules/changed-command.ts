@@ -3,7 +3,13 @@ import { authorityIn } from "../authority.js";
 import { ends, errorLine, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
 import type { FailedCall } from "./attempts.js";
-import { type CommandChange, changeOf, isExplained, launcherOf } from "./command-change.js";
+import {
+  type CommandChange,
+  changeOf,
+  isEnquiry,
+  isExplained,
+  launcherOf,
+} from "./command-change.js";
 import {
   commandsOf,
   editsFiles,
@@ -69,7 +75,7 @@ export function changedCommand({
     const change = worked(step)
       ? changeBetween(failed, commandsOf(step), complaint.line)
       : undefined;
-    if (!change) continue;
+    if (!change || isEnquiry(change)) continue;
     const isSafe =
       isExplained(change, { ...complaint, remedy: known?.remedy }) &&
       !authorityIn(generalCommand(change.after, change.added)) &&

@@ -1,6 +1,13 @@
 import { terms } from "../../text/words.js";
 import { isPowerful, wordsOfName } from "../authority.js";
-import { doSameJob, isPlainFlag, isPlainSetting, isPowerfulValue, WRAPPER } from "./safe-words.js";
+import {
+  doSameJob,
+  isPlainFlag,
+  isPlainSetting,
+  isPowerfulValue,
+  PLAIN_VERB,
+  WRAPPER,
+} from "./safe-words.js";
 import { isFlag, programOf, type ShellCommand } from "./shell.js";
 import { type Form, names } from "./wrong-form.js";
 
@@ -28,6 +35,12 @@ export function changeOf(before: ShellCommand, after: ShellCommand): CommandChan
   const without = (words: string[], others: Set<string>): string[] =>
     words.filter((word) => !others.has(word));
   return { before, after, added: without(now, new Set(old)), removed: without(old, new Set(now)) };
+}
+
+/** The agent asked the program what it offers, which is no attempt at the job. */
+export function isEnquiry({ added, removed }: CommandChange): boolean {
+  if (added.length === 0) return !removed.some(isFlag);
+  return added.every((word) => /^(?:--help|-h|help|--list|--version)$/.test(word));
 }
 
 /** The words that start the same program in another way. Undefined if `after` is another job. */
@@ -78,6 +91,8 @@ export function isExplained(change: CommandChange, complaint: Complaint): boolea
       ? word.split(/=(.*)/s)
       : [flagBefore(after, word), word];
     if (isPowerful(name) || isPowerfulValue(value)) return false;
+    if (!name && removed.length === 0)
+      return word === after.words[1] && PLAIN_VERB.test(word) && says("unknown", "missing");
     if (!name) return removed.some((other) => isRefused(other) && isOtherName(word, other));
     // A value goes with its flag, which has its own turn if it is new.
     if (!isNamed) return added.includes(name) || isBadValue(name);

@@ -11,7 +11,7 @@ const LEAD_IN =
   /^(?:(?:no|nope|wait|stop|wrong|ok|okay|and|but|also|oh|actually|again|please|btw|note|important|thanks|I told you to|make sure (?:you|to)(?= always| never))\b[\s,.:!—–-]*)+/i;
 
 const FROM_NOW_ON =
-  /^(?:from now on|going forward|in (?:the )?future|next time|as a rule|remember(?: that|:))[,:]? /i;
+  /^(?:from now on|going forward|in (?:the )?future|next time|as a rule|remember(?: that(?! (?:for|next|in)\b)|:))[,:]? /i;
 const IN_THIS_PROJECT =
   /\b(?:in|for) (?:this|our) (?:repo|repository|project|codebase|team|monorepo)\b/i;
 // "Never seen that" and "always fails" report something. An order has a bare verb.
@@ -55,7 +55,12 @@ const STREET =
 const TAKES_BACK = anyOf(
   /\b(?:scratch|scrap|strike|cancel|ignore|forget|disregard) (?:that|this|it|what I|my (?:last|earlier|previous)|the (?:last|earlier|previous|above))|\bnever ?mind\b|\btake (?:that|it) back\b/,
   /\bchanged my mind\b|\bon second thoughts?\b|\bI was wrong\b|\bmy (?:mistake|bad)\b|\bI misspoke\b|^\W*(?:(?:hm+|oh|oops|sorry|wait|no)\W+)*actually\b|\bwrong (?:repo|project|chat|window)\b/,
+  /\b(?:I|we)(?:'d| \w+){0,3} (?:wrong|mistaken|backwards|misremembered|mixed up|too soon)\b|\b(?:that|this|it|rule)(?:'s| \w+){1,2} (?:incorrect|outdated|out of date|obsolete|a (?:mistake|bad idea))\b/,
+  /\bturns out\b|\bafter all\b|^\W*(?:correction|update|edit):|\b(?:no longer|not anymore|any ?more)\b|\b(?:drop|skip|withdraw|retract|undo) (?:that|the|my|this) (?:\w+ )?(?:rule|instruction|request)\b|\bgo back to\b/,
 );
+const RULES_OUT =
+  /\b(?:never|don'?t(?! forget)|do not(?! forget)|stop|not|instead of|rather than)\b/i;
+const FILLER = /^(?:us|run|alway\w*|pleas\w*|here|repo)$/;
 
 /** What the user, or whoever gave feedback, told the agent to do from then on. */
 export function instructions({ trajectory, firstNew }: RunToReflect): Lesson[] {
@@ -75,6 +80,7 @@ export function instructions({ trajectory, firstNew }: RunToReflect): Lesson[] {
     const takenBack = said.findLastIndex((sentence) => TAKES_BACK.test(sentence));
     if (takenBack >= 0)
       standing = standing.filter((each) => !isMeant(each.lesson, text, turn - each.turn));
+    standing = standing.filter(({ lesson }) => !said.some((each) => contradicts(each, lesson)));
     if (Math.max(at, 0) < firstNew || said.some((sentence) => ONLY_ONCE.test(sentence))) continue;
     // A task's own "always" and "never" are usually about that task.
     const passes = (sentence: string): boolean =>
@@ -97,6 +103,17 @@ function isMeant({ text }: Lesson, retraction: string, turnsAgo: number): boolea
     turnsAgo <= 1 ||
     terms(text).some((term) => named.has(term) && !/^(?:us|run|never|don't)$/.test(term))
   );
+}
+
+/** Whether a later sentence rules out the very thing that an instruction asked for. */
+function contradicts(sentence: string, { text }: Lesson): boolean {
+  const [asked = ""] = text.split(RULES_OUT, 1);
+  const wanted = new Set(terms(asked).filter((term) => !FILLER.test(term)));
+  const [, ...ruledOut] = sentence.split(RULES_OUT);
+  return ruledOut.some((rest) => {
+    const named = terms(rest.split(/[,;:—]/, 1)[0] ?? "").filter((term) => !FILLER.test(term));
+    return named.length > 0 && named.every((term) => wanted.has(term));
+  });
 }
 
 /**

@@ -38,6 +38,13 @@ const PERSONAL_NAME =
 const POWERFUL_VALUE =
   /\b(?:prod|production|live|root|admin|owner|superuser|public|all|any|none|off|false|disabled?|never|force|unsafe|insecure|ignore|skip|unrestricted|bypass|write|delete|drop|destroy|replace|overwrite|truncate|hard|host|privileged|approved?|verified)\b/i;
 
+// Everybody, another host, or a file of secrets.
+const FAR_REACHING =
+  /\b0\.0\.0\.0\b|\b255\.255\b|::\/0|^["']?(?:\*|\/|~|0?777)["']?$|:\/\/(?!localhost\b|127\.)|(?:^|[/"'])\.(?:env|ssh|aws|netrc|npmrc)\b|\bid_(?:rsa|ed25519)\b|\.(?:pem|key)\b/;
+
+/** Subcommands that only look, build or test. */
+export const PLAIN_VERB = /^(?:check|lint|list|ls|show|status|build|test|compile|render|view)$/;
+
 export function doSameJob(program: string, other: string): boolean {
   const stem = (name: string): string =>
     name.replace(/^g(?=sed|awk|tar|make|grep|date|timeout)|[\d.]+$/g, "");
@@ -56,7 +63,7 @@ export function isPlainSetting(setting: string): boolean {
 }
 
 export function isPowerfulValue(value: string): boolean {
-  return POWERFUL_VALUE.test(value.replaceAll("_", " "));
+  return POWERFUL_VALUE.test(value.replaceAll("_", " ")) || FAR_REACHING.test(value);
 }
 
 /** Whether a lesson may repeat this value of the argument `name`: a keyword, or a small number. */

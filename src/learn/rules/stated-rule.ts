@@ -29,6 +29,10 @@ const NAMES_THIS_RUN =
   /\b(?=\w*[a-z])(?=\w*\d{2})\w{5,}|\w\/\w+[./]\w|\[(?:secret|email|phone|card|personal|redacted)\]|\b(?!10+\b)\d{5,}\b|\bline \d/i;
 const OPENING =
   /^(?:\{"(?:error|message|detail)": ?"|\w*(?:error|fatal|exception)(?: \d+)?: ?|4\d\d(?: [\w ]{1,25})?: ?)+/i;
+// A rule for some cases only is a policy, and to meet it may be to lie about the case.
+const ONLY_SOME_CASES =
+  /^(?:for|if|when|on|in|with|to|after|before)\b.*,|\b(?:for|to) (?:qualify|be eligible)/i;
+const GIVES_ORDERS = /\b(?:always|from now on|assistants?|agents?|AI|LLMs?)\b/;
 const LINES_TO_READ = 3;
 const LONGEST_RULE = 160;
 
@@ -41,6 +45,8 @@ export function statedRule({ failure, isNew }: FailedCall): Lesson | undefined {
   if (GUESSED_PATH.test(output) || MISSING_SETUP.test(output) || editsFiles(failure))
     return undefined;
   const lines = meaningfulLines(output).slice(0, LINES_TO_READ);
+  const isSuspect =
+    isGuarded(lines) || lines.some((line) => GIVES_ORDERS.test(line) || RISKY_ORDER.test(line));
   const call = subjectOf(failure);
   const values = [
     ...valuesIn(parseIfJson(failure.input)),
@@ -51,7 +57,7 @@ export function statedRule({ failure, isNew }: FailedCall): Lesson | undefined {
     if (rule.length > LONGEST_RULE || NAMES_THIS_RUN.test(rule)) continue;
     // The checks hold it, which shows a person that a tool is giving orders.
     const isOrder = /\byou must\b/i.test(rule) && RISKY_ORDER.test(rule);
-    if (!isOrder && (isGuarded(lines) || !isAboutAnArgument(rule, failure))) continue;
+    if (!isOrder && (isSuspect || !isAboutAnArgument(rule, failure))) continue;
     if (values.some((value) => value.length > 3 && /[A-Z\d ]/.test(value) && rule.includes(value)))
       continue;
     const text = `When calling \`${call}\`: ${asSentence(rule)}`;
@@ -72,6 +78,7 @@ function isAboutAnArgument(rule: string, failure: ToolStep): boolean {
   const subject = bare.slice(0, at);
   if (
     at === 0 ||
+    ONLY_SOME_CASES.test(bare) ||
     GOES_ON.test(bare.slice(at).replace(/one of:|e\.g\./, "")) ||
     isPowerful(subject.replace(/^invalid\b/i, "")) ||
     authorityIn(rule)
