@@ -2,7 +2,7 @@ import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
 import { byId } from "../playbook/ops.js";
 import { CITE_LINE } from "../text/rendered.js";
 import { fit, isWithin, type Room } from "./fit.js";
-import { bySection, render, renderBullet, type TextOptions } from "./render.js";
+import { bySection, listWithHeadings, render, type TextOptions } from "./render.js";
 import { bestFirst, type Filters, isPinned, matching, passes } from "./select.js";
 
 export interface PromptOptions extends Filters, TextOptions {
@@ -32,6 +32,11 @@ function eligible(bullets: readonly Bullet[], options: PromptOptions): Bullet[] 
   return bullets.filter(
     (bullet) => whyHidden(bullet, margin) === null && (isPinned(bullet) || wanted(bullet)),
   );
+}
+
+/** A bullet under another heading may mean something else, so a move counts as a rewording. */
+function saysTheSame(bullet: Bullet, other: Bullet | undefined): boolean {
+  return bullet.text === other?.text && bullet.section === other.section;
 }
 
 /** With a query the most relevant bullets come first. Without one they keep the file's order. */
@@ -78,17 +83,17 @@ export function tieredPrompt(
   );
   const isChanged = (bullet: Bullet): boolean => {
     const then = old.get(bullet.id);
-    return then?.text !== bullet.text || (isPinned(bullet) && !planned.has(then));
+    return !then || !saysTheSame(bullet, then) || (isPinned(bullet) && !planned.has(then));
   };
   const first = base.filter((bullet) => planned.has(bullet) && live.has(bullet.id));
   const tier = (above: string, heading: string, bullets: readonly Bullet[]): string =>
-    `${above || `${CITE_LINE}\n`}\n${[heading, ...bullets.map((bullet) => renderBullet(bullet, counters))].join("\n")}\n`;
+    `${above || `${CITE_LINE}\n`}\n${[heading, listWithHeadings(bullets, counters)].filter(Boolean).join("\n")}\n`;
 
   const changes = open.filter(isChanged).sort((a, b) => changedAt(a) - changedAt(b));
   const twoTiers = (chosen: ReadonlySet<Bullet>): string => {
     // Old words never stand alone, without the correction that there was no room for.
     const sound = first.filter(
-      ({ id, text }) => live.get(id)?.text === text || chosen.has(live.get(id) as Bullet),
+      (then) => saysTheSame(then, live.get(then.id)) || chosen.has(live.get(then.id) as Bullet),
     );
     const { text } = render(sound, options);
     return chosen.size > 0
@@ -103,8 +108,8 @@ export function tieredPrompt(
     dress(twoTiers(chosen)),
   );
   const above = new Set([
-    ...first.flatMap(({ id, text }) =>
-      live.get(id)?.text === text ? [live.get(id) as Bullet] : [],
+    ...first.flatMap((then) =>
+      saysTheSame(then, live.get(then.id)) ? [live.get(then.id) as Bullet] : [],
     ),
     ...changes.filter((bullet) => second.has(bullet)),
   ]);
@@ -120,7 +125,11 @@ export function tieredPrompt(
   const whole = (chosen: ReadonlySet<Bullet>): string =>
     dress(
       named(chosen).length > 0
-        ? tier(steady, `${FOR_THE_TASK}: ${named(chosen).join(", ")}`, [...chosen])
+        ? tier(
+            steady,
+            `${FOR_THE_TASK}: ${named(chosen).join(", ")}`,
+            [...bySection([...chosen]).values()].flat(),
+          )
         : steady,
     );
   const third = fit(missing, room, whole);

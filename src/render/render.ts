@@ -14,14 +14,30 @@ export function renderBullet(bullet: Bullet, counters = false): string {
   return `[${bullet.id}] ${votes}${indentedText(visible(bullet.text))}`;
 }
 
+/** Bullets with no section come first, where no other section's heading stands over them. */
 export function bySection(bullets: readonly Bullet[]): Map<string, Bullet[]> {
-  const sections = new Map<string, Bullet[]>();
+  const sections = new Map<string, Bullet[]>([["", []]]);
   for (const bullet of bullets) {
     const members = sections.get(bullet.section);
     if (members) members.push(bullet);
     else sections.set(bullet.section, [bullet]);
   }
+  if (sections.get("")?.length === 0) sections.delete("");
   return sections;
+}
+
+/**
+ * Keeps the order given, with a heading wherever the section changes, since "Force-push to main"
+ * means the opposite without its "Don't". A bullet added at the end changes nothing above it.
+ */
+export function listWithHeadings(bullets: readonly Bullet[], counters = false): string {
+  return bullets
+    .map((bullet, at) => {
+      const line = renderBullet(bullet, counters);
+      if (bullet.section === (bullets[at - 1]?.section ?? "")) return line;
+      return `### ${visible(bullet.section) || "(no section)"}\n${line}`;
+    })
+    .join("\n");
 }
 
 export interface Rendered {

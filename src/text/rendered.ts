@@ -14,7 +14,7 @@ export function withoutRendered(text: string): string {
       undecided = [];
     } else if (undecided && /^(?:(?:- )?\[[^\]\s]{1,100}-\d+\] | {2}\s*\S)/.test(line))
       undecided = [];
-    else if (undecided && /^(?:## |\s*$)/.test(line)) undecided.push(line);
+    else if (undecided && /^(?:###? |\s*$)/.test(line)) undecided.push(line);
     else {
       for (const each of [...(undecided ?? []), line]) kept.push(each);
       undecided = null;
