@@ -4,6 +4,7 @@ import { hashOfList } from "../text/hash.js";
 import { endOfObject, isObject, type JsonObject } from "../text/json.js";
 import { clip, oneLine } from "../text/plain.js";
 import { type Bytes, readLines } from "../trajectory/lines.js";
+import { csvRows, type Row } from "./csv-rows.js";
 import { parseKeepingDigits } from "./json-answers.js";
 
 export interface ParsedTask {
@@ -30,12 +31,6 @@ export interface Fields {
   answerField?: string;
 }
 
-/** A row, and where to tell a person to look for it. */
-interface Row {
-  fields: JsonObject;
-  where: string;
-}
-
 /** Reads JSONL, a JSON array or CSV, which it tells apart by the content. */
 export async function readTasks(bytes: Bytes, name: string, fields: Fields): Promise<TaskSet> {
   let text = "";
@@ -43,7 +38,11 @@ export async function readTasks(bytes: Bytes, name: string, fields: Fields): Pro
     if (lines.length > 0) text += `${lines.join("\n")}\n`;
     if (text.length > LIMITS.documentSize) throw overSize(name, LIMITS.documentSize);
   }
-  const rows = /^\s*[[{]/.test(text) ? jsonRows(text, name) : await csvRows(text, name);
+  const { questionField = "question", answerField = "answer" } = fields;
+  const wanted = { question: questionField.toLowerCase(), answer: answerField.toLowerCase() };
+  // A title such as "[Draft] Tasks" opens no array.
+  const isJson = /^\s*(?:\{|\[(?!\p{L}))/u.test(text);
+  const rows = isJson ? jsonRows(text, name) : await csvRows(text, name, wanted);
   return taskSetOf(rows, name, fields);
 }
 
@@ -58,18 +57,20 @@ export function taskSetOf(rows: readonly Row[], name: string, fields: Fields): T
 
 function taskOf(row: Row, at: number, { questionField, answerField }: Fields): ParsedTask {
   const { fields } = row;
-  const keyFor = (name: string): string =>
-    Object.hasOwn(fields, name)
-      ? name
-      : (Object.keys(fields).find((key) => key.trim().toLowerCase() === name.toLowerCase()) ?? "");
-  const question = asText(fields[keyFor(questionField ?? "question")]);
+  const keysFor = (name: string): string[] =>
+    Object.keys(fields).filter((key) => key.trim().toLowerCase() === name.trim().toLowerCase());
+  const field = (name: string): unknown => {
+    const key = Object.hasOwn(fields, name) ? name : keysFor(name)[0];
+    return key === undefined ? undefined : fields[key];
+  };
+  const question = asText(field(questionField ?? "question"));
   if (!question) throw missingField(row, questionField ?? "question", "--question-field");
-  const hidden = [keyFor(answerField ?? "answer"), keyFor("answer")];
-  const given = fields[hidden[0] ?? ""];
+  const hidden = [...keysFor(answerField ?? "answer"), ...keysFor("answer")];
+  const given = field(answerField ?? "answer");
   const answer = asText(given);
   const shown = Object.entries(fields).filter(([key]) => !hidden.includes(key));
   return {
-    id: clip(oneLine(asText(fields[keyFor("id")]) ?? String(at + 1)), 80),
+    id: clip(oneLine(asText(field("id")) ?? String(at + 1)), 80),
     question,
     answer,
     open: { ...Object.fromEntries(shown), question },
@@ -106,29 +107,22 @@ function jsonRows(text: string, name: string): Row[] {
     rows.push({ fields, where });
     next.lastIndex = end;
   }
+  if (rows.length === 1 && isWholeTable((rows[0] as Row).fields))
+    throw new AceError(
+      "bad-input",
+      `${name} holds a whole table in one object. Save one object for each task, as pandas does with to_json(orient="records").`,
+    );
   return rows;
 }
 
-async function csvRows(text: string, name: string): Promise<Row[]> {
-  const { parse, CsvError } = await import("csv-parse/sync");
-  const header = /\S.*/.exec(text)?.[0] ?? "";
-  // Spreadsheets in much of Europe save with semicolons.
-  const [delimiter] = [",", ";", "\t"].sort(
-    (a, b) => header.split(b).length - header.split(a).length,
+/** By default pandas saves an object of columns, which would pass for one task. */
+function isWholeTable(fields: JsonObject): boolean {
+  if (Array.isArray(fields.data) && ("columns" in fields || "schema" in fields))
+    return !("question" in fields);
+  const labels = Object.values(fields).map((value) =>
+    isObject(value) ? Object.keys(value).join() : "",
   );
-  try {
-    return parse<Row, JsonObject>(text, {
-      delimiter,
-      columns: true,
-      trim: true,
-      relax_quotes: true,
-      relax_column_count_less: true,
-      skip_empty_lines: true,
-      skip_records_with_empty_values: true,
-      on_record: (fields, { lines }) => ({ fields, where: `${name}:${lines}` }),
-    });
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw new AceError("bad-input", `${name} is not JSONL or valid CSV. ${error.message}.`);
-  }
+  const [first = ""] = labels;
+  const isIndex = labels.length > 1 ? first !== "" : /^\d/.test(first);
+  return isIndex && labels.every((each) => each === first);
 }
