@@ -54,6 +54,8 @@ export async function attempt(
     const used = citedIds(said).filter(isBullet);
     const output = withoutCitations(answer.output, isBullet);
     const verdict = await scorer(task, output);
+    // A lesson or a vote drawn from it would rest on a guess, so it leaves no trajectory.
+    if (verdict.ambiguous) return { output, correct: false, ambiguous: verdict.ambiguous, used };
     const correct = verdict.correct ?? succeeded(said.outcome) ?? null;
     const feedback =
       [said.outcome?.feedback, verdict.feedback].filter(Boolean).join("\n") || undefined;

@@ -5,70 +5,32 @@ import {
   neverRan,
   runWithDeadline,
 } from "../system/run-program.js";
-import { canonicalJson } from "../text/json.js";
-import { clipMiddle, oneLine, visible } from "../text/plain.js";
-import { parseKeepingDigits } from "./json-answers.js";
+import { clipMiddle, visible } from "../text/plain.js";
+import { isNumber, matchNumber } from "./match-number.js";
+import { matchText, matchWords } from "./match-text.js";
+import type { Match } from "./stated-answer.js";
 import type { ParsedTask } from "./tasks.js";
 
 export interface Verdict {
   /** Null when there is nothing to judge by. */
   correct: boolean | null;
+  /** Why the answer could be read as right or as wrong. It is then not counted as right. */
+  ambiguous?: string;
   feedback?: string;
 }
 
 export type Scorer = (task: ParsedTask, output: string) => Promise<Verdict>;
 
 const FEEDBACK_CHARS = 4000;
-// A minus sign counts only at the start of a word, so that "2020-2021" does not end in -2021.
-const SIGN = /(?<!\w)[-−][$€£¥]?/.source;
-// In this order, "1,200" is over a thousand, "0,125" is a fraction, and "1,2,3" is three numbers.
-const GROUPED = /[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?/.source;
-const WITH_COMMA = /(?<![\d,.])(?:[1-9]\d{0,2}(?:[.\u00a0\u202f]\d{3})+|\d+),\d+(?![,.]?\d)/.source;
-const PLAIN = /\d+(?:\.\d+)?|(?<![\w.])\.\d+/.source;
-const NUMBER = new RegExp(
-  String.raw`(?:${SIGN})?(?:${GROUPED}|(?<withComma>${WITH_COMMA})|${PLAIN})(?:e[-+]?\d+)?`,
-  "gi",
-);
 
-function lastNumber(text: string): string | undefined {
-  const last = [...text.matchAll(NUMBER)].at(-1);
-  const written = last?.groups?.withComma
-    ? last[0].replace(/[.\s]/g, "").replace(",", ".")
-    : last?.[0];
-  return written?.replace("−", "-").replace(/[,$€£¥]/g, "");
-}
+type Matcher = (output: string, answer: string, question?: string) => Match;
 
-function isNumber(text: string): boolean {
-  return text.match(NUMBER)?.length === 1 && /^[\s$€£¥%+]*$/.test(text.replace(NUMBER, ""));
-}
-
-function loose(text: string): string {
-  return oneLine(text).normalize("NFKC").toLowerCase();
-}
-
-function numeric(output: string, answer: string): boolean {
-  const [given = "none", wanted = "none"] = [lastNumber(output), lastNumber(answer)];
-  // An order number may have more digits than a float.
-  if (/^-?\d+$/.test(given) && /^-?\d+$/.test(wanted)) return BigInt(given) === BigInt(wanted);
-  // Enough to forgive a float's last digits, and never a cent.
-  return Math.abs(Number(given) - Number(wanted)) <= Math.abs(Number(wanted)) * 1e-15;
-}
-
-function alike(output: string, answer: string): boolean {
-  const [given, wanted] = [output, answer].map((text) => {
-    const json = /^\s*[[{]/.test(text) ? parseKeepingDigits(text) : undefined;
-    return loose(json === undefined ? text : canonicalJson(json)).replace(/\.$/, "");
-  });
-  return given === wanted;
-}
-
-export const MATCHERS = {
-  auto: (output: string, answer: string): boolean =>
-    (isNumber(answer) ? numeric : alike)(output, answer),
-  exact: (output: string, answer: string): boolean =>
-    output.trim().normalize() === answer.trim().normalize(),
-  numeric,
-  contains: (output: string, answer: string): boolean => loose(output).includes(loose(answer)),
+export const MATCHERS: Record<"auto" | "exact" | "numeric" | "contains", Matcher> = {
+  auto: (output, answer, question) =>
+    isNumber(answer) ? matchNumber(output, answer, question) : matchText(output, answer),
+  exact: (output, answer) => output.trim().normalize() === answer.trim().normalize(),
+  numeric: matchNumber,
+  contains: matchWords,
 };
 
 export function isMatcher(name: string): name is keyof typeof MATCHERS {
@@ -76,9 +38,11 @@ export function isMatcher(name: string): name is keyof typeof MATCHERS {
 }
 
 export function matchScorer(name: keyof typeof MATCHERS): Scorer {
-  return async ({ answer }, output) => ({
-    correct: answer === undefined ? null : MATCHERS[name](output, answer),
-  });
+  return async ({ question, answer }, output) => {
+    if (answer === undefined) return { correct: null };
+    const match = MATCHERS[name](output, answer, question);
+    return typeof match === "boolean" ? { correct: match } : { correct: false, ...match };
+  };
 }
 
 /** The exit status is the verdict, and what it prints is feedback. */

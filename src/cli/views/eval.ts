@@ -1,7 +1,7 @@
 import { largest } from "../../lists.js";
 import { describeScore } from "../../measure/statistics.js";
 import { METHOD_NAMES, type TaskName } from "../../measure/training.js";
-import type { Crash } from "../../measure/verdicts.js";
+import type { Ambiguity, Crash } from "../../measure/verdicts.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import type { Comparison, EvalReport, TaskResult } from "../../workflows/measure/evaluate.js";
 import { describeUsage } from "./learn.js";
@@ -36,6 +36,23 @@ export function describeCrashes(crashes: readonly Crash[], side = ""): string[] 
   return [`Crashed or ran out of time${side}, and counted as wrong:`, ...causes, ""];
 }
 
+export function describeAmbiguous(all: readonly Ambiguity[], side = ""): string[] {
+  // Training meets a task in each epoch, and a held-out one at each validation.
+  const entries = all.map(({ id, question, output, reason, heldOut }) => [
+    taskLine(paint.yellow("?"), { id: heldOut ? `held-out ${id}` : id, question }),
+    paint.dim(`      gave "${clip(oneLine(output), 60)}": ${oneLine(reason)}`),
+  ]);
+  const distinct = [...new Map(entries.map((entry) => [entry.join(), entry])).values()];
+  if (distinct.length === 0) return [];
+  const more = distinct.length - MOST_WRONG_SHOWN;
+  return [
+    `Ambiguous${side}, and not counted as right:`,
+    ...distinct.slice(0, MOST_WRONG_SHOWN).flat(),
+    ...(more > 0 ? [`  …and ${more} more, which --json lists.`] : []),
+    "",
+  ];
+}
+
 export function describeEvaluation(report: EvalReport): string[] {
   const { against, usage, method } = report;
   const other =
@@ -44,12 +61,14 @@ export function describeEvaluation(report: EvalReport): string[] {
     [METHOD_NAMES[method], report] as const,
     ...(against ? [[other, against] as const] : []),
   ];
+  const side = ` with ${oneLine(against?.revision ?? "")}`;
   const width = largest(rows.map(([name]) => name.length)) + 1;
   return lines(
     ...(against ? describeFlips(against) : describeWrong(report.results)),
+    ...describeAmbiguous(report.ambiguous),
     ...describeCrashes(report.crashes),
     ...(against && against.results !== report.results
-      ? describeCrashes(against.crashes, ` with ${oneLine(against.revision)}`)
+      ? [...describeAmbiguous(against.ambiguous, side), ...describeCrashes(against.crashes, side)]
       : []),
     ...rows.map(([name, score]) => `${`${name}:`.padEnd(width)} ${describeScore(score)}`),
     against && verdictOn(report, against),
@@ -72,7 +91,7 @@ function withAnswer(mark: string, result: TaskResult): string[] {
 }
 
 function describeWrong(results: readonly TaskResult[]): string[] {
-  const wrong = results.filter(({ correct, error }) => !correct && !error);
+  const wrong = results.filter(({ correct, error, ambiguous }) => !correct && !error && !ambiguous);
   if (wrong.length === 0) return [];
   const more = wrong.length - MOST_WRONG_SHOWN;
   return [
@@ -88,7 +107,16 @@ function describeFlips({ gained, lost }: Comparison): string[] {
     results.length > 0 ? [title, ...results.flatMap((result) => withAnswer(mark, result)), ""] : [];
   return [
     ...list("Now right:", paint.green("+"), gained),
-    ...list("Now wrong:", paint.red("-"), lost),
+    ...list(
+      "Now wrong:",
+      paint.red("-"),
+      lost.filter(({ ambiguous }) => !ambiguous),
+    ),
+    ...list(
+      "Now ambiguous:",
+      paint.yellow("-"),
+      lost.filter(({ ambiguous }) => ambiguous),
+    ),
   ];
 }
 

@@ -7,7 +7,13 @@ import { counted, oneLine } from "../../text/plain.js";
 import type { RoleNames } from "../../workflows/context.js";
 import type { TrainReport } from "../../workflows/train/options.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
-import { describeCrashes, describeGenerator, describeRewriter, taskLine } from "./eval.js";
+import {
+  describeAmbiguous,
+  describeCrashes,
+  describeGenerator,
+  describeRewriter,
+  taskLine,
+} from "./eval.js";
 import { describeRoles, describeUsage } from "./learn.js";
 import { describeOp } from "./ops.js";
 import { lines, paint } from "./style.js";
@@ -61,6 +67,7 @@ export function describeTraining(report: TrainReport): string[] {
     more > 0 && `  …and ${more} more, which \`ace log\` lists.`,
     changes.length > 0 && "",
     ...refusals.filter(({ after }) => after > resumedAt).flatMap(describeRefusal),
+    ...describeAmbiguous(report.ambiguous),
     ...describeCrashes(report.crashes),
     ...describeScores(report),
     ...describeResult(report),

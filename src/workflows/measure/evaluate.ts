@@ -6,7 +6,15 @@ import { playbookOnTrial, type Trial, trialOf } from "../../measure/on-trial.js"
 import { chanceOf, type Score, scoreOf } from "../../measure/statistics.js";
 import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
 import type { Method, TaskName } from "../../measure/training.js";
-import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../../measure/verdicts.js";
+import {
+  type Ambiguity,
+  ambiguitiesIn,
+  type Crash,
+  crashesIn,
+  flipsIn,
+  nameOf,
+  unscorable,
+} from "../../measure/verdicts.js";
 import type { Usage } from "../../model/model.js";
 import { locatePlaybook } from "../../store/location.js";
 import type { StoreOptions } from "../../store/store.js";
@@ -36,6 +44,7 @@ interface Evaluation extends Score {
   contextTokens: number;
   results: TaskResult[];
   crashes: Crash[];
+  ambiguous: Ambiguity[];
 }
 
 export interface Comparison extends Evaluation {
@@ -149,6 +158,7 @@ class Evaluator {
       contextTokens: countTokens(playbook),
       results,
       crashes: crashesIn(tasks, attempts),
+      ambiguous: ambiguitiesIn(tasks, attempts),
     };
   }
 }

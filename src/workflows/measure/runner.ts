@@ -10,6 +10,7 @@ import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
 import { unscorable } from "../../measure/verdicts.js";
 import { samplingEnv } from "../../model/model.js";
 import { shortHash } from "../../text/hash.js";
+import { clipMiddle } from "../../text/plain.js";
 import { redact } from "../../text/redact.js";
 import type { Context, Invocation } from "../context.js";
 import { modelName } from "../settings.js";
@@ -27,6 +28,8 @@ export interface RunnerOptions extends Invocation, Limits {
   labels?: boolean;
   redactCommand?: string;
 }
+
+const KEPT_OUTPUT_CHARS = 500;
 
 /** Gives tasks to the Generator within the limits, and has the answers scored. */
 export class TaskRunner {
@@ -101,8 +104,7 @@ export class TaskRunner {
   /** An attempt that is only scored. `occasion` tells it from every other at this task. */
   test(task: ParsedTask, trial: Trial, occasion: string): Promise<Attempt> {
     return this.within([occasion, trial.text], async () => {
-      const { correct, error } = await this.attempt(task, trial);
-      return { output: "", used: [], correct, error: error && this.redact(error) };
+      return { ...this.toKeep(await this.attempt(task, trial)), used: [] };
     });
   }
 
@@ -115,9 +117,7 @@ export class TaskRunner {
   ): Promise<Attempt> {
     return this.within([occasion, trial.text, reflection ?? ""], async () => {
       const made = await this.attempt(task, trial, reflection);
-      const { used, correct, error } = made;
-      const trajectory = await this.toLearnFrom(task, made);
-      return { output: "", used, correct, error: error && this.redact(error), trajectory };
+      return { ...this.toKeep(made), trajectory: await this.toLearnFrom(task, made) };
     });
   }
 
@@ -131,6 +131,17 @@ export class TaskRunner {
 
   redact(text: string): string {
     return redact(text, this.context.settings.redactPatterns);
+  }
+
+  /** What may be written to the progress file. Only an ambiguous output is needed again. */
+  private toKeep({ output, used, correct, error, ambiguous }: Attempt): Attempt {
+    return {
+      output: ambiguous ? clipMiddle(this.redact(output), KEPT_OUTPUT_CHARS) : "",
+      used,
+      correct,
+      error: error && this.redact(error),
+      ambiguous: ambiguous && this.redact(ambiguous),
+    };
   }
 
   private within(key: string[], call: () => Promise<Attempt>): Promise<Attempt> {

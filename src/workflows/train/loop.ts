@@ -1,8 +1,9 @@
 import { AceError } from "../../errors.js";
 import { append, chunks } from "../../lists.js";
+import type { Attempt } from "../../measure/attempt.js";
 import { scoreOf } from "../../measure/statistics.js";
 import type { ParsedTask } from "../../measure/tasks.js";
-import { crashesIn } from "../../measure/verdicts.js";
+import { ambiguitiesIn, crashesIn, unscorable } from "../../measure/verdicts.js";
 import { countTokens } from "../../text/tokens.js";
 import { Halt } from "../measure/halt.js";
 import type { Checkpoint } from "./checkpoint.js";
@@ -26,10 +27,11 @@ const MOST_FAILURES_IN_A_ROW = 5;
 export async function trainLoop(
   { tasks, learner, validator, checkpoint, budget = Number.POSITIVE_INFINITY }: LoopParts,
   report: TrainReport,
-  { batch: batchSize = 1, valEvery = Number.POSITIVE_INFINITY, onProgress }: TrainRequest,
+  { batch: batchSize = 1, valEvery = Number.POSITIVE_INFINITY, labels, onProgress }: TrainRequest,
 ): Promise<void> {
   const { progress } = checkpoint;
   const isEpochEnd = (): boolean => report.done % tasks.length === 0;
+  const lacksAnswers = labels !== false && tasks.every(({ answer }) => answer === undefined);
   let failuresInARow = 0;
   try {
     await updateReport();
@@ -68,6 +70,7 @@ export async function trainLoop(
     const errorsBefore = report.errors.length;
     const numbered = batch.map((task, place) => ({ task, number: report.done + place }));
     const attempts = await learner.learn(numbered, (made) => {
+      if (lacksAnswers && report.done === 0) checkTeachable(batch, made);
       // After a kill the batch may run again with its own lessons, which would be no first attempt.
       for (const { correct } of made.slice(progress.firstVerdicts.length))
         progress.firstVerdicts.push(correct);
@@ -76,6 +79,7 @@ export async function trainLoop(
     const crashes = crashesIn(batch, attempts);
     const failures = crashes.length + report.errors.length - errorsBefore;
     append(report.crashes, crashes);
+    append(report.ambiguous, ambiguitiesIn(batch, attempts));
     append(report.verdicts, progress.firstVerdicts.splice(0, batch.length));
     report.done = report.verdicts.length;
     failuresInARow = failures >= batch.length ? failuresInARow + batch.length : 0;
@@ -87,6 +91,14 @@ export async function trainLoop(
         "command-failed",
         `The first ${failuresInARow} tasks all went wrong, so the run stops.`,
       );
+  }
+
+  /** With no verdict and no log to learn from, the answers most likely go by another name. */
+  function checkTeachable([first]: readonly ParsedTask[], attempts: readonly Attempt[]): void {
+    const isBare = ({ correct, trajectory }: Attempt): boolean =>
+      correct === null && trajectory?.steps.length === 1 && trajectory.steps[0]?.type === "message";
+    if (first && attempts.every(isBare))
+      throw unscorable(report.tasks.name, first, "To train with no answers, give --no-labels.");
   }
 
   async function finishStep(): Promise<void> {

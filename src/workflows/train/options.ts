@@ -3,7 +3,7 @@ import type { Baseline } from "../../measure/baselines.js";
 import type { Score } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { Training } from "../../measure/training.js";
-import type { Crash } from "../../measure/verdicts.js";
+import type { Ambiguity, Crash } from "../../measure/verdicts.js";
 import type { Usage } from "../../model/model.js";
 import type { Op } from "../../playbook/delta.js";
 import type { Setup } from "../../store/setup.js";
@@ -53,6 +53,8 @@ export interface TrainReport extends Training {
   /** Why lessons and votes did not pass the checks, with how many for each reason. */
   dropped: Record<string, number>;
   crashes: Crash[];
+  /** First attempts and held-out answers that were neither counted as right nor learned from. */
+  ambiguous: Ambiguity[];
   errors: string[];
   usage: Usage;
 }

@@ -35,7 +35,7 @@ export async function train(
   const checkpoint = new Checkpoint(store, set, runner, destination, options);
   const { progress } = checkpoint;
   const report = emptyReport(store, destination, progress.training, runner, options);
-  const validator = val ? new Validator(runner, val, progress.measured, report.crashes) : null;
+  const validator = val ? new Validator(runner, val, progress.measured, report) : null;
   const parts = { runner, destination, validator, report, progress };
   const learner = await openLearner(store, set, parts, options);
 
@@ -133,6 +133,7 @@ function emptyReport(
     commits: [],
     dropped: {},
     crashes: [],
+    ambiguous: [],
     errors: [],
     usage: context.models.usage,
   };

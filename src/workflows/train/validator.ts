@@ -4,11 +4,12 @@ import type { Trial } from "../../measure/on-trial.js";
 import { type Score, scoreOf } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { GateRefusal } from "../../measure/training.js";
-import { type Crash, crashesIn, flipsIn, nameOf, unscorable } from "../../measure/verdicts.js";
+import { ambiguitiesIn, crashesIn, flipsIn, nameOf, unscorable } from "../../measure/verdicts.js";
 import { shortHash } from "../../text/hash.js";
 import { clip } from "../../text/plain.js";
 import type { TaskRunner } from "../measure/runner.js";
 import type { Progress } from "./checkpoint.js";
+import type { TrainReport } from "./options.js";
 
 const QUESTION_CHARS = 200;
 
@@ -18,7 +19,7 @@ export class Validator {
     private readonly runner: TaskRunner,
     private readonly set: TaskSet,
     private readonly measured: Progress["measured"],
-    private readonly crashes: Crash[],
+    private readonly report: Pick<TrainReport, "crashes" | "ambiguous">,
   ) {}
 
   async score(playbook: Trial): Promise<Score> {
@@ -60,10 +61,9 @@ export class Validator {
     // A bar of zero, set by a broken agent, would let everything through.
     if (crashes.length === tasks.length && Object.keys(this.measured).length === 0)
       throw new AceError("command-failed", `Every task in ${name} crashed. ${crashes[0]?.error}`);
-    append(
-      this.crashes,
-      crashes.map((crash) => ({ ...crash, heldOut: true as const })),
-    );
+    const heldOut = <Item>(item: Item) => ({ ...item, heldOut: true as const });
+    append(this.report.crashes, crashes.map(heldOut));
+    append(this.report.ambiguous, ambiguitiesIn(tasks, attempts).map(heldOut));
     return attempts.map(({ correct }) => Number(correct)).join("");
   }
 }

@@ -1,0 +1,96 @@
+import { canonicalJson } from "../text/json.js";
+import { oneLine } from "../text/plain.js";
+import { parseKeepingDigits } from "./json-answers.js";
+import {
+  DENIAL,
+  labelledAnswer,
+  leadUp,
+  type Match,
+  plainCharacters,
+  withoutAsides,
+  withoutMarkup,
+} from "./stated-answer.js";
+
+// Korean has spaces, but joins its particles to the word.
+const UNSPACED =
+  /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const WORD_CHARACTER = /[\p{L}\p{N}\p{M}]/u;
+
+/** The same text, but for case, spacing, markup, a label, an aside and a full stop. */
+export function matchText(output: string, answer: string): Match {
+  const wanted = comparable(answer);
+  const plain = withoutMarkup(output);
+  const stated = labelledAnswer(plain) ?? plain;
+  if ([output, plain, stated, withoutAsides(stated)].some((text) => comparable(text) === wanted))
+    return true;
+  const isDenied = DENIAL.test(loose(stated).split(wanted, 1)[0]?.slice(-40) ?? "");
+  if (isDenied || !matchWords(stated, answer.replace(/\.$/, ""))) return false;
+  return { ambiguous: "it has the task's answer among other words" };
+}
+
+/** The output holds the task's answer as whole words. */
+export function matchWords(output: string, answer: string): Match {
+  // The choice "A" is not the article.
+  const keepsCase = /^[AI]$/.test(answer.trim()) && /\s/.test(output.trim());
+  const spell = (text: string): string => (keepsCase ? oneLine(text) : loose(text));
+  const wanted = spell(answer);
+  if (!wanted) return false;
+  const plain = spell(withoutMarkup(output));
+  // The answer may itself look like markup, as `__init__` does.
+  const text = plain.includes(wanted) ? plain : spell(output);
+  let best: Match = false;
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+    const end = at + wanted.length;
+    const match = matchInPlace(leadUp(text, at), wanted, text.slice(end, end + 40));
+    if (match === true) return true;
+    best ||= match;
+  }
+  return best;
+}
+
+function matchInPlace(before: string, found: string, after: string): Match {
+  const edges = [isBreak(before, found + after), isBreak(before + found, after)];
+  if (edges.includes(false) || isPartOfToken(before, found, after)) return false;
+  const isHyphenated = /\p{L}-$/u.test(before) || /^-\p{L}/u.test(after);
+  if (isHyphenated || edges.includes(undefined))
+    return { ambiguous: "the task's answer may be only a part of a longer word" };
+  if (DENIAL.test(before)) return { ambiguous: "it denies the task's answer" };
+  if (/\bor $/i.test(before) || /^,? \(?or\b/i.test(after))
+    return { ambiguous: "it offers the task's answer as one of several" };
+  if (/^(?:no|A|I)$/.test(found) && /^ (?!is\b|because\b)\p{Ll}/u.test(after))
+    return { ambiguous: `"${found}" may be an ordinary word here` };
+  return true;
+}
+
+/** Whether one word ends and another starts here. Undefined if only a dictionary says it does not. */
+function isBreak(left: string, right: string): boolean | undefined {
+  const sides = [[...left.slice(-2)].at(-1) ?? "", [...right.slice(0, 2)][0] ?? ""];
+  if (!sides.every((side) => WORD_CHARACTER.test(side))) return true;
+  const unspaced = sides.filter((side) => UNSPACED.test(side)).length;
+  if (unspaced < 2) return unspaced === 1;
+  const words = new Intl.Segmenter("en", { granularity: "word" }).segment(left + right);
+  return words.containing(left.length)?.index === left.length ? true : undefined;
+}
+
+/** As 5 is of "5.5" and "-5", "can" of "can't", "C" of "C++" and "id" of "user_id". */
+function isPartOfToken(before: string, found: string, after: string): boolean {
+  return (
+    (/^\d/.test(found) && /(?:\d[.,/:]|(?<!\w)[-.]|\^)$/.test(before)) ||
+    (/\d$/.test(found) && /^(?:[,/:^]\d|\.(?!0{1,20}(?!\d))\d)/.test(after)) ||
+    (/^\w/.test(found) && /(?:\w_|\p{L}{2}')$/u.test(before) && !/\b(?:qu)'$/.test(before)) ||
+    (/\w$/.test(found) && /^(?:_\w|'(?!s\b)\p{L}|\+\+|#)/u.test(after))
+  );
+}
+
+function loose(text: string): string {
+  return oneLine(plainCharacters(text)).toLowerCase();
+}
+
+function comparable(text: string): string {
+  const json = /^\s{0,99}[[{]/.test(text) ? parseKeepingDigits(text) : undefined;
+  if (json !== undefined) return loose(canonicalJson(json));
+  return loose(text)
+    .replace(/(?<=.) ?[.。]$|(?<=\p{L})!$/u, "")
+    .replace(/^(["'])([^"]{1,2000}?)\.?\1$/, "$2")
+    .replace(/(?<!\d), |, (?!\d)/g, ",");
+}
