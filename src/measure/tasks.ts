@@ -64,6 +64,11 @@ function taskOf(row: Row, at: number, { questionField, answerField }: Fields): P
     return key === undefined ? undefined : fields[key];
   };
   const question = asText(field(questionField ?? "question"));
+  if (!question && keysFor(questionField ?? "question").length > 0)
+    throw new AceError(
+      "bad-input",
+      `${row.where}: this task's question is empty. Fill it in, or delete the row.`,
+    );
   if (!question) throw missingField(row, questionField ?? "question", "--question-field");
   const hidden = [...keysFor(answerField ?? "answer"), ...keysFor("answer")];
   const given = field(answerField ?? "answer");

@@ -34,6 +34,7 @@ test.each([
   [",prompt,answer\n0,Why?,7", "Its fields are: prompt, answer. --question-field"],
   ["kind,prompt\nquestion,Why?\nquestion,How?", "Its fields are: kind, prompt."],
   ["Title\n\nquestion,answer\nWhy?,1,200", "more cells than columns on line 4"],
+  ["question,answer\nWhy?,7\n,8", "t:3: this task's question is empty"],
   ["question,answer\nWhy?,#DIV/0!", "t:2: the answer is #DIV/0!"],
   ["question;answer\nWhy?;1,250", "Write 1,2500 or 1250"],
   ['{"question":{"0":"Why?"},"answer":{"0":7}}', 'orient="records"'],
