@@ -3,7 +3,9 @@ import { type Quantity, quantitiesIn, SCALE_WORDS } from "./quantities.js";
 import { isBelowOne, isEqual, times } from "./ratio.js";
 import {
   DENIAL,
+  DISMISSAL,
   HEDGE,
+  IGNORANCE,
   labelledAnswer,
   leadUp,
   type Match,
@@ -21,7 +23,8 @@ const REFERENCE =
   /\b(?:step|line|page|section|table|figure|note|rule|question|equation) #?\d{1,4}(?:\.\d{1,3})?\b|^\d{1,2}[.)] (?=\S)|\b(?:to|with) \d{1,2} (?:decimal places?|d\.?p\b|significant)/gim;
 const BOUND =
   /(?:\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|up to|over|under|above|below)|(?<![-=])[<>≤≥]=?|±) ?$/i;
-const FUNCTION = /(?:√|\b(?:sqrt|log|ln|exp|sin|cos|tan)|root of) ?[({]?$/i;
+const FUNCTION =
+  /(?:√|\b(?:sqrt|log|ln|exp|sin|cos|tan)|(?:root|half|third|quarter|square) of|\btwice) ?[({]?$/i;
 const FACTOR =
   /^ ?(?:π|\\?pi\b|√|\\?sqrt|\^|dozen\b|squared\b|cubed\b|(?:and a )?half\b|(?:third|quarter|fifth|tenth)s\b)/i;
 const ARITHMETIC = /^[\s()]{0,9}[-+*/×÷x·^][\s()]{0,9}$/;
@@ -80,9 +83,10 @@ function candidatesIn(output: string, question: string): Candidate[] {
   const asked = quantitiesIn(withoutMarkup(question.slice(-MOST_CHARS)));
   const isNew = ({ value }: Quantity): boolean => !asked.some((each) => isEqual(each.value, value));
   const last = stated.at(-1) as Candidate;
-  const isConclusion = /(?:\b(?:is|are|was|be|equals|gives|of|to)|[=≈:]) ?$/i.test(
-    leadUp(text, last.start),
-  );
+  const isConclusion =
+    /(?:\b(?:is|are|was|be|equals|gives|of|to)|[=≈:]) ?$|\b(?:so|therefore|thus|hence)\b\D*$/i.test(
+      leadUp(text, last.start),
+    );
   return isConclusion && isNew(last) ? stated.filter(isNew) : stated;
 }
 
@@ -128,6 +132,11 @@ function withoutWorking(all: readonly Quantity[], text: string): Quantity[] {
 function doubtAbout({ start, written }: Quantity, text: string): string | undefined {
   const [before, end] = [leadUp(text, start), start + written.length];
   if (BOUND.test(before)) return `it gives ${written} only as a bound`;
+  if (
+    DISMISSAL.test(text.slice(end, end + 40)) ||
+    IGNORANCE.test(text.slice(Math.max(0, start - 80), start))
+  )
+    return `it does not commit to ${written}`;
   if (FUNCTION.test(before) || FACTOR.test(text.slice(end, end + 20)))
     return `${written} is only a part of an expression`;
   if (/\b(?:minus|negative) $/i.test(before)) return `the sign of ${written} is given in words`;

@@ -3,6 +3,8 @@ import { oneLine } from "../text/plain.js";
 import { parseKeepingDigits } from "./json-answers.js";
 import {
   DENIAL,
+  DISMISSAL,
+  HEDGE,
   labelledAnswer,
   leadUp,
   type Match,
@@ -23,9 +25,22 @@ export function matchText(output: string, answer: string): Match {
   const stated = labelledAnswer(plain) ?? plain;
   if ([output, plain, stated, withoutAsides(stated)].some((text) => comparable(text) === wanted))
     return true;
+  if (opensWith(stated, wanted)) return true;
   const isDenied = DENIAL.test(loose(stated).split(wanted, 1)[0]?.slice(-40) ?? "");
   if (isDenied || !matchWords(stated, answer.replace(/\.$/, ""))) return false;
   return { ambiguous: "it has the task's answer among other words" };
+}
+
+/** A choice with its text, as in "(B) Oslo", or a yes or a no with its reason. */
+function opensWith(stated: string, wanted: string): boolean {
+  const [opening = "", letter, word] =
+    /^(?:\(?([a-j])(?:\)|[.:] )|(yes|no)[,.] )/i.exec(stated) ?? [];
+  if ((letter ?? word)?.toLowerCase() !== wanted) return false;
+  const another = letter
+    ? /\b[A-J]\b|\b[a-j]\)|\b(?:wrong|incorrect)\b/
+    : /\b(?:yes|no|but|however)\b/i;
+  const rest = stated.slice(opening.length);
+  return !HEDGE.test(rest) && !another.test(rest);
 }
 
 /** The output holds the task's answer as whole words. */
@@ -42,10 +57,21 @@ export function matchWords(output: string, answer: string): Match {
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
     const end = at + wanted.length;
     const match = matchInPlace(leadUp(text, at), wanted, text.slice(end, end + 40));
-    if (match === true) return true;
+    if (match === true)
+      return namesAnother(plain, wanted) ? { ambiguous: "it names another answer" } : true;
     best ||= match;
   }
   return best;
+}
+
+/** As in "I thought of Oslo. The answer is Bergen." */
+function namesAnother(text: string, wanted: string): boolean {
+  const stated = labelledAnswer(text) ?? "";
+  return (
+    /^\S{1,40}(?: \S{1,40})?(?<!:)$/.test(stated) &&
+    !stated.includes(wanted) &&
+    !wanted.includes(stated.replace(/\.$/, ""))
+  );
 }
 
 function matchInPlace(before: string, found: string, after: string): Match {
@@ -54,7 +80,13 @@ function matchInPlace(before: string, found: string, after: string): Match {
   const isHyphenated = /\p{L}-$/u.test(before) || /^-\p{L}/u.test(after);
   if (isHyphenated || edges.includes(undefined))
     return { ambiguous: "the task's answer may be only a part of a longer word" };
-  if (DENIAL.test(before)) return { ambiguous: "it denies the task's answer" };
+  if (DENIAL.test(before) || DISMISSAL.test(after))
+    return { ambiguous: "it denies the task's answer" };
+  if (
+    /\d$/.test(found) &&
+    /^ ?(?:%|(?:percent|hundred|thousand|[mb]illion|trillion)\b)/i.test(after)
+  )
+    return { ambiguous: "a scale follows the task's answer" };
   if (/\bor $/i.test(before) || /^,? \(?or\b/i.test(after))
     return { ambiguous: "it offers the task's answer as one of several" };
   if (/^(?:no|A|I)$/.test(found) && /^ (?!is\b|because\b)\p{Ll}/u.test(after))

@@ -5,10 +5,16 @@ export type Match = boolean | { ambiguous: string };
 
 /** Words that offer another answer, or take one back. */
 export const HEDGE =
-  /\b(?:or|either|maybe|perhaps|possibly|alternatively|actually|wait|unless|unsure|not sure|(?:could|might|may) (?:also )?be)\b/i;
+  /\b(?:or|either|maybe|perhaps|possibly|alternatively|actually|wait|correction|sorry|I meant?|unless|unsure|not sure|(?:could|might|may) (?:also )?be)\b/i;
 /** Ends the text that leads up to something that is denied. */
 export const DENIAL =
-  /(?:\b(?:not|never|neither|nor|cannot|rather than|instead of)|n't|≠|!=)(?: (?:be|equal(?: to)?|an?|the))? ?$/i;
+  /(?:\b(?:not|never|neither|nor|cannot|rather than|instead of)|n't|≠|!=)(?: (?:be|equal(?: to)?|an?|the|in|at))? ?$/i;
+
+/** Begins the text that follows something which is rejected, or only asked about. */
+export const DISMISSAL =
+  /^(?: (?:is|was|would be) (?:wrong|incorrect|not (?:right|correct|it|the answer))|\?(?!\S))/i;
+export const IGNORANCE =
+  /\b(?:do not|don't|cannot|can't|unable to) (?:know|tell|say|determine|answer|confirm)\b/i;
 
 const SUPERSCRIPTS = /[⁺⁻]?[⁰¹²³⁴-⁹]{1,9}/g;
 const EMPHASIS =
@@ -32,7 +38,8 @@ export function plainCharacters(text: string): string {
 /** The text as it reads once Markdown and LaTeX are drawn. A `\boxed{` stays, as a label. */
 export function withoutMarkup(text: string): string {
   return plainCharacters(text)
-    .replace(/~~[^~\n]{1,300}~~|^```\w{0,20}$|`/gm, "")
+    .replace(/~~[^~\n]{1,300}~~|^```\w{0,20}$|`|^#{1,3} /gm, "")
+    .replace(/<answer>\s{0,9}([^<]{1,500})<\/answer>/gi, "\nAnswer: $1\n")
     .replace(EMPHASIS, "$2")
     .replace(EMPHASIS, "$2")
     .replace(/\\(?:text|textbf|mathrm|mathbf)\{([^{}]{0,200})\}/g, "$1")
@@ -67,7 +74,8 @@ export function labelledAnswer(text: string): string | undefined {
 
 /** An aside that offers another answer, as in "42 (or 43)", is no aside. */
 export function withoutAsides(text: string): string {
-  return text.replace(ASIDE, (aside) => (HEDGE.test(aside) ? aside : ""));
+  const takesBack = /^.(?:no[,)]|not really|wrong|incorrect)/i;
+  return text.replace(ASIDE, (aside) => (HEDGE.test(aside) || takesBack.test(aside) ? aside : ""));
 }
 
 /** The few words that lead up to a place in a text. */
