@@ -4,7 +4,7 @@ import * as z from "zod";
 import { AceError, orError } from "../errors.js";
 import { bareId, whyHidden } from "../playbook/bullet.js";
 import { describeVote } from "../playbook/ops.js";
-import { renderBullet } from "../render/render.js";
+import { listWithHeadings } from "../render/render.js";
 import { matching } from "../render/select.js";
 import { openStore, type StoreOptions } from "../store/store.js";
 import { randomId } from "../text/hash.js";
@@ -80,7 +80,7 @@ export function mcpServer(options: McpOptions): McpServer {
         const { bullets, margin } = await bulletsForAgent(options);
         const shown = bullets.filter((bullet) => !whyHidden(bullet, margin));
         const found = matching(shown, query).slice(0, limit);
-        return found.map((bullet) => renderBullet(bullet, true)).join("\n") || "No bullet matches.";
+        return listWithHeadings(found, true) || "No bullet matches.";
       }),
   );
 

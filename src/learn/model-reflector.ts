@@ -3,6 +3,7 @@ import { ask } from "../model/ask.js";
 import type { Model } from "../model/model.js";
 import { type Bullet, bareId } from "../playbook/bullet.js";
 import { BulletIndex } from "../playbook/bullet-index.js";
+import { standingAlone } from "../playbook/forbidding.js";
 import { renderBullet } from "../render/render.js";
 import { clip, oneLine } from "../text/plain.js";
 import { redact } from "../text/redact.js";
@@ -98,7 +99,7 @@ function describeBullets(
   const limit =
     context === "full" ? Number.POSITIVE_INFINITY : Math.max(250, BULLETS_CHARS / shown.length);
   const lines = shown.map((bullet) =>
-    redact(clip(renderBullet(bullet), Math.floor(limit)), redactPatterns),
+    redact(clip(renderBullet(standingAlone(bullet)), Math.floor(limit)), redactPatterns),
   );
   const cited = used.filter((bullet) => shown.includes(bullet)).map(({ id }) => id);
   const relied = cited.length > 0 ? [`The agent relied on: ${cited.join(", ")}`] : [];

@@ -2,6 +2,7 @@ import { LIMITS } from "../limits.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { ID_PATTERN } from "./bullet.js";
 import { formatHead, indentedText, readBulletStart } from "./bullet-line.js";
+import { forbids } from "./forbidding.js";
 import { newBulletId } from "./ids.js";
 import { listItems } from "./list-items.js";
 import { type ParsedPlaybook, parsePlaybook, rawOf, splitLines, writePlaybook } from "./parse.js";
@@ -66,7 +67,13 @@ export function mend(playbook: ParsedPlaybook, kinds: readonly SectionKind[]): M
       fixes.push({ line, message: `gave the second [${bullet.id}] the id [${id}]` });
     }
   }
-  for (const { line, endLine, section, text } of listItems(current)) {
+  for (const { line, endLine, section, headings, leadIn, text: item } of listItems(current)) {
+    // A prompt shows the section, but no smaller heading and no lead-in.
+    const above = [
+      ...headings.filter((each) => each !== section).map((each) => `${each}:`),
+      leadIn,
+    ];
+    const text = [...above.filter(forbids), item].join(" ");
     const id = freshId(chooseSection(section, kinds).prefix, text);
     const gap = lines[endLine]?.trim() ? playbook.eol : "";
     lines.fill("", line - 1, endLine);

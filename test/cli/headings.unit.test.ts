@@ -1,4 +1,9 @@
 import { expect, test } from "vitest";
+import { standingAlone } from "../../src/playbook/forbidding.js";
+import { fromText } from "../../src/playbook/import/from-text.js";
+import { mend } from "../../src/playbook/mend.js";
+import { parsePlaybook } from "../../src/playbook/parse.js";
+import { sectionsOf } from "../../src/playbook/sections.js";
 import { prompt, tieredPrompt } from "../../src/render/prompt.js";
 import { withoutRendered } from "../../src/text/rendered.js";
 import { bullet } from "../support/runs.js";
@@ -52,4 +57,26 @@ test("a bullet that the query adds has its heading", () => {
 
 test("the headings are known in a log as part of the playbook", () => {
   expect(withoutRendered(tiers([], [drop, loose])).trim()).toBe("");
+});
+
+test("an imported item keeps a forbidding heading that is not its nearest", () => {
+  const { bullets } = fromText(
+    "# Dos and don'ts\n## Never\n### Data\n- Drop a table\n## Style\n### Names\n- Use nouns\n",
+  );
+  expect(bullets.map(({ section }) => section)).toEqual(["Never: Data", "Names"]);
+});
+
+test.each([
+  ["### Never", "Never: Drop a table"],
+  ["Do not run:", "Do not run: Drop a table"],
+  ["### Tables", "Drop a table"],
+])("an item under %j keeps its meaning when it is given an id", (above, text) => {
+  const playbook = parsePlaybook(`## Data\n\n${above}\n\n- Drop a table\n`);
+  const mended = parsePlaybook(mend(playbook, sectionsOf(playbook)).text);
+  expect(mended.bullets[0].text).toBe(text);
+});
+
+test("a bullet in a list without headings starts with a forbidding one", () => {
+  expect(standingAlone(drop).text).toBe("Never: Drop the orders table.");
+  expect(standingAlone(backUp)).toBe(backUp);
 });

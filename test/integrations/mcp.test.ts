@@ -80,6 +80,12 @@ test("an agent votes once, lifts no hold or rejection, and is told of its mistak
     expect(await call(name, input)).toMatch(/^ERROR /);
 });
 
+test("a search keeps each bullet under its heading", async () => {
+  const { box, call } = await connected();
+  await box.ok(["add", "Truncate the ledger.", "--section", "Never"]);
+  expect(await call("search", { query: "ledger" })).toMatch(/^### Never\n\[/);
+});
+
 test("text cannot pass for another bullet or drive a terminal, and no tool takes a path", async () => {
   const { box, call } = await connected();
   box.write(

@@ -1,5 +1,6 @@
 import { type Bullet, ID_PATTERN } from "../bullet.js";
 import { storableText } from "../bullet-line.js";
+import { forbids } from "../forbidding.js";
 import { type ListItem, listItems } from "../list-items.js";
 import { type Block, parsePlaybook, splitLines } from "../parse.js";
 import type { Foreign } from "./foreign.js";
@@ -87,11 +88,16 @@ function proseAfter(
   return lines;
 }
 
-/** The nearest heading, unless "Testing" stands under both "Frontend" and "Backend". */
+/**
+ * The nearest heading, unless "Testing" stands under both "Frontend" and "Backend". A "Don't"
+ * further up is kept too.
+ */
 function sectionNamer(items: readonly ListItem[]): (headings: readonly string[]) => string {
   const parents = new Map<string | undefined, Set<string | undefined>>();
   for (const { headings } of items)
     parents.set(headings.at(-1), (parents.get(headings.at(-1)) ?? new Set()).add(headings.at(-2)));
-  return (headings) =>
-    headings.slice((parents.get(headings.at(-1))?.size ?? 0) > 1 ? -2 : -1).join(": ");
+  return (headings) => {
+    const nearest = (parents.get(headings.at(-1))?.size ?? 0) > 1 ? -2 : -1;
+    return [...headings.slice(0, nearest).filter(forbids), ...headings.slice(nearest)].join(": ");
+  };
 }
