@@ -10,6 +10,8 @@ export type LedgerEntry = Reading & Pick<Delta, "source"> & { ops?: readonly Op[
 export class Ledger {
   private readonly bySource = new Map<string, LedgerEntry[]>();
   private readonly byDigest = new Map<string, LedgerEntry[]>();
+  /** Text logs, by the digest of all but their last line. */
+  private readonly byOpening = new Map<string, LedgerEntry[]>();
 
   /**
    * For runs that left no op and have no id of their own. There may be millions, so they share
@@ -38,6 +40,7 @@ export class Ledger {
     };
     file(this.bySource, entry.source.id);
     file(this.byDigest, entry.source.digest);
+    if (entry.source.lastLine) file(this.byOpening, entry.source.lastLine.after);
   }
 
   /** Whether this very snapshot of the run has been read in this way. */
@@ -59,9 +62,19 @@ export class Ledger {
   }
 
   /** The bullets that this run, or any snapshot of it, added or voted on. */
-  judgedBy(run: Pick<Run, "digests"> & { source: { id: string } }): Set<string> {
+  judgedBy(run: Pick<Run, "digests" | "lines"> & { source: { id: string } }): Set<string> {
     const snapshots = run.digests.flatMap((digest) => this.byDigest.get(digest) ?? []);
-    const entries = [...(this.bySource.get(run.source.id) ?? []), ...snapshots];
+    // A run from the queue has lost its raw lines, so there the earlier lines must do.
+    const isCutShort = ({ source }: LedgerEntry): boolean =>
+      !run.lines ||
+      (source?.lastLine !== undefined &&
+        run.lines.digestIfCut(source.to, source.lastLine.length) === source.digest);
+    const cut = run.digests.slice(0, -1).flatMap((digest) => this.byOpening.get(digest) ?? []);
+    const entries = [
+      ...(this.bySource.get(run.source.id) ?? []),
+      ...snapshots,
+      ...cut.filter(isCutShort),
+    ];
     return new Set(entries.flatMap(({ ops = [] }) => ops.map(({ id }) => id)));
   }
 

@@ -81,6 +81,13 @@ const sourceSchema = z.object({
   from: count.optional().describe("How many raw records had been learned from before."),
   to: count.describe("How many raw records the log had."),
   digest: z.string().describe("A hash of those records."),
+  lastLine: z
+    .object({
+      after: z.string().describe("The digest of the records before it."),
+      length: count,
+    })
+    .optional()
+    .describe("For a text log, whose last line may have been cut off, and be longer next time."),
 });
 
 export const deltaSchema = z
@@ -88,7 +95,9 @@ export const deltaSchema = z
     v: z.literal(DELTA_VERSION),
     id: z.string().min(1).describe("A delta that is seen twice counts once."),
     playbook: z.string().describe("Its name or, outside playbooks/, its path from the root."),
-    kind: z.string().describe("What made it: learn, edit, import, refine, review or revert."),
+    kind: z
+      .string()
+      .describe("What made it: learn, edit, import, refine, review, revert, recount or restore."),
     source: sourceSchema.optional(),
     reflector: z.string().optional().describe("`rules`, or the model that drew the lessons."),
     feedback: z.string().optional().describe("A hash of the feedback given beside the log."),

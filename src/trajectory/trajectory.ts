@@ -1,4 +1,5 @@
 import { shortHash } from "../text/hash.js";
+import type { RawLines } from "./raw-lines.js";
 
 export interface MessageStep {
   type: "message";
@@ -40,13 +41,22 @@ export interface Trajectory {
 /** A trajectory, and what tells it from every other and from its own earlier snapshots. */
 export interface Run {
   trajectory: Trajectory;
-  source: { id: string; name: string; place?: string; to: number; digest: string };
+  source: {
+    id: string;
+    name: string;
+    place?: string;
+    to: number;
+    digest: string;
+    lastLine?: { after: string; length: number };
+  };
   /** Whether `source.id` comes from an id that the agent gave the run. */
   hasOwnId: boolean;
   /** The digest after each raw record. A snapshot of this run had one of them as its last. */
   digests: string[];
   /** For each step, how many raw records it took to complete it. */
   stepRecords: number[];
+  /** For a text log, to tell whether an earlier reading of it was cut off in mid-line. */
+  lines?: RawLines;
 }
 
 export function succeeded(outcome: Outcome | undefined): boolean | undefined {

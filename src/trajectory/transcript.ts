@@ -4,6 +4,7 @@ import { asName, canonicalJson } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { textOf, toolInput } from "./content.js";
 import { usersOwnWords } from "./harness.js";
+import { digestWith, RawLines } from "./raw-lines.js";
 import type { MessageStep, Run, Step, ToolStep, Trajectory } from "./trajectory.js";
 import { idOfContent } from "./trajectory.js";
 
@@ -29,8 +30,6 @@ interface Calls {
   answered: number;
 }
 
-const COLOUR_IN_JSON = /\\u001b\[[\d;]*m/g;
-
 /** What every reader writes a run into, one raw record at a time. */
 export class Transcript {
   readonly trajectory: Trajectory;
@@ -44,6 +43,8 @@ export class Transcript {
   skipped = 0;
   private readonly hash = createHash("sha256");
   private readonly digests: string[] = [];
+  /** The raw records, for as long as they are the lines of a text log. */
+  private readonly lines: string[] = [];
   private readonly completedAt = new Map<Step, number>();
   private readonly calls = new Map<string, Calls>();
 
@@ -56,8 +57,9 @@ export class Transcript {
    * passes here is part of the stored format: change that, and every log looks new.
    */
   consume(record: unknown): void {
-    this.hash.update(`${canonicalJson(record).replace(COLOUR_IN_JSON, "")}\n`);
-    this.digests.push(this.hash.copy().digest("hex").slice(0, 12));
+    if (typeof record === "string" && this.lines.length === this.digests.length)
+      this.lines.push(record);
+    this.digests.push(digestWith(this.hash, record));
   }
 
   add<Added extends Step>(step: Added): Added {
@@ -125,9 +127,13 @@ export class Transcript {
     const digests = asParsed ?? this.digests;
     const digest = digests.at(-1) ?? "";
     const id = known?.id ?? (ownId ? shortHash("run", ...ownId) : idOfContent(digest));
+    const { lines } = this;
+    const [after, last] = [digests.at(-2), lines[digests.length - 1]];
+    const lastLine = after && last ? { after, length: last.length } : undefined;
     return {
       trajectory,
-      source: { id, name, to: digests.length, digest },
+      source: { id, name, to: digests.length, digest, ...(lastLine && { lastLine }) },
+      ...(lines.length > 0 && { lines: new RawLines(lines) }),
       hasOwnId: ownId !== undefined,
       digests,
       stepRecords: trajectory.steps.map(

@@ -15,7 +15,7 @@ export interface ParseOptions extends ReadOptions, Selection {
 }
 
 export type Parsed = Trajectory & {
-  source: Omit<Run["source"], "name" | "place"> & { check: string };
+  source: Omit<Run["source"], "name" | "place" | "lastLine"> & { check: string };
 };
 
 export async function* parse(logs: readonly Log[], options: ParseOptions): AsyncGenerator<Parsed> {
@@ -25,7 +25,7 @@ export async function* parse(logs: readonly Log[], options: ParseOptions): Async
   for await (const raw of select(runsIn(logs, options), options)) {
     const {
       trajectory,
-      source: { name: _, place: __, ...source },
+      source: { name: _, place: __, lastLine: ___, ...source },
     } = redacting ? await redactRun(raw, { patterns, command, cwd }) : raw;
     yield { ...trajectory, source: { ...source, check: checkOf(trajectory) } };
   }
