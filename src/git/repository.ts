@@ -130,6 +130,17 @@ export async function readAttribute(repo: Repository, name: string, path: string
   return (await git(repo, ["check-attr", "-z", name, "--", path])).split("\0")[2] ?? "";
 }
 
+/** The rule that makes Git ignore a path, as `file:line`. Null if none does, or it is tracked. */
+export async function ignoringRule(repo: Repository, path: string): Promise<string | null> {
+  const args = ["check-ignore", "--verbose", "-z", "--stdin"];
+  // This command takes no pathspec magic, not even `literal`.
+  const options = { input: `./${path}\0`, env: { GIT_LITERAL_PATHSPECS: "0" } };
+  const result = await runGitIn(repo.root, args, options);
+  if (result.status === 1) return null;
+  const [file, line, pattern] = outputOf(args, result).toString().split("\0");
+  return pattern?.startsWith("!") ? null : `${file}:${line}`;
+}
+
 export function readSetting(repo: Repository, name: string, type?: "bool"): Promise<string | null> {
   return askGit(repo, ["config", ...(type ? [`--type=${type}`] : []), "--get", name]);
 }

@@ -2,7 +2,13 @@ import { AceError } from "../errors.js";
 import { freeAbandonedLocks } from "../git/abandoned-locks.js";
 import { withIndexLock } from "../git/index-file.js";
 import { branchName, checkoutsOf, currentRef, moveRef, resolveCommit } from "../git/refs.js";
-import { gitFailure, readAttribute, refuseIfBusy, runGitIn } from "../git/repository.js";
+import {
+  gitFailure,
+  ignoringRule,
+  readAttribute,
+  refuseIfBusy,
+  runGitIn,
+} from "../git/repository.js";
 import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-objects.js";
 import { unbroken } from "../system/safe-stop.js";
 import { isLockAbandoned, withLock } from "./lock.js";
@@ -137,6 +143,13 @@ export async function checkWritable(store: Store, { ref, dryRun }: Destination):
     throw new AceError(
       "unsafe-path",
       `${path} goes through the Git filter "${filter}", which ace cannot apply. Give it \`-filter\` in .gitattributes.`,
+    );
+  }
+  const rule = await ignoringRule(repo, path);
+  if (rule) {
+    throw new AceError(
+      "unsafe-path",
+      `${path} is ignored by Git (${rule}), so ace will not commit it. Take that rule out, or choose another playbook with -p. To commit this one all the same, create it and run \`git add -f ${path}\`.`,
     );
   }
 }
