@@ -34,6 +34,16 @@ export async function areOverSize(repo: Repository, names: readonly string[]): P
   return sizes.split("\n").map((size) => Number(size) > LIMITS.playbookBytes);
 }
 
+/** The id of each object, found without reading it. Null for a missing one. */
+export async function objectIds(
+  repo: Repository,
+  names: readonly string[],
+): Promise<(string | null)[]> {
+  const input = names.map((name) => `${name}\n`).join("");
+  const lines = await git(repo, ["cat-file", "--batch-check=%(objectname)"], { input });
+  return lines.split("\n").map((line) => (/^[0-9a-f]+$/.test(line) ? line : null));
+}
+
 /** The content of these files in a commit. A null commit is the empty one before the first. */
 export async function readFilesAt(
   repo: Repository,

@@ -24,6 +24,11 @@ export function preparedFolder({ gitDir }: Repository): string {
   return join(gitDir, "ace-prepared");
 }
 
+/** It is there from before the branch moves until the real index is in step. */
+export function preparedIndex(repo: Repository): string {
+  return join(preparedFolder(repo), "index");
+}
+
 /**
  * Brings one work tree's files and index in step with a branch that ace moves. The new versions
  * are prepared first and renamed into place, so whatever is still prepared has not been done.
@@ -39,7 +44,7 @@ export class CheckoutUpdate {
     private readonly changes: readonly FileChange[],
   ) {
     this.folder = preparedFolder(repo);
-    this.index = join(this.folder, "index");
+    this.index = preparedIndex(repo);
   }
 
   /** Does all that can fail, and changes nothing that the user can see. */

@@ -1,33 +1,27 @@
 import { join } from "node:path";
-import { isAceError } from "../errors.js";
 import { readIdentity } from "../git/identity.js";
-import { type LoggedCommit, readLog } from "../git/log.js";
-import { areOverSize, readObjects } from "../git/read-objects.js";
+import type { LoggedCommit } from "../git/log.js";
 import { isAncestor, resolveCommit } from "../git/refs.js";
 import { isShallow } from "../git/repository.js";
-import type { Bullet } from "../playbook/bullet.js";
 import { DELTA_VERSION, type Delta, type Op } from "../playbook/delta.js";
-import { opsBetween } from "../playbook/ops.js";
-import { readTrailers } from "../playbook/trailer.js";
 import { readIfPresent } from "../system/files.js";
 import { shortHash } from "../text/hash.js";
 import { readCache, writeCache } from "./cache.js";
-import { playbookFromBytes } from "./playbook-file.js";
+import type { Change } from "./change.js";
+import { type DisplacedEntry, followEntries } from "./displaced-entries.js";
+import { unexplainedOps } from "./hand-edits.js";
+import { isMiscount, type Miscount, miscountIn } from "./miscounts.js";
+import {
+  findRenames,
+  type PlaybookCommit,
+  type Rename,
+  readPlaybookCommits,
+} from "./playbook-commits.js";
+import { findRollbacks, revertedBy } from "./rollbacks.js";
+import { undoneMoves } from "./stale-commits.js";
 import type { Store } from "./store.js";
 
-/** One delta, or one commit that changed bullets without ace. */
-export interface Change {
-  commit: string;
-  author: string;
-  /** ISO 8601, in UTC. */
-  date: string;
-  subject: string;
-  /** For a commit that `git revert` made. */
-  revertsCommit?: string;
-  /** Null for a commit with no trailer, whose ops are worked out from the file. */
-  delta: Omit<Delta, "ops"> | null;
-  ops: Op[];
-}
+export type { Change };
 
 export interface History {
   tip: string | null;
@@ -35,41 +29,45 @@ export interface History {
   changes: Change[];
   /** Trailers that could not be read, and were left alone. */
   unread: string[];
+  renames: Rename[];
+  displaced: DisplacedEntry[];
+  /** Those outside merge commits, corrected since or not. */
+  miscounts: Miscount[];
+  /** In a snapshot: the deltas that this clone knows to be in commits that lost their trailers. */
+  withoutTrailers?: Delta[];
 }
 
-const CACHE_VERSION = "1";
+const CACHE_VERSION = "2";
 // Fewer new commits than this are quicker to read again than the cache is to write.
 const WORTH_SAVING = 20;
-const BLOBS_AT_ONCE = 40;
+const NO_HISTORY: History = {
+  tip: null,
+  changes: [],
+  unread: [],
+  renames: [],
+  displaced: [],
+  miscounts: [],
+};
 
 const latest = new WeakMap<Store, History>();
 
 /** All that happened to the playbook up to `tip`. Only commits not seen before are read. */
 export async function readHistory(store: Store, tip: string | null): Promise<History> {
-  if (tip === null) return { tip, changes: [], unread: [] };
+  if (tip === null) return NO_HISTORY;
   const shallow = readIfPresent(join(store.repo.commonDir, "shallow"))?.toString() ?? "";
   const cache = `history-${shortHash(CACHE_VERSION, String(DELTA_VERSION), store.path, shallow)}`;
   const known =
     (await usableUpTo(store, latest.get(store), tip)) ??
     (await usableUpTo(store, readCache<History>(store.repo, cache), tip));
-  let history = known;
-  if (history?.tip !== tip) {
-    const commits = await readLog(store.repo, known ? [tip, `^${known.tip}`] : [tip], [
-      store.path,
-      store.rejectedPath,
-    ]);
-    history = await extend(
-      store,
-      { tip, changes: [...(known?.changes ?? [])], unread: [...(known?.unread ?? [])] },
-      commits,
-    );
-    if (commits.length >= WORTH_SAVING && !latest.has(store))
-      writeCache(store.repo, cache, history);
-  }
+  const { history, commits } =
+    known?.tip === tip
+      ? { history: known, commits: 0 }
+      : await readUpTo(store, tip, known ?? NO_HISTORY);
+  if (commits >= WORTH_SAVING && !latest.has(store)) writeCache(store.repo, cache, history);
   const told = new Set(latest.get(store)?.unread);
   for (const message of history.unread) if (!told.has(message)) store.warn(message);
   latest.set(store, history);
-  return history;
+  return withoutStaleVerdicts(store, history);
 }
 
 async function usableUpTo(
@@ -83,36 +81,86 @@ async function usableUpTo(
   return exists && (await isAncestor(store.repo, known.tip, tip)) ? known : undefined;
 }
 
-async function extend(
+/** Reads on from `known`, or from the start if the playbook turns out to have had another name. */
+async function readUpTo(
   store: Store,
-  history: History,
-  commits: readonly LoggedCommit[],
-): Promise<History> {
-  const seen = new Set(history.changes.map(({ delta }) => delta?.id));
-  const read = commits.map((commit) => ({ commit, ...readTrailers(commit.message) }));
-  const byHand = read.filter(({ deltas, unread }) => deltas.length + unread.length === 0);
-  const handOps = await opsByHand(
-    store,
-    byHand.map(({ commit }) => commit),
-  );
-  for (const { commit, deltas, unread } of read) {
-    const facts = factsOf(commit);
-    for (const why of new Set(unread))
-      history.unread.push(`Commit ${commit.oid.slice(0, 7)} has ${why}. It is left alone.`);
-    for (const { ops, ...delta } of deltas) {
-      if (delta.playbook !== store.name || seen.has(delta.id)) continue;
-      seen.add(delta.id);
-      history.changes.push({ ...facts, delta, ops });
-    }
-    const ops = handOps.get(commit.oid) ?? [];
-    if (ops.length > 0) history.changes.push({ ...facts, delta: null, ops });
-  }
-  return history;
+  tip: string,
+  known: History,
+): Promise<{ history: History; commits: number }> {
+  const range = known.tip ? [tip, `^${known.tip}`] : [tip];
+  const commits = await readPlaybookCommits(store, range, known.renames);
+  const renames = await findRenames(store, commits, known.renames);
+  if (renames.length > 0)
+    return readUpTo(store, tip, { ...NO_HISTORY, renames: [...known.renames, ...renames] });
+  return { history: { ...(await extend(store, known, commits)), tip }, commits: commits.length };
 }
 
-export function factsOf({ oid, author, message }: LoggedCommit): Omit<Change, "delta" | "ops"> {
+async function extend(
+  store: Store,
+  known: History,
+  logged: readonly PlaybookCommit[],
+): Promise<History> {
+  const seen = new Set(known.changes.map(({ delta }) => delta?.id));
+  const commits = logged.map((commit) => ({
+    ...commit,
+    fresh: commit.deltas.filter(({ id }) => seen.size < seen.add(id).size),
+  }));
+  const survivors = survivorsIn([...known.changes, ...commits.flatMap(({ fresh }) => fresh)]);
+  const unexplained = await unexplainedOps(store, commits, survivors);
+  const removing = commits.filter(
+    ({ oid, deltas, rejected }) =>
+      unexplained.get(oid)?.some(({ op }) => op === "remove") ||
+      (deltas.length === 0 && rejected?.before),
+  );
+  const rollbacks = await findRollbacks(
+    store,
+    removing.map(({ oid }) => oid),
+  );
+
+  const [changes, unread, miscounts] = [
+    [...known.changes],
+    [...known.unread],
+    [...known.miscounts],
+  ];
+  const placed = commits.map((commit) => {
+    const { oid, fresh, playbook } = commit;
+    const facts = factsOf(commit);
+    for (const why of new Set(commit.unread))
+      unread.push(`Commit ${oid.slice(0, 7)} has ${why}. It is left alone.`);
+    const rest = unexplained.get(oid) ?? [];
+    const wrong = rest.filter((op) => isMiscount(op, commit, changes));
+    const byHand = rest.filter((op) => !wrong.some((each) => each === op));
+    for (const { ops, ...delta } of fresh) changes.push({ ...facts, delta, ops });
+    // Deleting the whole file, or rolling back a feature, is no verdict on the bullets that go.
+    const isRollback = rollbacks.has(oid);
+    const ops = isRollback || playbook?.after === null ? withoutVerdict(byHand) : byHand;
+    if (ops.length > 0)
+      changes.push({ ...facts, committedAt: commit.committedAt, delta: null, ops });
+    if (wrong.length > 0) miscounts.push(miscountIn(commit, wrong, changes.length));
+    return { ...commit, at: changes.length, isRollback };
+  });
+  const displaced = await followEntries(store, known.displaced, placed, known.renames);
+  return { ...known, changes, unread, miscounts, displaced };
+}
+
+function withoutVerdict(ops: readonly Op[]): Op[] {
+  return ops.map((op) => (op.op === "remove" ? { ...op, reason: "prune" } : op));
+}
+
+/** Only this clone knows of such commits, and at any time, so they are not in the cache. */
+async function withoutStaleVerdicts({ repo }: Store, history: History): Promise<History> {
+  const stale = (await undoneMoves(repo, history.changes)).map(({ commit }) => commit);
+  if (stale.length === 0) return history;
+  const changes = history.changes.map((change) =>
+    stale.includes(change.commit) ? { ...change, ops: withoutVerdict(change.ops) } : change,
+  );
+  return { ...history, changes };
+}
+
+export function factsOf(commit: LoggedCommit): Omit<Change, "delta" | "ops"> {
+  const { oid, author, message } = commit;
   const { name, date } = readIdentity(author);
-  const revertsCommit = /^This reverts commit (\w+)/m.exec(message)?.[1];
+  const revertsCommit = revertedBy(commit);
   return {
     commit: oid,
     author: name,
@@ -122,53 +170,15 @@ export function factsOf({ oid, author, message }: LoggedCommit): Omit<Change, "d
   };
 }
 
-async function opsByHand(
-  store: Store,
-  commits: readonly LoggedCommit[],
-): Promise<Map<string, Op[]>> {
-  const edits = commits.flatMap(({ oid, files }) =>
-    files.filter(({ path }) => path === store.path).map((file) => ({ oid, ...file })),
-  );
-  const found = new Map<string, Op[]>();
-  for (let at = 0; at < edits.length; at += BLOBS_AT_ONCE) {
-    const some = edits.slice(at, at + BLOBS_AT_ONCE);
-    const all = [
-      ...new Set(some.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())),
-    ];
-    const huge = await areOverSize(store.repo, all);
-    const oids = all.filter((_, index) => !huge[index]);
-    const blobs = await readObjects(store.repo, oids);
-    const versions = new Map(
-      oids.map((oid, index) => [oid, bulletsIn(blobs[index]?.content, store.path)]),
-    );
-    for (const { oid, before, after } of some) {
-      const [old, next] = [before, after].map((blob) => (blob ? versions.get(blob) : []));
-      const ops = old && next ? opsBetween(old, next) : [];
-      // Moving or deleting the whole file is no verdict on what was in it.
-      found.set(oid, after ? ops : ops.map((op) => ({ ...op, reason: "prune" })));
-    }
-  }
-  return found;
-}
-
-/** Null for a past version that cannot be read, which must not block today's. */
-function bulletsIn(bytes: Buffer | undefined, path: string): readonly Bullet[] | null {
-  try {
-    return playbookFromBytes(bytes, path).bullets;
-  } catch (error) {
-    if (isAceError(error, "bad-input")) return null;
-    throw error;
-  }
-}
-
 /** For each bullet that was merged away, the one that it went into. */
 export function survivorsIn(changes: readonly Pick<Change, "ops">[]): Map<string, string> {
   const merges = changes.flatMap(({ ops }) => ops.filter((op) => op.op === "merge"));
   return new Map(merges.flatMap(({ id, from }) => from.map((gone) => [gone, id])));
 }
 
-export function deltasIn({ changes }: History): Delta[] {
-  return changes.flatMap(({ delta, ops }) => (delta ? [{ ...delta, ops }] : []));
+export function deltasIn({ changes, withoutTrailers = [] }: History): Delta[] {
+  const deltas = changes.flatMap(({ delta, ops }) => (delta ? [{ ...delta, ops }] : []));
+  return [...deltas, ...withoutTrailers];
 }
 
 export function warnIfShallow({ repo, warn }: Store): void {

@@ -42,10 +42,15 @@ export function locatePlaybook(cwd: string, playbook = "default"): Location {
   const root = found ?? here;
   const path = relative(root, file).split(sep).join("/");
   if (found) refuseIfAstray(root, given, file);
+  const { name, rejectedPath } = namesFor(path);
+  return { root, inRepository: found !== null, name, path, rejectedPath, file };
+}
+
+/** What follows from a playbook's path alone. */
+export function namesFor(path: string): Pick<Location, "name" | "rejectedPath"> {
   const inFolder = /^playbooks\/(.+)\.md$/.exec(path)?.[1];
   const name = inFolder && NAME.test(inFolder) ? inFolder : path;
-  const rejectedPath = `${path.replace(/\.md$/, "")}.rejected.md`;
-  return { root, inRepository: found !== null, name, path, rejectedPath, file };
+  return { name, rejectedPath: `${path.replace(/\.md$/, "")}.rejected.md` };
 }
 
 function isInside(folder: string, path: string): boolean {

@@ -2,21 +2,24 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { isAceError, withLead } from "../errors.js";
 import { freeAbandonedLocks } from "../git/abandoned-locks.js";
 import { holdsIndexLock, lockIndex, unlockIndex } from "../git/index-file.js";
+import { readLog } from "../git/log.js";
 import { emptyTree, readFilesAt } from "../git/read-objects.js";
 import {
   branchName,
   checkoutsOf,
   currentRef,
+  isAncestor,
   moveRef,
   type RefMove,
   resolveCommit,
 } from "../git/refs.js";
-import { localPath, type Repository, refuseIfBusy } from "../git/repository.js";
+import { type Repository, refuseIfBusy } from "../git/repository.js";
 import { flushing, openObjectWriter, type WriteObject } from "../git/write-objects.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
 import { unbroken } from "../system/safe-stop.js";
 import type { FileChange } from "./beside.js";
 import { CheckoutUpdate, preparedFolder } from "./checkout.js";
+import { journalPath, noteStaleCommit } from "./stale-commits.js";
 import type { Store } from "./store.js";
 import { TreeUpdate } from "./tree-update.js";
 
@@ -80,7 +83,10 @@ async function resume(store: Store, move: BranchMove): Promise<void> {
   const { repo } = store;
   // They are looked up again, since the folder may have been renamed, or mounted somewhere else.
   const checkouts = await checkoutsOf(repo, move.ref);
-  if ((await resolveCommit(repo, move.ref)) !== move.to) return close(repo, checkouts);
+  if (!(await isStillWanted(repo, move))) {
+    await noteStaleCommit(repo, move);
+    return close(repo, checkouts);
+  }
   const updates = await updatesFor(store, move, checkouts);
   for (const update of updates) {
     await lockIndex(update.repo);
@@ -95,6 +101,16 @@ async function resume(store: Store, move: BranchMove): Promise<void> {
       error,
     );
   }
+}
+
+/** Whether the branch has the move's files. `git commit PATH` can add to it, and leave them stale. */
+async function isStillWanted(repo: Repository, { ref, to, paths }: BranchMove): Promise<boolean> {
+  const tip = await resolveCommit(repo, ref);
+  if (tip === to) return true;
+  if (!tip || !paths || !(await resolveCommit(repo, to))) return false;
+  return (
+    (await isAncestor(repo, to, tip)) && (await readLog(repo, [tip, `^${to}`], paths)).length === 0
+  );
 }
 
 async function finish(
@@ -128,10 +144,6 @@ async function updatesFor(
   }
   const trees = { from: move.from ?? (await emptyTree(repo)), to: move.to };
   return checkouts.map((checkout) => new TreeUpdate(checkout, trees, warn));
-}
-
-function journalPath(repo: Repository): string {
-  return localPath(repo, "journal.json");
 }
 
 function discardPrepared(checkout: Repository): void {

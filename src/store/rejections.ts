@@ -1,5 +1,7 @@
+import type { Bullet } from "../playbook/bullet.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
 import { folded } from "../text/plain.js";
+import type { DisplacedEntry } from "./displaced-entries.js";
 import type { Change } from "./history.js";
 import { isKeptEntry, type Rejection, readEntry } from "./rejection-entry.js";
 
@@ -7,7 +9,7 @@ export interface Decisions {
   playbook: Pick<ParsedPlaybook, "bullets">;
   /** The rejected file. */
   rejected: Pick<ParsedPlaybook, "bullets">;
-  history: { changes: readonly Change[] };
+  history: { changes: readonly Change[]; displaced?: readonly DisplacedEntry[] };
 }
 
 /** Those in the rejected file, and those last removed by a commit that ace did not make. */
@@ -22,10 +24,29 @@ export function rejectionsIn({ playbook, rejected, history }: Decisions): Reject
       for (const [id, { text }] of found) if (folded(text) === folded(op.text)) found.delete(id);
     }
   }
-  for (const entry of rejected.bullets)
+  for (const entry of [...displacedEntries({ playbook, rejected, history }), ...rejected.bullets])
     if (!isKeptEntry(entry)) found.set(entry.id, readEntry(entry));
   for (const { id } of playbook.bullets) found.delete(id);
   return [...found.values()];
+}
+
+/** The entries that belong in the rejected file, and that a revert or a rename left out of it. */
+export function displacedEntries({ playbook, rejected, history }: Decisions): Bullet[] {
+  return (history.displaced ?? []).flatMap(({ entry, at }) => {
+    const hasId = ({ id }: { id: string }): boolean => id === entry.id;
+    const isLifted = history.changes
+      .slice(at)
+      .some(({ delta, ops }) =>
+        ops.some(
+          (op) =>
+            op.op === "add" &&
+            (hasId(op) || (delta?.kind === "edit" && folded(op.text) === folded(entry.text))),
+        ),
+      );
+    // A `kept` entry is about a live bullet, and a rejection about one that is gone.
+    const stillApplies = playbook.bullets.some(hasId) === isKeptEntry(entry);
+    return stillApplies && !isLifted && !rejected.bullets.some(hasId) ? [entry] : [];
+  });
 }
 
 /** The bullets that refine took or proposed to take, and that a person put back or kept. */

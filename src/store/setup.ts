@@ -8,6 +8,7 @@ import { type Destination, land } from "./land.js";
 import { registerMergeDriver } from "./merge-driver.js";
 import { playbookFromBytes } from "./playbook-file.js";
 import type { Store } from "./store.js";
+import { refuseUncommittedMove } from "./uncommitted-move.js";
 
 export interface Setup {
   /** The files that were missing, or lacked a line. */
@@ -35,11 +36,13 @@ export async function setUpIfMissing(
 }
 
 /** A playbook that is there but was never committed is taken as it is. */
-async function firstVersion({ repo, path, file }: Store): Promise<Buffer> {
+async function firstVersion(store: Store): Promise<Buffer> {
+  const { repo, path, file } = store;
   const [staged] = await readIndexEntries(repo, [path]);
   if (!staged && !existsSync(file)) return Buffer.from(EMPTY_PLAYBOOK);
   const oid = staged?.oid ?? (await git(repo, ["hash-object", "-w", "--", path]));
   const [blob] = await readObjects(repo, [oid]);
   playbookFromBytes(blob?.content, path);
+  await refuseUncommittedMove(store, oid);
   return blob?.content ?? Buffer.from(EMPTY_PLAYBOOK);
 }
