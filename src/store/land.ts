@@ -10,13 +10,18 @@ import {
   runGitIn,
 } from "../git/repository.js";
 import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-objects.js";
+import { readTrailers } from "../playbook/trailer.js";
 import { unbroken } from "../system/safe-stop.js";
+import { readHistory } from "./history.js";
 import { isLockAbandoned, withLock } from "./lock.js";
 import { finishInterruptedMove, hasUnfinishedMove, moveBranch } from "./move-branch.js";
+import { repair } from "./repair.js";
 import { readSnapshot } from "./snapshot.js";
+import { hasStaleCommits, undoneMoves } from "./stale-commits.js";
 import type { Store } from "./store.js";
 import { countCommits } from "./tally.js";
 import { Transaction } from "./transaction.js";
+import { noteWrittenDeltas } from "./written-deltas.js";
 
 export interface Destination {
   /** A full ref name, or `HEAD` for whatever is checked out. */
@@ -100,12 +105,31 @@ async function tryLanding<Result>(
   const [{ repo }, { ref }] = [store, destination];
   const from = await resolveCommit(repo, ref);
   const { start, base } = await startPointOf(destination, from);
-  const transaction = new Transaction(store, await readSnapshot(store, start), writer);
+  const messages: string[] = [];
+  const begin = async (tip: string | null): Promise<Transaction> =>
+    new Transaction(store, await readSnapshot(store, tip), keepingMessages(writer, messages));
+  let transaction = await begin(start);
+  const isProposal = base !== undefined;
+  // A replay must carry over what the branch held, and nothing more.
+  const repairs = destination.restart ? [] : await repair(store, transaction, { isProposal });
+  const repairedPaths = [...transaction.paths];
+  if (transaction.commits > 0) {
+    await (await writer()).flush();
+    transaction = await begin(transaction.tip);
+  }
   const result = await build(transaction);
-  const { tip: to, paths, commits } = transaction;
+  const [to, commits] = [transaction.tip, messages.length];
+  const paths = new Set([...repairedPaths, ...transaction.paths]);
   if (commits > 0) await (await writer()).flush();
   const isEmpty = to === base;
   if (to === null || (isEmpty ? from === null : to === from)) return { result };
+  // A replay writes nothing that is not noted already.
+  if (!destination.restart)
+    noteWrittenDeltas(
+      repo,
+      messages.flatMap((message) => readTrailers(message).deltas),
+      { isProposal },
+    );
   return unbroken(async () => {
     // A rewritten branch may differ in any file. An empty one is deleted, unless it is checked out.
     const move = { ref, from, to, paths: start === from && !isEmpty ? [...paths] : undefined };
@@ -115,8 +139,25 @@ async function tryLanding<Result>(
         : await moveBranch(store, move, flushing(await writer()));
     if (!moved) return null;
     countCommits({ ref, commits, tip: to });
+    for (const line of repairs) store.warn(line);
     return { result };
   });
+}
+
+function keepingMessages(
+  open: () => Promise<ObjectWriter>,
+  messages: string[],
+): () => Promise<ObjectWriter> {
+  return async () => {
+    const writer = await open();
+    return {
+      ...writer,
+      commit(commit) {
+        messages.push(commit.message);
+        return writer.commit(commit);
+      },
+    };
+  };
 }
 
 async function startPointOf(
@@ -152,6 +193,15 @@ export async function checkWritable(store: Store, { ref, dryRun }: Destination):
       `${path} is ignored by Git (${rule}), so ace will not commit it. Take that rule out, or choose another playbook with -p. To commit this one all the same, create it and run \`git add -f ${path}\`.`,
     );
   }
+  await restoreUndone(store, ref);
+}
+
+/** The logs that a killed ace had learned count as learned, so no landing may come to restore them. */
+async function restoreUndone(store: Store, ref: string): Promise<void> {
+  if (!hasStaleCommits(store.repo)) return;
+  const { changes } = await readHistory(store, await resolveCommit(store.repo, ref));
+  if ((await undoneMoves(store.repo, changes)).length > 0)
+    await land(store, { ref }, async () => {});
 }
 
 /** Finishes what a killed ace left half done, and frees its locks. */

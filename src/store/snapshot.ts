@@ -7,6 +7,7 @@ import { type History, readHistory } from "./history.js";
 import { playbookFromBytes } from "./playbook-file.js";
 import { EMPTY_REJECTED } from "./rejection-entry.js";
 import type { Store } from "./store.js";
+import { deltasWithoutTrailers } from "./written-deltas.js";
 
 /** The playbook as one commit has it. Files that it lacks read as empty ones. */
 export interface Snapshot {
@@ -42,7 +43,7 @@ export async function readSnapshot(store: Store, tip: string | null): Promise<Sn
     playbook,
     rejected,
     encoding: bytes ? encodingOf(bytes) : "utf-8",
-    history,
+    history: { ...history, withoutTrailers: deltasWithoutTrailers(store, history) },
   };
 }
 
