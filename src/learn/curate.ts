@@ -5,6 +5,7 @@ import { type Bullet, bareId, hasFlag } from "../playbook/bullet.js";
 import type { BulletIndex } from "../playbook/bullet-index.js";
 import { indentedText } from "../playbook/bullet-line.js";
 import { isWithheld } from "../playbook/fingerprinted.js";
+import { standingAlone } from "../playbook/forbidding.js";
 import { clip } from "../text/plain.js";
 import { redact } from "../text/redact.js";
 import { wordingOf } from "../text/wording.js";
@@ -111,7 +112,8 @@ async function askCurator(
     ].join(" ");
   const list = (bullets: Bullet[], marks: (bullet: Bullet) => string = () => ""): string => {
     const lines = bullets.map(
-      (bullet) => `[${bullet.id}] ${marks(bullet)}${indentedText(clip(bullet.text, BULLET_CHARS))}`,
+      (bullet) =>
+        `[${bullet.id}] ${marks(bullet)}${indentedText(clip(standingAlone(bullet).text, BULLET_CHARS))}`,
     );
     return redact(lines.join("\n"), options.redactPatterns) || "(none)";
   };

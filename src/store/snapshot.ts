@@ -8,6 +8,7 @@ import { type LocalBullets, readLocalBullets } from "./local-bullets.js";
 import { playbookFromBytes } from "./playbook-file.js";
 import { EMPTY_REJECTED } from "./rejection-entry.js";
 import type { Store } from "./store.js";
+import { deltasWithoutTrailers } from "./written-deltas.js";
 
 /** The playbook as one commit has it. Files that it lacks read as empty ones. */
 export interface Snapshot {
@@ -46,7 +47,7 @@ export async function readSnapshot(store: Store, tip: string | null): Promise<Sn
     rejected,
     local: readLocalBullets(store.repo),
     encoding: bytes ? encodingOf(bytes) : "utf-8",
-    history,
+    history: { ...history, withoutTrailers: deltasWithoutTrailers(store, history) },
   };
 }
 

@@ -50,10 +50,10 @@ export async function add(
       ? "the section has no name"
       : whyUnwritable({ text, ...marks });
   if (fault) throw new AceError("usage", `The bullet cannot be added: ${fault}.`);
-  if (findSensitive(text).some(({ label }) => label === "secret")) {
+  if (findSensitive(text).some(({ label }) => label !== "email" && label !== "phone")) {
     throw new AceError(
       "bad-input",
-      "The text seems to hold a secret, and Git would keep it for ever. Take it out.",
+      "The text seems to hold a secret or personal data, and Git would keep it for ever. Take it out.",
     );
   }
   const target = await currentBranch(store, { dryRun });
