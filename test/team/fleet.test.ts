@@ -11,9 +11,9 @@ const own = (at) => `Always oil hinge ${at} before shipping.`;
 const SHARED = "Always wear gloves in the paint shop.";
 // 16 lessons that one run has, one that 12 have, and a vote from each of the 28.
 const RUNS = Array.from({ length: 28 }, (_, at) => ({
-  ...teaching(at < 16 ? own(at) : SHARED, `Job ${at}`),
+  task: `Job ${at}`,
   used: ["a-1"],
-  outcome: { success: true },
+  outcome: { success: true, feedback: at < 16 ? own(at) : SHARED },
 }));
 
 describe("a fleet on one remote", () => {
