@@ -36,6 +36,8 @@ describe.concurrent("a lesson that was only local", () => {
   test("is blocked in another clone, until a person adds it", async () => {
     const other = (await rejectedInReview()).clone("other");
     expect(await other.ok(["learn"], teaching(PRIVATE, "Other"))).toContain(REFUSED);
+    other.write("../notes.md", `- ${PRIVATE}\n`);
+    expect(await other.ok(["import", "../notes.md"])).toContain("1 left out as rejected");
     await other.ok(["add", PRIVATE, "--section", "tool"]);
     expect(await other.texts("--rejected")).toEqual([]);
   });

@@ -3,6 +3,7 @@ import { append } from "../../lists.js";
 import { type Bullet, isId } from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Op } from "../../playbook/delta.js";
+import { fingerprintText } from "../../playbook/fingerprinted.js";
 import { newBulletId } from "../../playbook/ids.js";
 import type { Foreign } from "../../playbook/import/foreign.js";
 import { addOp } from "../../playbook/ops.js";
@@ -76,8 +77,10 @@ export class Importer {
     const votes: Op[] = [];
     for (const bullet of bullets) {
       const id = this.ids.get(keyOf(bullet.text));
-      if (this.rejected.has(keyOf(bullet.text)) && !(id && transaction.draft.get(id)))
-        counts.rejected++;
+      const isRejected = [bullet.text, fingerprintText(bullet.text)].some((text) =>
+        this.rejected.has(keyOf(text)),
+      );
+      if (isRejected && !(id && transaction.draft.get(id))) counts.rejected++;
       else if (id === undefined) fresh.push(bullet);
       else {
         counts.known++;
