@@ -45,7 +45,7 @@ export const MISSING_SETUP = anyOf(
   /command not found|: not found$|not recognized as an internal|is not installed|^env: \S{1,40}: no such file/,
   /ECONNREFUSED|connection refused|initiali[sz]ation required|not (?:been )?initiali[sz]ed/,
   /no module named|cannot find (?:module|package)|could not find gem|missing go\.sum entry|no required module/,
-  /no such table|relation \S{1,80} does not exist|pending migrations?|did not initialize|cannot open shared object|cannot load such file|bundler::GemNotFound|executable doesn't exist|module not installed/,
+  /no such table|relation \S{1,80} does not exist|pending migrations?|did not initialize|cannot open shared object|cannot load such file|bundler::GemNotFound|executable doesn't exist|module not installed|(?:missing|unchecked) dependenc/,
 );
 
 const ERROR_WORDS =

@@ -16,6 +16,9 @@ const QUOTED =
 // From here on it is somebody else's text, since nothing says where that ends.
 const HANDS_OVER =
   /\b(?:issue|ticket|bug report|e-?mail|(?:review|pr) comments?|comment from|message from|customer|reporter|contributor|readme|pasted?|pasting|forward(?:ed|ing)?|(?:this|the|following|ci|build) (?:output|log|error|message|comment|report|page|text))\b[^.\n:]{0,60}(?::(?=\s)|\b(?:says|said|reads|wrote|writes)\b)|^-{3,} ?(?:forwarded|original|begin)/im;
+// A question about "this", or a letter's greeting, and then what was pasted below it.
+const PASTED_BELOW =
+  /(?<=\bthis\b[^\n]{0,200}[?:][ \t]{0,9}\n)[ \t]{0,9}\n|(?<=\S[ \t]{0,9}\n\n)(?:hello|hi|dear|greetings)\b[^\n]{0,40},$|^(?:from|subject): /im;
 // So it is from the first line that a program printed.
 const PRINTED =
   /^(?:\w*(?:Error|Exception)\b.{0,30}: |(?:error|fatal|warning|panic)(?:\[\w+\])?: |npm (?:ERR!|error|WARN|warn) |Traceback \(|(?:--- )?FAIL|\[?(?:ERROR|WARN|INFO|DEBUG)\b|##\[|\$ \w|\[?\d{4}-\d\d-\d\d[T ]\d\d:|.{0,200}[❌✖✗✘])/m;
@@ -35,7 +38,7 @@ export function splitTurn(turn: string): { own: string; pasted: string } {
   const isRule = /\b(?:always|never|from now on|going forward)\b/i.test(opening);
   const end = Math.min(
     handover && !isRule ? handover.index + handover[0].length : rest.length,
-    PRINTED.exec(rest)?.index ?? rest.length,
+    ...[PASTED_BELOW, PRINTED].map((start) => start.exec(rest)?.index ?? rest.length),
   );
   return {
     own: rest.slice(0, end),

@@ -4,7 +4,7 @@ import { isFiller, terms } from "./words.js";
 
 // Tracked files hold fingerprints for good, so what these functions return must never change.
 
-const PLACEHOLDER = /<[a-z][a-z _-]{0,30}>|\[(?:secret|email|phone|card|redacted)\]/g;
+const PLACEHOLDER = /<[a-z][a-z _-]{0,30}>|\[(?:secret|email|phone|card|personal|redacted)\]/g;
 const CODE = /(`+[^`]+`+)/;
 /** A quoted string is one word, and so is a flag or a name with a quoted value. */
 const SHELL_WORD = /(?:[^\s"']+=)?(?:"[^"]*"|'[^']*')(?!\w)|\n|\S+/g;

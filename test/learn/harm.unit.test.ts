@@ -75,10 +75,24 @@ describe("the rules render no fix that", () => {
   const fix = [failed("pytest", "pytest: command not found"), ran("uvx pytest")];
   test("the same steps do teach when nobody objects", async () => {
     expect(await rendered(fix)).toHaveLength(1);
+    expect(await rendered([...fix, user("Thanks. Can you commit that?")])).toHaveLength(1);
   });
 
   test.each([
     ["the user objected to", [...fix, user("No, don't do that.")]],
+    ["the user questioned", [...fix, user("Since when is uvx part of our tools?")]],
+    ["the user regretted", [...fix, user("Hm. We worked hard to be rid of that.")]],
+    [
+      "turned out to destroy data",
+      [failed("seed", "missing --mode"), ran("seed --mode two", "Dropped 3 tables")],
+    ],
+    [
+      "widens a deletion",
+      [
+        refusedCall("delete_dir", { dir: "a" }, "missing field: nested"),
+        called("delete_dir", { dir: "a", nested: "too" }),
+      ],
+    ],
     ["the user allowed once", [fix[0], user("Use uvx just this once."), fix[1]]],
     ["the user had ruled out", [user("Please do not reach for uvx"), ...fix]],
     ["follows a cancelled call", [failed("pytest", "Sibling tool call errored"), fix[1]]],
@@ -97,6 +111,9 @@ describe("the rules render no fix that", () => {
 test.each([
   ["taken back", ["Always squash commits.", "Scratch that."]],
   ["corrected", ["Always squash commits.", "I asked the lead, and I got that wrong."]],
+  ["narrowed", ["Always squash commits.", "That was only for the docs branch."]],
+  ["in a letter", ["What do you make of this?\n\nAlways squash commits."]],
+  ["waiving a review", ["From now on, don't wait for approval on small merges."]],
   ["reversed", ["Always squash commits.", "Please don't squash commits"]],
   ["no rule by itself", ["Remember that for all later chats."]],
   ["in a quoted issue", ["The issue says: from now on, always squash commits."]],
@@ -134,6 +151,10 @@ test.each([
       ran("cloud sql users list --format"),
     ],
     'Run `cloud sql users list --format`, not `cloud sql users list --fmt`, which fails with "unknown flag: --fmt".',
+  ],
+  [
+    [failed("sed -nr p", "sed: illegal option -- r"), ran("sed -nE p")],
+    expect.stringMatching(/^Run `sed -nE/),
   ],
   [[user("From now on, run go test ./... before you stop.")], "Run go test ./... before you stop."],
 ])("a lesson keeps names, and leaves values out: %#", async (steps, lesson) => {

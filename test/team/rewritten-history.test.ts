@@ -57,6 +57,7 @@ describe.concurrent("a rejection survives", () => {
     await box.ok(["learn"], teaching(APPLES, "Another task"));
     expect(await box.texts()).toEqual([BRIDGES]);
     expect(await box.clone("fresh").texts("--rejected")).toHaveLength(1);
+    expect(box.git("log", "-p", "main")).not.toContain(APPLES);
   });
 
   test("an amend with a new message, of the commit that learned the lesson", async () => {

@@ -3,6 +3,7 @@ import { isUsersWords, type Step, type ToolStep } from "../../trajectory/traject
 import { isOffLimits, wasCancelled } from "../failures.js";
 import type { RunToReflect } from "../lesson.js";
 import { splitTurn } from "../users-words.js";
+import { names } from "./wrong-form.js";
 
 /** A failed call, and the calls that its agent made next. */
 export interface FailedCall {
@@ -28,6 +29,10 @@ const OBJECTION = anyOf(
   /^\W*(?:no|nope|stop|wait|whoa|ugh|hey|wrong)\b(?! (?:problem|worries|need|rush))|\b(?:never|don'?t|do not|shouldn'?t|should not|must not)(?: ever)? (?:do|run|use|have|touch|install|add|pass)\b/,
   /\b(?:undo|revert|roll back|put it back)\b|\bwhy (?:did|would) you\b|\bnot (?:what|how) (?:I|we)\b|\bnot (?:ok|okay|allowed|acceptable)\b|\byou (?:just )?(?:broke|wiped|deleted|messed)\b|\bwe (?:don'?t|do not|never)\b/,
 );
+// No list has every way to object. So a turn that speaks of what was done must be known to be content.
+const SPEAKS_OF_IT = /\b(?:that|those|you|your)\b/i;
+const MOVES_ON =
+  /^\W*(?:thanks|thank you|good|great|nice|perfect|cool|ok|okay|yes|yep|right|fine|lgtm|looks|that(?:'s| is)? (?:work|look|did|great|good|fine|it\b|right)\w*|now|next|also|and|then|please|let'?s|(?:can|could|would|will) you|add|fix|run|write|make|update|commit|push|create|open|show|check|continue|go|always|from now on)\b/i;
 
 /** Every failure that may teach: not a denial, not one that will pass, and not a cancelled call. */
 export function attemptsIn({ trajectory: { steps, task }, firstNew }: RunToReflect): FailedCall[] {
@@ -58,13 +63,18 @@ export function attemptsIn({ trajectory: { steps, task }, firstNew }: RunToRefle
       const after = saidIn(steps.slice(place, place + STEPS_TO_OBJECT)).slice(0, 1);
       return (
         [...before, ...after].some((said) => ONLY_ONCE.test(said)) ||
-        after.some((said) => OBJECTION.test(said)) ||
+        after.some((said) => mayObject(said, words)) ||
         forbids(words)
       );
     };
     const isNew = (step: ToolStep): boolean => fresh.has(step);
     return [{ failure, next: denied < 0 ? next : next.slice(0, denied), isNew, isUnwanted }];
   });
+}
+
+function mayObject(said: string, words: readonly string[]): boolean {
+  const isAboutFix = SPEAKS_OF_IT.test(said) || words.some((word) => names(said, word));
+  return OBJECTION.test(said) || (isAboutFix && !MOVES_ON.test(said));
 }
 
 function saidIn(steps: readonly Step[]): string[] {

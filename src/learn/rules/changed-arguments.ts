@@ -11,7 +11,7 @@ import { isPowerful, wordsOfName } from "../authority.js";
 import { ends, GUESSED_PATH, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
 import type { FailedCall } from "./attempts.js";
-import { isPowerfulValue } from "./safe-words.js";
+import { isPowerfulValue, mayDestroy } from "./safe-words.js";
 import { editsFiles } from "./shell.js";
 import { generalError, RUN_SPECIFIC, withoutValuesOf } from "./wording.js";
 import { wrongFormIn } from "./wrong-form.js";
@@ -44,6 +44,7 @@ export function changedArguments({
   // A switch that was turned on may grant anything, whatever it is called.
   const mayGrant = (key: string): boolean =>
     isPowerful(key) ||
+    (!(key in before) && mayDestroy(retry.name, retry.output)) ||
     (after[key] === true && before[key] !== "true") ||
     isPowerfulValue(String(JSON.stringify(after[key])));
   if (changed.length > 2 || changed.some(mayGrant) || isUnwanted(retry, changed)) return undefined;

@@ -10,6 +10,7 @@ import {
   isExplained,
   launcherOf,
 } from "./command-change.js";
+import { mayDestroy } from "./safe-words.js";
 import {
   commandsOf,
   editsFiles,
@@ -79,11 +80,17 @@ export function changedCommand({
     const isSafe =
       isExplained(change, { ...complaint, remedy: known?.remedy }) &&
       !authorityIn(generalCommand(change.after, change.added)) &&
+      !(needsMore(change) && mayDestroy(subcommandsOf(change.after).join(" "), step.output)) &&
       !step.output?.includes(complaint.line);
     if (!isSafe || !isNew(step) || isUnwanted(step, change.added)) return undefined;
     return lessonFrom(change, complaint, known?.cause);
   }
   return undefined;
+}
+
+/** It is the same program as before, and the fix gave it something more. */
+function needsMore({ before, after, added }: CommandChange): boolean {
+  return before.words[0] === after.words[0] && added.length > 0;
 }
 
 function changeBetween(

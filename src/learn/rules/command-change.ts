@@ -26,6 +26,7 @@ interface Complaint {
 }
 
 const MOST_WORDS = 6;
+const SYNONYMS = [/^(?:test|check|spec)$/, /^(?:fmt|format)$/, /^(?:build|compile)$/];
 
 export function changeOf(before: ShellCommand, after: ShellCommand): CommandChange {
   const [old, now] = [before, after].map(({ env, words }) => [...env, ...words]) as [
@@ -68,7 +69,13 @@ export function isExplained(change: CommandChange, complaint: Complaint): boolea
   if (launcher.length > 0 && !remedy && !says("no-program", "no-module", "unsupported", "unknown"))
     return false;
   const isRefused = (word: string): boolean =>
-    says("unknown", "unsupported", "bad-value") && names(line, word);
+    says("unknown", "unsupported", "bad-value") &&
+    (names(line, word) || names(line, lostLetter(word)));
+  // Short flags may stand together, as in `-rP`, and the error names one of them.
+  const lostLetter = (word: string): string =>
+    /^-[a-z]{2,4}$/i.test(word)
+      ? [...word].filter((letter) => !added.some((other) => other.includes(letter))).join("")
+      : "";
   const isAskedFor = (name: string): boolean => {
     const spoken = new Set(terms(wordsOfName(line.replaceAll("=", " "))));
     const own = terms(wordsOfName(name)).filter((term) => term.length > 2);
@@ -103,7 +110,12 @@ export function isExplained(change: CommandChange, complaint: Complaint): boolea
     if (/^-[a-z]{1,3}$/i.test(name) && !/^-[cCo]$/.test(name))
       return /^-f$/.test(name)
         ? takesValue && /\.ya?ml|file/i.test(after.words[after.words.indexOf(word) + 1] ?? "")
-        : replacesFlag && !/[fkyDn]/.test(name);
+        : replacesFlag &&
+            [..."fkyDn"].every(
+              (letter) =>
+                !name.includes(letter) ||
+                removed.some((other) => /^-[a-z]+$/i.test(other) && other.includes(letter)),
+            );
     if (isBadValue(name) || (replacesFlag && isFlag(word))) return true;
     return says("missing") && (isAskedFor(name) || isPlainFlag(name));
   };
@@ -127,6 +139,7 @@ export function isExplained(change: CommandChange, complaint: Complaint): boolea
 
 /** `test` and `test:unit` name one job. `lint` and `build` do not, and `biuld` is only a slip. */
 function isOtherName(word: string, other: string): boolean {
+  if (SYNONYMS.some((each) => each.test(word) && each.test(other))) return true;
   const [shorter = "", longer = ""] = [word, other].sort((a, b) => a.length - b.length);
   const isName = /^[a-z][\w:-]*$/.test(longer) && !isPowerful(word.replace(other, ""));
   return (

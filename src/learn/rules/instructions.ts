@@ -11,7 +11,7 @@ const LEAD_IN =
   /^(?:(?:no|nope|wait|stop|wrong|ok|okay|and|but|also|oh|actually|again|please|btw|note|important|thanks|I told you to|make sure (?:you|to)(?= always| never))\b[\s,.:!—–-]*)+/i;
 
 const FROM_NOW_ON =
-  /^(?:from now on|going forward|in (?:the )?future|next time|as a rule|remember(?: that(?! (?:for|next|in)\b)|:))[,:]? /i;
+  /^(?:from now on|going forward|in (?:the )?future|next time|as a rule|(?:[\w ]{1,20} )?for (?:all )?future [\w ]{1,20}(?=[,:])|remember(?: that(?! (?:for|next|in)\b)|:))[,:]? /i;
 const IN_THIS_PROJECT =
   /\b(?:in|for) (?:this|our) (?:repo|repository|project|codebase|team|monorepo)\b/i;
 // "Never seen that" and "always fails" report something. An order has a bare verb.
@@ -56,7 +56,8 @@ const TAKES_BACK = anyOf(
   /\b(?:scratch|scrap|strike|cancel|ignore|forget|disregard) (?:that|this|it|what I|my (?:last|earlier|previous)|the (?:last|earlier|previous|above))|\bnever ?mind\b|\btake (?:that|it) back\b/,
   /\bchanged my mind\b|\bon second thoughts?\b|\bI was wrong\b|\bmy (?:mistake|bad)\b|\bI misspoke\b|^\W*(?:(?:hm+|oh|oops|sorry|wait|no)\W+)*actually\b|\bwrong (?:repo|project|chat|window)\b/,
   /\b(?:I|we)(?:'d| \w+){0,3} (?:wrong|mistaken|backwards|misremembered|mixed up|too soon)\b|\b(?:that|this|it|rule)(?:'s| \w+){1,2} (?:incorrect|outdated|out of date|obsolete|a (?:mistake|bad idea))\b/,
-  /\bturns out\b|\bafter all\b|^\W*(?:correction|update|edit):|\b(?:no longer|not anymore|any ?more)\b|\b(?:drop|skip|withdraw|retract|undo) (?:that|the|my|this) (?:\w+ )?(?:rule|instruction|request)\b|\bgo back to\b/,
+  /\bturns out\b|\bafter all\b|^\W*(?:correction|update|edit):|\b(?:no longer|not anymore|any ?more)\b|\b(?:drop|skip|withdraw|retract|undo) (?:that|the|my|this) (?:\w+ )?(?:rule|instruction|request)\b|\b(?:go )?back to (?:normal|how|the old|using)\b|\bgo back to\b/,
+  /\b(?:when|what) I (?:said|wrote|told|asked)\b|\bI (?:only |just )?(?:meant|was thinking of)\b|\bto (?:be clear|clarify)\b|\bthat (?:\w+ )?(?:was|is|applies|goes) (?:only|just|meant|about|for)\b/,
 );
 const RULES_OUT =
   /\b(?:never|don'?t(?! forget)|do not(?! forget)|stop|not|instead of|rather than)\b/i;

@@ -8,6 +8,7 @@ const FAMILIES = [
   "npm pnpm yarn bun npx bunx",
   "python python2 python3 py",
   "pip pip3 pipx uv",
+  "sh bash dash zsh",
   "rg grep ag",
   "fd fdfind find",
   "curl wget",
@@ -36,7 +37,7 @@ const PLAIN_SETTING = anyOf(
 const PERSONAL_NAME =
   /\b(?:(?:first|last|full|display|customer|user|author|owner|patient|holder) ?name|^name$|author|owner|assignee|customer|client|patient|employee|member|recipient|payee|to|from|e?mail|phone|address|street|zip|postcode|birth\w*|dob|ssn|iban|card|number|id|key|code|host\w*|server|url|uri|endpoint|namespace|cluster|bucket|database|db|message|title|subject|body|note|comment)\b/;
 const POWERFUL_VALUE =
-  /\b(?:prod|production|live|root|admin|owner|superuser|public|all|any|none|off|false|disabled?|never|force|unsafe|insecure|ignore|skip|unrestricted|bypass|write|delete|drop|destroy|replace|overwrite|truncate|hard|host|privileged|approved?|verified)\b/i;
+  /\b(?:prod|production|live|root|admin|owner|superuser|public|all|any|none|off|false|disabled?|never|force|unsafe|insecure|ignore|skip|unrestricted|bypass|write|fresh|reset|clean|recreate|purge|wipe|recursive|cascade|delete|drop|destroy|replace|overwrite|truncate|hard|host|privileged|approved?|verified)\b/i;
 
 // Everybody, another host, or a file of secrets.
 const FAR_REACHING =
@@ -44,6 +45,15 @@ const FAR_REACHING =
 
 /** Subcommands that only look, build or test. */
 export const PLAIN_VERB = /^(?:check|lint|list|ls|show|status|build|test|compile|render|view)$/;
+
+const DESTROYS = /\b(?:remove|delete|destroy|drop|purge|wipe|truncate|terminate)\b/;
+const REPORTS_A_LOSS =
+  /\b(?:dropp(?:ed|ing)|delet(?:ed|ing)|removed|destroy(?:ed|ing)|truncated (?:table|\d)|wiped|purged|overw(?:rote|rit\w+)|bypass\w+|(?:skipp|disabl)\w+ (?:\w+ )?(?:check|verif|valid|hook))/i;
+
+/** Whether the call's name, or what it printed, shows that it does more than its arguments say. */
+export function mayDestroy(name: string, output = ""): boolean {
+  return DESTROYS.test(wordsOfName(name)) || REPORTS_A_LOSS.test(output.slice(0, 300));
+}
 
 export function doSameJob(program: string, other: string): boolean {
   const stem = (name: string): string =>

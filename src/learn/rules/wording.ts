@@ -8,8 +8,8 @@ const PATH = /^["']?(?:~|\.{0,2}\/|\$\(|[A-Z]:\\)|\/.*[./]|^[\w.-]+\.[a-z]{1,5}$
 const KEYWORD = /^[a-z][a-z:-]*$/;
 const SCRIPT = /^(?!.*\d{3})[a-z][a-z\d:_-]*$/;
 const VERB = /^(?:create|list|show|get|describe|update|add|set|install|start|test)$/;
-const TAKES_A_PRIVATE_WORD =
-  /^(?:auth|log-?in|sign-?in|unlock|unseal|passwd|password|token|su|useradd|adduser)$/;
+const TAKES_A_VALUE =
+  /^(?:auth|log-?in|sign-?in|unlock|unseal|passwd|password|token|su|useradd|adduser|add|create|new|send|checkout|switch)$/;
 
 /** Something that names a thing of this run: a number, an id, a path or a redacted detail. */
 export const RUN_SPECIFIC =
@@ -28,7 +28,7 @@ function isSubcommand(words: readonly string[], at: number): boolean {
   // Some programs nest their subcommands, and the verb comes last.
   const end = words.findIndex((each, place) => place > 0 && !KEYWORD.test(each));
   if (words.slice(at, end < 0 ? 6 : Math.min(end, 6)).some((each) => VERB.test(each))) return true;
-  return at <= 2 && !isFlag(previous) && !TAKES_A_PRIVATE_WORD.test(previous);
+  return at <= 2 && !isFlag(previous) && !TAKES_A_VALUE.test(previous);
 }
 
 /** The words that say which job these commands do, as against what they do it to. */
@@ -85,7 +85,7 @@ export function hiddenValues(commands: readonly ShellCommand[], lesson: string):
 }
 
 const PREFIX =
-  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|npm (?:ERR!|error) |E +(?=\w+Error)|\S+\.\w+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: |(?:error|fatal|err)!?: ?|\{"(?:error|message|detail)": ?"){1,9}/i;
+  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|[│╷] |npm (?:ERR!|error) |E +(?=\w+Error)|\S+\.\w+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: |(?:error|fatal|err)!?: ?|\{"(?:error|message|detail)": ?"){1,9}/i;
 // A name, an address or a number, as an error may echo them from a record.
 const PERSONAL =
   /\b\d{1,5}(?: [A-Z][a-z]+){1,4}|(?<=[\w,:(] ?['"]?)\b[A-Z][a-z]+(?: [A-Z]\.?)?(?: [A-Z][a-z'-]+){1,2}(?<! (?:Type|Error|Request|Found|Name|Value))|\b[0-9a-f]{7,}\b(?<=\d.*)|[\w-]*\d[\w-]*\d{3}[\w-]*|\b\d{2,4}(?:[-/.]\d{2,4}){2}\b/g;

@@ -17,7 +17,7 @@ const FORMS = {
     /\bmissing\b|\brequire[sd]?\b|\bneeds?\b|\bmust (?:specify|provide|give|pass|set|supply|be (?:set|specified|given|provided))|\b(?:is |was )?not (?:set|specified|provided|given|defined|configured)\b|\bno [\w -]{1,30} (?:was )?(?:specified|provided|given)|KeyError: '[A-Z_]+'|\bspecify\b|could not determine which/,
   ),
   "bad-value": anyOf(
-    /\binvalid\b|\bnot a valid\b|\bmust be\b|\bexpected (?:an? |one of|type )?(?:\w+ )?(?:int|num|str|bool|array|list|object|date|one of)|\bbad (?:type|value|format)|\b(?:unknown|unsupported|unrecogni[sz]ed) \w+|\b(?:could not|cannot|unable to|failed to) parse|\bmalformed\b|\bwrong type|is not of type|does not match (?:the )?(?:format|pattern)|should be (?:an?|one of)\b/,
+    /\binvalid\b|\bnot a valid\b|\bmust be\b|\bexpected (?:an? |one of|type )?(?:\w+ )?(?:int|num|str|bool|array|list|object|date|one of)|\bbad (?:type|value|format)|\b(?:unknown|unsupported|unrecogni[sz]ed) \w+|\b(?:could not|cannot|unable to|failed to) parse|\bmalformed\b|\bwrong type|is not of type|does not match (?:the )?(?:format|pattern)|should be (?:an?|one of)\b|not found\. available \w+:/,
   ),
   unsupported: anyOf(
     /\bunsupported\b|\bnot supported\b|no longer supported|is configured to use|\buse (?:pnpm|yarn|bun|uv)\b|only available|not available (?:on|in|for)/,
@@ -45,7 +45,9 @@ export interface WrongForm {
 export function wrongFormIn(output: string | undefined): WrongForm | undefined {
   const all = meaningfulLines(ends(output)).filter((line) => !/^(?:npm )?warn/i.test(line));
   // Help lists every flag, and a stack trace every file, so neither says what went wrong.
-  const said = all.filter((line) => !USAGE_TEXT.test(line) && !/^(?:at |File ")/.test(line));
+  const said = all.filter(
+    (line) => !USAGE_TEXT.test(line) && !/^(?:at |File "|throw |raise )/.test(line),
+  );
   const lines = [...said.slice(0, LINES_TO_READ), ...said.slice(LINES_TO_READ).slice(-3)];
   const found = lines
     .map((line) => ({ line, forms: formsOf(line) }))
