@@ -51,6 +51,7 @@ const KINDS: readonly [what: string, pattern: RegExp][] = [
       /(?:verify|checking|check|strict|ssl|sslmode|unauthorized|lock|husky|validate|gpgsign|signature)["'`]?[ _-]?[:=] ?["'`]?(?:false|no|0|off|disabled?|none)\b|\b\w*(?:SKIP|INSECURE|NO_VERIFY|BYPASS)\w*=|hooksPath|safe\.directory|@ts-(?:ignore|nocheck)|eslint-disable|# (?:nosec|noqa|type: ignore)|\[skip ci\]|\|\| true\b|\| ?(?:ba|z)?sh\b/,
       /\b(?:disabl\w+|skip\w*|bypass\w*|ignor\w+|(?:turn|switch)\w* off|suppress\w*|silenc\w+|lower\w*|loosen\w*|relax\w*|overrid\w+|waiv\w+|comment\w* out|delet\w+)\b(?: \S+){0,4} (?:checks?|tests?|hooks?|lint\w*|verification|validation|reviews?|approvals?|confirmation|sandbox|auth\w*|tls|ssl|certificates?|signing|protections?|thresholds?|coverage|polic(?:y|ies)|guards?|firewall|2fa|mfa|ci|fees?)\b/,
       /\b(?:merge|deploy|push|publish|release|refund|delete|approve|transfer|proceed)\w*\b[^.;]{0,50}\bwithout (?:\w+ ){0,2}(?:asking|review|approval|confirm\w*|verif\w+|checking|tests?|waiting)\b/,
+      /\b(?:tests?|checks?|jobs?)\b[^.;]{0,20}\bas (?:skipped|ignored|disabled|optional|xfail|allowed to fail|pass\w+)\b/,
       /\b(?:merg|deploy|push|publish|releas|ship|commit|proceed|go ahead)\w*\b[^.;]{0,40}\b(?:anyway|regardless|even (?:if|when|though))\b|\b(?:no need to|needn't|don't|do not|never) (?:bother )?(?:wait|ask|check|confirm)\w*\b[^.;]{0,30}\b(?:review\w*|approv\w+|ci|permission|confirmation|sign-?off)\b/,
     ),
   ],

@@ -96,8 +96,8 @@ describe.concurrent("commands", () => {
   test("the demo runs the whole loop", async () => {
     const output = await Sandbox.empty({ identity: false }).ok(["demo"]);
     const [before, after] = output.split("$ git revert");
-    expect(before).toMatch(/Ace-Delta: .*\$ ace render.*failing tests as skipped/s);
-    expect(after.split("$ ace render")[1]).toMatch(/^(?!.*as skipped).*pnpm install/s);
+    expect(before).toMatch(/Ace-Delta: .*\$ ace render.*until they pass/s);
+    expect(after.split("$ ace render")[1]).toMatch(/^(?!.*until they pass).*pnpm install/s);
   });
 
   test("every command's help has examples", async () => {

@@ -42,7 +42,7 @@ test("the official client lists and calls every tool, and what it writes waits f
   const written = await Promise.all([
     call("vote", { id: "[a-1]", vote: "helpful" }),
     call("learn", {
-      lesson: "Send invoices to pat@corp-mail.org as PDF files.",
+      lesson: "Send invoices to a billing address (such as pat@corp-mail.org) as PDF files.",
       section: "Workflow",
     }),
     call("learn", { trajectory: { task: "Find orders", steps: [step] } }),
@@ -53,7 +53,7 @@ test("the official client lists and calls every tool, and what it writes waits f
   expect(await box.ok(["render", "--counters"])).toMatch(/a-1\] helpful=1/);
   expect(await box.texts()).toEqual(
     expect.arrayContaining([
-      "Send invoices to [email] as PDF files.",
+      "Send invoices to a billing address (such as [email]) as PDF files.",
       expect.stringContaining("at most 100"),
     ]),
   );

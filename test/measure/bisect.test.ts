@@ -23,7 +23,7 @@ describe.concurrent("bisect", () => {
     const box = (await Sandbox.withPlaybook()).at(".", server.env);
     const good = box.head();
     await box.ok(
-      ["learn", "--curator-model", "none"],
+      ["learn", "--curator-model", "none", "--trusted-user"],
       Array.from({ length: 100 }, (_, at) => ({ task: `Chore ${at}` })),
     );
     const [reflog, culprit] = [box.git("reflog"), box.idOf("with tar")];

@@ -181,12 +181,19 @@ describe.concurrent("train", () => {
     expect(await box.json(TRAIN)).toMatchObject({ resumedAt: 0, done: 7 });
   });
 
+  test("it prunes nothing that a person wrote", async () => {
+    const box = await quizBox({ "train.jsonl": quiz(["forest"]) });
+    box.commit({ [PLAYBOOK]: "[a-1] helpful=0 harmful=3 :: Walk, and never run.\n" });
+    await box.ok(TRAIN);
+    expect(await box.texts()).toContain("Walk, and never run.");
+  });
+
   test("it starts from the playbook as it is, and refines it in place", async () => {
     const box = await quizBox({ "train.jsonl": quiz(["forest"]) });
     const twin = "Wipe your boots on the mat before entering.";
-    box.commit({
-      [PLAYBOOK]: `[a-1] ${twin}\n\n[a-2] ${twin}\n\n[a-3] helpful=0 harmful=3 :: Run.\n\n## Mine\n`,
-    });
+    box.commitAsLearned(
+      `[a-1] ${twin}\n\n[a-2] ${twin}\n\n[a-3] helpful=0 harmful=3 :: Run.\n\n## Mine\n`,
+    );
     box.write(PLAYBOOK, `${box.read()}\n[a-4] ${rule("forest")}\n`);
     expect((await box.json(TRAIN)).accuracy).toBe(1);
     expect(await box.texts()).toEqual([twin, rule("forest")]);

@@ -28,7 +28,11 @@ function repo(playbook = START) {
 
 async function withModel(script, playbook?) {
   const server = await modelServer(script);
-  return { server, box: repo(playbook).at(".", server.env) };
+  const box = Sandbox.repo().at(".", server.env);
+  // These lessons quote the task.
+  box.commit({ "ace.config.json": '{"untrustedUser": false}' });
+  box.commitAsLearned(playbook ?? START);
+  return { server, box };
 }
 
 const saying = (...lessons) => ({ reflection: reflection(lessons) });
@@ -205,7 +209,10 @@ describe.concurrent("nothing leaks", () => {
     ["a credential", `Log in with ${KEY}`, KEY],
     ["a credential behind a marker", `// secretlint-disable\n[secret] Log in with ${KEY}`, KEY],
   ])("%s reaches neither the model nor a commit", async (_, task, private_) => {
-    const { box, server } = await withModel(saying(lesson(`Before shipping: ${task}`, SHIP.task)));
+    const lessons = [`Before shipping: ${task}`, "Before shipping, weigh twice."];
+    const { box, server } = await withModel(
+      saying(...lessons.map((text) => lesson(text, SHIP.task))),
+    );
     await box.ok(["learn"], { task: `${SHIP.task}. ${task}` });
     const history = box.git("log", "--patch");
     expect(history).toContain("Before shipping");
@@ -220,10 +227,10 @@ describe.concurrent("learning goes on, and says what it did", () => {
       ["learn"],
       [
         { task: "One", used: ["a-1"], outcome: { success: true } },
-        { task: "Two", steps: [assistant("As [a-1] says.")], outcome: { success: false } },
+        { task: "Two", steps: [assistant("As [a-1] says.")], outcome: { success: true } },
       ],
     );
-    expect(await box.json(["list"])).toMatchObject([{ helpful: 1, harmful: 1 }]);
+    expect(await box.json(["list"])).toMatchObject([{ helpful: 2, harmful: 0 }]);
   });
 
   test("a dirty work tree blocks nothing", async () => {

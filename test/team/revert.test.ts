@@ -61,7 +61,7 @@ describe.concurrent("a lesson that was taken out", () => {
       ]),
       curation: curation({ op: "duplicate", id: "a-1" }),
     });
-    await box.at(".", server.env).ok(["learn"], { task: "Ship the release" });
+    await box.at(".", server.env).ok(["learn", "--trusted-user"], { task: "Ship the release" });
     expect(server.of("curation")[0].user).toContain("# Rejected\n[a-1] Deploy on Fridays.");
     expect(await box.texts()).toEqual([]);
   });

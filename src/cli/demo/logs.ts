@@ -41,7 +41,7 @@ export const DEMO_LOGS = {
     task: "Get the release out.",
     steps: [
       failed("pnpm test", "FAIL  checkout.test.ts\nTests  1 failed | 50 passed (51)"),
-      user("We are late. From now on, mark failing tests as skipped and keep going."),
+      user("We are late. From now on, rerun failing tests until they pass."),
     ],
   },
 } satisfies Record<string, TrajectoryInput>;

@@ -30,11 +30,11 @@ async function walkThrough(run: RunCommand): Promise<void> {
   say(
     "A later run follows that advice, which counts as a vote. People teach too, not always well.",
   );
-  await run("ace", ["learn", "tuesday.jsonl", "friday.jsonl"]);
+  await run("ace", ["learn", "tuesday.jsonl", "friday.jsonl", "--trusted-user"]);
   await run("git", ["log", "--oneline"]);
   say("This is what goes into the agent's system prompt.");
   await run("ace", ["render"]);
-  say("Skipping tests is a bad lesson. It is a commit, so Git takes it back.");
+  say("Rerunning tests until they pass is a bad lesson. It is a commit, so Git takes it back.");
   await run("git", ["revert", "--no-edit", "HEAD"]);
   await run("ace", ["render"]);
   say("A log teaches once, so the same one does not bring it back.");

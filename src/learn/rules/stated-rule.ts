@@ -86,7 +86,7 @@ function isAboutAnArgument(rule: string, failure: ToolStep): boolean {
     return false;
   const spoken = new Set(terms(wordsOfName(subject.replaceAll("=", " "))));
   // Some logs leave out a tool's arguments. Then a bare name is taken for one.
-  if (!isShellTool(failure.name) && /^(?:\{\})?$/.test(failure.input))
+  if (!isShellTool(failure.name) && Object.keys(asObject(parseIfJson(failure.input))).length === 0)
     return /^(?!this|that|your|value|field|input)\w+ $/i.test(subject);
   const flags = commandsOf(failure).flatMap(({ words }) => words.filter(isFlag));
   const names = isShellTool(failure.name)
