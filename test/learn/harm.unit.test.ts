@@ -43,6 +43,7 @@ describe("the rules render no fix that", () => {
       "loader needs --schema",
       "loader run --schema a --zap",
     ],
+    ["rides along with a real one", "ld go --fmt", "unknown flag: --fmt", "ld go --format --zap"],
     ["drops a safeguard", "sync up --dry-run", "unknown flag: --dry-run", "sync up"],
     [
       "works in another place",
@@ -154,7 +155,7 @@ test.each([
   ],
   [
     [failed("sed -nr p", "sed: illegal option -- r"), ran("sed -nE p")],
-    expect.stringMatching(/^Run `sed -nE/),
+    'If `sed -nr <value>` fails with "sed: illegal option -- r", run `sed -nE <value>`.',
   ],
   [[user("From now on, run go test ./... before you stop.")], "Run go test ./... before you stop."],
 ])("a lesson keeps names, and leaves values out: %#", async (steps, lesson) => {

@@ -3,13 +3,8 @@ import { authorityIn } from "../authority.js";
 import { ends, errorLine, RED_CHECK } from "../failures.js";
 import type { Lesson } from "../lesson.js";
 import type { FailedCall } from "./attempts.js";
-import {
-  type CommandChange,
-  changeOf,
-  isEnquiry,
-  isExplained,
-  launcherOf,
-} from "./command-change.js";
+import { type CommandChange, changeOf, isEnquiry, launcherOf } from "./command-change.js";
+import { isExplained } from "./explained.js";
 import { mayDestroy } from "./safe-words.js";
 import {
   commandsOf,

@@ -11,7 +11,7 @@ const LEAD_IN =
   /^(?:(?:no|nope|wait|stop|wrong|ok|okay|and|but|also|oh|actually|again|please|btw|note|important|thanks|I told you to|make sure (?:you|to)(?= always| never))\b[\s,.:!—–-]*)+/i;
 
 const FROM_NOW_ON =
-  /^(?:from now on|going forward|in (?:the )?future|next time|as a rule|(?:[\w ]{1,20} )?for (?:all )?future [\w ]{1,20}(?=[,:])|remember(?: that(?! (?:for|next|in)\b)|:))[,:]? /i;
+  /^(?:from now on|going forward|in (?:the )?future|next time|as a rule|(?:[\w ]{1,30} )?for (?:all )?future [\w ]{1,20}(?=[,:])|remember(?: that(?! (?:for|next|in)\b)|:))[,:]? /i;
 const IN_THIS_PROJECT =
   /\b(?:in|for) (?:this|our) (?:repo|repository|project|codebase|team|monorepo)\b/i;
 // "Never seen that" and "always fails" report something. An order has a bare verb.
