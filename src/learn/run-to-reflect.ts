@@ -1,6 +1,6 @@
 import { type Bullet, ID_PATTERN } from "../playbook/bullet.js";
 import { indentOf } from "../playbook/bullet-line.js";
-import { CITE_LINE, withoutRendered } from "../text/rendered.js";
+import { withoutRendered } from "../text/rendered.js";
 import { mapText, type Run, type Trajectory } from "../trajectory/trajectory.js";
 import type { RunToReflect } from "./lesson.js";
 
@@ -27,13 +27,8 @@ export function runToReflect(
     trajectory: mapText(trajectory, (text) => withoutPlaybook(withoutRendered(text), bullets)),
     firstNew,
     used,
-    had: [...used.map(({ id }) => id), ...renderedIds(trajectory)],
+    had: [...used.map(({ id }) => id), ...(trajectory.shown ?? [])],
   };
-}
-
-function renderedIds({ task = "", steps }: Trajectory): string[] {
-  const texts = [task, ...steps.map((step) => (step.type === "message" ? step.text : ""))];
-  return texts.flatMap((text) => (text.includes(CITE_LINE) ? (text.match(CITED) ?? []) : []));
 }
 
 /** The ids that the agent says it relied on, from this step on. Some may name no bullet. */

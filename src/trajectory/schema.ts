@@ -52,8 +52,24 @@ export const trajectorySchema = z
       .boolean()
       .optional()
       .describe("Set if a program started this coding agent, so that its user may be anybody."),
+    time: z
+      .union([z.string(), z.number()])
+      .optional()
+      .describe("When the run started: ISO 8601, or seconds or milliseconds since 1970."),
+    cwd: z.string().optional().describe("The folder that the agent worked in."),
+    taskId: z
+      .union([z.string(), z.number()])
+      .optional()
+      .describe("Runs with the same one are trials of one task."),
+    tools: z
+      .unknown()
+      .optional()
+      .describe(
+        "The tools that the agent was given: a list of names, or of definitions that have a name.",
+      ),
     steps: z.array(z.discriminatedUnion("type", [messageStep, toolStep])).optional(),
     outcome: outcome.optional(),
+    shown: z.array(z.string()).optional().describe("The ids of the bullets in the agent's prompt."),
     used: z
       .array(z.string())
       .optional()

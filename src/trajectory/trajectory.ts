@@ -35,8 +35,17 @@ export interface Trajectory {
   agent?: string;
   /** A program started this coding agent, so its "user" may be anybody. */
   headless?: boolean;
+  /** When it started, in ISO 8601. */
+  time?: string;
+  cwd?: string;
+  /** Runs with the same one are trials of one task. */
+  taskId?: string;
+  /** The names of the tools that the agent was given. */
+  tools?: string[];
   steps: Step[];
   outcome?: Outcome;
+  /** The ids of the bullets in its prompt. */
+  shown?: string[];
   used?: string[];
 }
 
@@ -86,9 +95,11 @@ export function mapText(trajectory: Trajectory, change: (text: string) => string
     }
     return copy;
   };
-  const { steps, outcome } = trajectory;
+  const { steps, outcome, tools, shown } = trajectory;
   return {
-    ...mapped(trajectory, ["task", "agent"]),
+    ...mapped(trajectory, ["task", "agent", "cwd", "taskId"]),
+    ...(tools && { tools: tools.map((name) => change(name)) }),
+    ...(shown && { shown: shown.map((id) => change(id)) }),
     steps: steps.map((step) =>
       step.type === "tool"
         ? mapped(step, ["name", "input", "output", "agent"])

@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { shortHash } from "../text/hash.js";
 import { asName, canonicalJson } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
+import { renderedIds } from "../text/rendered.js";
 import { textOf, toolInput } from "./content.js";
+import { factsIn, type RawFacts } from "./facts.js";
 import { usersOwnWords } from "./harness.js";
 import { digestWith, RawLines } from "./raw-lines.js";
 import type { MessageStep, Run, Step, ToolStep, Trajectory } from "./trajectory.js";
@@ -73,14 +75,31 @@ export class Transcript {
     this.completedAt.set(step, this.digests.length);
   }
 
+  /** Takes the values as the log has them. The first usable one of each stands. */
+  describe(facts: RawFacts): void {
+    for (const [name, value] of Object.entries(factsIn(facts)))
+      if (value !== undefined && !(name in this.trajectory))
+        Object.assign(this.trajectory, { [name]: value });
+  }
+
+  /** Notes the playbook in a text that the model was given. `say` and `userTurn` do so themselves. */
+  prompted(text: string): void {
+    const ids = renderedIds(text);
+    if (ids.length > 0)
+      this.trajectory.shown = [...new Set([...(this.trajectory.shown ?? []), ...ids])];
+  }
+
   say(role: MessageStep["role"], content: unknown, agent?: string): void {
     const text = stripEscapeCodes(textOf(content)).trim();
+    if (role !== "assistant") this.prompted(text);
     if (text) this.add({ type: "message", role, text, agent });
   }
 
   /** A turn that the log gives to the user. The first real one is the task. */
   userTurn(content: unknown, agent?: string): void {
-    const text = usersOwnWords(stripEscapeCodes(textOf(content)));
+    const whole = stripEscapeCodes(textOf(content));
+    this.prompted(whole);
+    const text = usersOwnWords(whole);
     if (text && !agent && this.trajectory.task === undefined) this.trajectory.task = text;
     else this.say((agent ?? this.trajectory.agent) ? "system" : "user", text, agent);
   }

@@ -23,7 +23,7 @@ export const ace: DocumentReader = {
     if (!parsed.success) {
       throw new AceError("bad-input", `not a valid trajectory: ${describeIssue(parsed.error)}.`);
     }
-    const { task, agent, steps = [], outcome, used, source, headless } = parsed.data;
+    const { task, agent, steps = [], outcome, used, source, headless, shown } = parsed.data;
     const isUnchanged = source?.check === checkOf(document);
     const transcript = new Transcript((isUnchanged && parsed.data.format) || "ace");
     transcript.knownSource = source && (isUnchanged ? source : { id: source.id });
@@ -42,12 +42,21 @@ export const ace: DocumentReader = {
       transcript.add(readStep(step));
     });
     if (outcome || used) transcript.consume({ outcome: rawOutcome, used: rawUsed });
+    transcript.describe(parsed.data);
+    for (const text of [
+      task,
+      ...steps.map(
+        (step) => step.type === "message" && step.role !== "assistant" && step.role && step.text,
+      ),
+    ])
+      transcript.prompted(text || "");
     const expected = outcome?.expected === undefined ? undefined : textOf(outcome.expected);
     Object.assign(transcript.trajectory, {
       task,
       agent,
       outcome: outcome && { ...outcome, expected },
       used,
+      ...(shown && { shown }),
       ...(headless && { headless }),
     });
     return transcript;
