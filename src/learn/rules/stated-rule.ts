@@ -85,13 +85,12 @@ function isAboutAnArgument(rule: string, failure: ToolStep): boolean {
   )
     return false;
   const spoken = new Set(terms(wordsOfName(subject.replaceAll("=", " "))));
+  const keys = Object.keys(asObject(parseIfJson(failure.input)));
   // Some logs leave out a tool's arguments. Then a bare name is taken for one.
-  if (!isShellTool(failure.name) && Object.keys(asObject(parseIfJson(failure.input))).length === 0)
+  if (!isShellTool(failure.name) && keys.length === 0)
     return /^(?!this|that|your|value|field|input)\w+ $/i.test(subject);
   const flags = commandsOf(failure).flatMap(({ words }) => words.filter(isFlag));
-  const names = isShellTool(failure.name)
-    ? flags
-    : Object.keys(asObject(parseIfJson(failure.input)));
+  const names = [...flags, ...keys];
   return (
     subject.split(" ").length <= 9 &&
     names.some((name) => {

@@ -48,7 +48,8 @@ const BENCHES = {
     const learn = async (playbook) => {
       const run = await ace(
         await repository(playbook),
-        ["learn", tau, "--model", "stand-in", "--json"],
+        // The stand-in quotes the task, and a held lesson would spare the Curator's call.
+        ["learn", tau, "--model", "stand-in", "--trusted-user", "--json"],
         server.env,
       );
       const taught = JSON.parse(run.stdout).trajectories.filter(({ ops }) =>
