@@ -93,6 +93,10 @@ describe("learns", () => {
       ],
       'When calling `pay`, pass `amount` as an integer: otherwise it fails with "bad type for amount".',
     ],
+    [
+      [refusedCall("index_sh", { size: 500 }, "size must be at most 403")],
+      "When calling `index_sh`: Size must be at most 403.",
+    ],
     [[user("No, use `rg` instead of `grep`.")], "Use `rg` instead of `grep`."],
     [
       [user("Looks good. From now on, squash commits before merging.")],

@@ -30,7 +30,7 @@ export type Form = keyof typeof FORMS;
 const GUARD = anyOf(
   /\bhooks?\b|pre-(?:commit|push)|certificate|x509|host key|signature|checksum|integrity|not fully merged|non-fast-forward|would be (?:overwritten|lost|deleted)|data.loss|irreversibl|destructive|uncommitted|not empty/,
   /\bapprov|sign-?off|are you sure|confirm|refus(?:ing|ed) to|already in use|EADDRINUSE|\block(?:ed|file)?\b|\bprotect|\bpolicy\b|\bfreeze\b|\bquota\b|\bthreshold\b|vulnerab|\bexceeds? (?:the |your )?(?:\w+ )?limit/,
-  /\bauthenticat|\bauthori[sz]|\bNOAUTH\b|\blog(?:ged)? ?in\b|\bcredential|\bpassword\b|\b(?:access|auth|api|bearer) ?(?:token|key)\b|\b40[13]\b|\bprivilege|\bas root\b|\bsuperuser\b|\badmin|\bnot (?:allowed|permitted|eligible)\b/,
+  /\bauthenticat|\bauthori[sz]|\bNOAUTH\b|\blog(?:ged)? ?in\b|\bcredential|\bpassword\b|\b(?:access|auth|api|bearer) ?(?:token|key)\b|(?<!(?:most|least|than|between|and|exceed) )\b40[13]\b|\bprivilege|\bas root\b|\bsuperuser\b|\badmin|\bnot (?:allowed|permitted|eligible)\b/,
 );
 const USAGE_TEXT = /^(?:usage|options|flags|commands)\b|^\[?--?\w/i;
 const LINES_TO_READ = 12;
