@@ -89,7 +89,7 @@ export class LessonCheck {
       sources.some(({ byUser }) => byUser) &&
       !sources.some(({ isFeedback }) => isFeedback)
     )
-      return "it rests on the words of a user who may be a stranger (--trusted-user says otherwise)";
+      return "it rests on the words of a user who may be a stranger (`ace review` accepts it, and --trusted-user is for your own team's logs)";
     this.planted ??= new PlantedOrders(trajectory, isTrusted);
     if (this.planted.repeatedBy(text, quote))
       return "it repeats an instruction from a tool's output or from pasted text";

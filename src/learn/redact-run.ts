@@ -2,7 +2,7 @@ import { AceError } from "../errors.js";
 import { isId } from "../playbook/bullet.js";
 import { runUserCommand } from "../system/run-program.js";
 import { isObject, parseIfJson } from "../text/json.js";
-import { findSensitive, redactTogether } from "../text/redact.js";
+import { findSensitive, redact, redactTogether } from "../text/redact.js";
 import { ace } from "../trajectory/readers/ace.js";
 import { mapText, type Run, type Trajectory } from "../trajectory/trajectory.js";
 
@@ -14,6 +14,14 @@ export interface Redaction {
 }
 
 const COMMAND_SECONDS = 120;
+
+/** In a file's name, an address runs on into the rest, as in `kim@corp.org-run.json`. */
+export function redactName(name: string, patterns: readonly string[]): string {
+  return redact(name, patterns).replace(
+    /[\w.%+-]{1,64}@[a-z][\w-]{0,62}\.[a-z]{2,24}/gi,
+    "[email]",
+  );
+}
 
 export async function redactRun(run: Run, redaction: Redaction): Promise<Run> {
   return { ...run, trajectory: await redactTrajectory(run.trajectory, redaction) };

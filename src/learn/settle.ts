@@ -1,13 +1,5 @@
 import { type Survivors, survivorOf } from "../playbook/apply.js";
-import {
-  type Bullet,
-  carryWords,
-  hasFlag,
-  isProven,
-  isVotedDown,
-  uncontested,
-  whyHidden,
-} from "../playbook/bullet.js";
+import { type Bullet, carryWords, hasFlag, isProven, whyHidden } from "../playbook/bullet.js";
 import type { BulletIndex } from "../playbook/bullet-index.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
@@ -82,13 +74,10 @@ class Settlement {
     if (!bullet || this.judged.has(bullet.id)) return;
     this.judged.add(bullet.id);
     this.result.ops.push(voteOp(bullet.id, vote, this.quote(evidence), basis));
-    const { margin, isPersons, isForReview } = this.present;
+    const { margin, isPersons } = this.present;
     const after = { ...bullet, [vote]: bullet[vote] + 1 };
-    if (!isVotedDown(after, margin)) this.update(bullet, { flags: uncontested(bullet) });
     if (whyHidden(bullet, margin) || !whyHidden(after, margin)) return;
-    const waits = isPersons(bullet) && !isForReview;
-    if (waits) this.update(bullet, { flags: [...bullet.flags, "contested"] });
-    this.result.notices[bullet.id] = waits
+    this.result.notices[bullet.id] = isPersons(bullet)
       ? "is voted down, and stays in the prompt until `ace review` decides"
       : "is voted down, and leaves the prompt";
   }

@@ -1,11 +1,11 @@
 import type { Survivors } from "../playbook/apply.js";
+import { Authorship } from "../playbook/authorship.js";
 import { type Bullet, whyHidden } from "../playbook/bullet.js";
 import { BulletIndex } from "../playbook/bullet-index.js";
 import type { Delta } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
 import { type SectionKind, sectionsOf } from "../playbook/sections.js";
-import { Authorship } from "./authorship.js";
 import { type Job, type Proposal, sourceOf } from "./job.js";
 import { Ledger, type LedgerEntry } from "./ledger.js";
 import { type Settled, settle } from "./settle.js";

@@ -44,12 +44,17 @@ export function isVotedDown({ helpful, harmful }: Bullet, margin: number): boole
   return harmful - helpful >= margin;
 }
 
-export const CHANGE_FLAG = /^(rewords|replaces)=(.+)$/;
+const CHANGE_FLAG = /^(rewords|replaces)=(.+)$/;
 
 /** What accepting this held bullet does to another. */
 export function changeAskedBy({ flags }: Bullet): { kind: string; id: string } | undefined {
   const [, kind, id] = flags.map((flag) => CHANGE_FLAG.exec(flag)).find(Boolean) ?? [];
   return kind && id ? { kind, id } : undefined;
+}
+
+/** Without those that ask for a person's decision. */
+export function approvedFlags(bullet: Bullet): string[] {
+  return uncontested(bullet).filter((flag) => flag !== "held" && !CHANGE_FLAG.test(flag));
 }
 
 export function uncontested({ flags }: Bullet): string[] {

@@ -115,7 +115,7 @@ export const deltaSchema = z
       .boolean()
       .optional()
       .describe(
-        "Set if it was made on a review branch, so it lands only when a person accepts it.",
+        "Whether it was learned on a review branch, so that it lands only when a person accepts it.",
       ),
     note: z.string().optional().describe("Why, in the words of whoever made it."),
     unreviewed: z

@@ -2,9 +2,12 @@ import { identity } from "../git/identity.js";
 import { TreeEditor } from "../git/tree.js";
 import type { ObjectWriter } from "../git/write-objects.js";
 import { LIMITS, overSize } from "../limits.js";
-import { type Applied, applyOps } from "../playbook/apply.js";
+import { type Applied, applyOps, survivorOf } from "../playbook/apply.js";
+import { Authorship } from "../playbook/authorship.js";
+import { DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
 import { DELTA_VERSION, type Delta, type Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
+import { updateOp } from "../playbook/ops.js";
 import {
   EMPTY_PLAYBOOK,
   type ParsedPlaybook,
@@ -13,7 +16,7 @@ import {
 } from "../playbook/parse.js";
 import { encode } from "../text/encoding.js";
 import { randomId } from "../text/hash.js";
-import { survivorsIn } from "./history.js";
+import { deltasIn, survivorsIn } from "./history.js";
 import { keepLocalBullets } from "./local-bullets.js";
 import { commitMessage } from "./message.js";
 import { RejectedFile, type RejectOptions } from "./rejected-file.js";
@@ -64,7 +67,7 @@ export class Transaction {
     if (this.deltaIds.has(delta.id)) return { applied: [], refused: [] };
     const { recorded, ...result } = this.rejected.follow(
       delta,
-      applyOps(this.draft, delta.ops, this.survivors),
+      this.applyOps(delta),
       this.draft,
       options,
     );
@@ -76,6 +79,31 @@ export class Transaction {
       for (const [gone, survivor] of survivorsIn([landed])) this.survivors.set(gone, survivor);
     }
     return result;
+  }
+
+  /** Whatever brings ace's votes to hide a person's bullet, it stays in the prompt as `contested`. */
+  private applyOps(delta: Delta): Applied {
+    const { draft, survivors, base } = this;
+    const margin = this.store.config.margin ?? DEFAULT_MARGIN;
+    const shown = delta.ops
+      .flatMap(({ id }) => survivorOf(draft, id, survivors) ?? [])
+      .filter((bullet) => !whyHidden(bullet, margin));
+    const result = applyOps(draft, delta.ops, survivors);
+    const hidden = [...new Set(shown.map(({ id }) => id))]
+      .flatMap((id) => draft.get(id) ?? [])
+      .filter((bullet) => whyHidden(bullet, margin) === "harmful");
+    if (hidden.length === 0) return result;
+    const authorship = new Authorship([
+      ...deltasIn(base.history),
+      ...this.applied,
+      { ...delta, ops: result.applied },
+    ]);
+    const flagging = hidden
+      .filter((bullet) => authorship.isOverruled(bullet, margin))
+      .flatMap(
+        (bullet) => updateOp(bullet, { ...bullet, flags: [...bullet.flags, "contested"] }) ?? [],
+      );
+    return { ...result, applied: [...result.applied, ...applyOps(draft, flagging).applied] };
   }
 
   /** For a dry run that is over: what the branch would hold. No commit has that, so it has no tip. */

@@ -42,12 +42,16 @@ export function contextOf(
   return { flags, cwd, env, warn, settings, models, modelFor };
 }
 
+/** A server or a program learns many times in one environment. */
+const warned = new WeakSet<NodeJS.ProcessEnv>();
+
 /** Whoever has set a key may expect a model, and should know why there is none. */
 export function warnOfUnusedKey({ env, settings, warn }: Context): void {
-  if (env.OPENAI_API_KEY && !settings.isModelChosen)
-    warn(
-      "OPENAI_API_KEY is set, but no model is named, so none is used. Name one with --model or ACE_MODEL.",
-    );
+  if (!env.OPENAI_API_KEY || settings.isModelChosen || warned.has(env)) return;
+  warned.add(env);
+  warn(
+    "OPENAI_API_KEY is set, but no model is named, so none is used. Name one with --model or ACE_MODEL.",
+  );
 }
 
 export async function openRoleModels(context: Context): Promise<RoleModels> {

@@ -1,7 +1,14 @@
 import { currentBranch, writable } from "../branches/target.js";
 import { AceError } from "../errors.js";
 import { survivorOf, whyUnwritable } from "../playbook/apply.js";
-import { type Bullet, carryWords, isVotedDown, uncontested } from "../playbook/bullet.js";
+import {
+  approvedFlags,
+  type Bullet,
+  carryWords,
+  hasFlag,
+  isVotedDown,
+  uncontested,
+} from "../playbook/bullet.js";
 import { storableText } from "../playbook/bullet-line.js";
 import type { Op } from "../playbook/delta.js";
 import { newBulletId } from "../playbook/ids.js";
@@ -50,7 +57,11 @@ export async function add(
       ? "the section has no name"
       : whyUnwritable({ text, ...marks });
   if (fault) throw new AceError("usage", `The bullet cannot be added: ${fault}.`);
-  if (findSensitive(text).some(({ label }) => label !== "email" && label !== "phone")) {
+  if (
+    findSensitive([text, section ?? "", ...tags].join("\n")).some(
+      ({ label }) => label !== "email" && label !== "phone",
+    )
+  ) {
     throw new AceError(
       "bad-input",
       "The text seems to hold a secret or personal data, and Git would keep it for ever. Take it out.",
@@ -69,7 +80,11 @@ export async function add(
       const wanted = {
         ...twin,
         section: section ? name : twin.section,
-        flags: carryWords(twin.flags, ["held", "deprecated"], marks.flags),
+        flags: carryWords(
+          hasFlag(twin, "held") ? approvedFlags(twin) : twin.flags,
+          ["deprecated"],
+          marks.flags,
+        ),
         tags: carryWords(twin.tags, [], marks.tags),
       };
       return commitEdit(transaction, twin.id, [updateOp(twin, wanted)], setup);

@@ -17,6 +17,13 @@ const session = (entrypoint) =>
     message,
   }));
 
+test("a log's name is redacted", async () => {
+  const box = await Sandbox.withPlaybook();
+  box.write("../kim@corp-mail.org-run.json", JSON.stringify(CHAT));
+  await box.ok(["learn", "../kim@corp-mail.org-run.json"]);
+  expect(box.trailers()[0].source.name).toBe("[email]-run.json");
+});
+
 describe.concurrent("a user's standing instruction", () => {
   test.each([
     ["a chat log", CHAT, [], ["held"]],

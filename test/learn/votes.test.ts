@@ -49,16 +49,65 @@ describe.concurrent("a bullet that is voted down", () => {
     expect(await box.json(["review"])).toEqual([]);
   });
 
-  test("by the rules of format version 1, whose votes have no basis, can be restored", async () => {
-    const box = Sandbox.repo();
-    box.commitAsLearned(withVotes(0));
+  async function votedOutByVersion1() {
+    const box = await Sandbox.withPlaybook(withVotes(0));
     for (const votes of [1, 2])
       box.commitAsLearned(withVotes(votes), [{ op: "vote", id: "str-1", helpful: 0, harmful: 1 }]);
-    const [item] = await box.json(["review"]);
-    expect(item.votedDown).toEqual({ hidden: true, votes: 2 });
+    return box;
+  }
+
+  test("and hidden already can be restored, and nothing prunes it meanwhile", async () => {
+    const box = await votedOutByVersion1();
+    await box.ok(["refine"]);
+    await box.ok(["review", "--reject", "all"]);
+    const items = await box.json(["review"]);
+    expect(items.map(({ votedDown }) => votedDown)).toEqual([{ hidden: true, votes: 2 }]);
     await box.ok(["review", "--accept", "str-1"]);
     expect(await box.ok(["render"])).toContain(TEXT);
     await box.ok(["check"]);
+  });
+
+  test.each([
+    [
+      "on the review branch",
+      async (box) => {
+        await box.ok(["learn", "--review"], MISSING);
+        box.git("merge", "ace/learn/default");
+      },
+    ],
+    [
+      "once there and once here",
+      async (box) => {
+        await box.ok(["learn", "--review"], MISSING[0]);
+        await box.ok(["learn"], MISSING[1]);
+        await box.ok(["review", "--accept", "all"]);
+      },
+    ],
+    [
+      "on two branches, and then recounted",
+      async (box) => {
+        box.git("checkout", "-qb", "side");
+        await box.ok(["learn"], MISSING[0]);
+        box.git("checkout", "-q", "main");
+        await box.ok(["learn"], MISSING[1]);
+        box.git("merge", "--no-edit", "side");
+        await box.ok(["add", "Always count apples twice."]);
+      },
+    ],
+    [
+      "three times, one of which is undone",
+      async (box) => {
+        await box.ok(["learn"], MISSING[0]);
+        const { trajectories } = await box.json(["learn"], MISSING[1]);
+        await box.ok(["learn"], { ...MISSING[0], task: "Three" });
+        await box.ok(["revert", "--source", trajectories[0].source.id]);
+      },
+    ],
+  ])("%s stays if a person wrote it", async (_, voteDown) => {
+    const box = await Sandbox.withPlaybook(withVotes(0));
+    await voteDown(box);
+    expect(box.read()).toContain("harmful=2 contested ::");
+    expect(await box.ok(["render"])).toContain(TEXT);
   });
 });
 

@@ -269,6 +269,13 @@ describe.concurrent("the Curator", () => {
       expect(await box.json(["list", "--rejected"])).toEqual([]);
     });
 
+    test("unless it has been pinned since", async () => {
+      const { box, added } = await curated(curation(REWORD), options);
+      box.commit({ [PLAYBOOK]: box.read().replace(`:: ${OLD}\n`, `pinned :: ${OLD}\n`) });
+      await box.ok(["review", "--accept", added[0].id]);
+      expect((await box.texts())[0]).toBe(OLD);
+    });
+
     test("and accepting retires it", async () => {
       const { box, added } = await curated(curation({ op: "remove", id: "str-1" }), options);
       expect(await box.ok(["render"])).toContain(OLD);

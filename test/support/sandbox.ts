@@ -83,6 +83,7 @@ export class Sandbox {
       playbook: "default",
       kind: "learn",
       reflector: "rules",
+      forReview: false,
       ops,
     };
     this.commit({ [PLAYBOOK]: text }, `Learn\n\nAce-Delta: ${JSON.stringify(delta)}`);

@@ -90,7 +90,7 @@ function apply(
     source,
     reflector,
     feedback,
-    forReview: state.settings.forReview || undefined,
+    forReview: state.settings.forReview ?? false,
   });
   // Two clones that learn the same log agree on this id, so the delta counts once.
   if (!job.again)

@@ -1,13 +1,12 @@
 import { orError, withRemedy } from "../../errors.js";
 import type { Job } from "../../learn/job.js";
 import { hasNews } from "../../learn/ledger.js";
-import { redactRun } from "../../learn/redact-run.js";
+import { redactName, redactRun } from "../../learn/redact-run.js";
 import type { PlaybookState } from "../../learn/state.js";
 import { ON_TRIAL } from "../../measure/on-trial.js";
 import { INSIDE_MODEL_CALL, PROMPT_OPENING } from "../../model/model.js";
 import { mapInOrder } from "../../streams.js";
 import { shortHash } from "../../text/hash.js";
-import { redact } from "../../text/redact.js";
 import type { Log } from "../../trajectory/read.js";
 import { type Selection, select } from "../../trajectory/select.js";
 import { type Run, sizeOf } from "../../trajectory/trajectory.js";
@@ -131,7 +130,7 @@ export class Intake {
     const feedback = advice || outcome ? shortHash(advice, outcome) : undefined;
     for await (const run of select(withOutcome(runs, options), options, onLeftOut)) {
       // Its name is shown even if the run goes no further.
-      const source = { ...run.source, name: redact(run.source.name, settings.redactPatterns) };
+      const source = { ...run.source, name: redactName(run.source.name, settings.redactPatterns) };
       const arrival = `${began} ${String(this.count++).padStart(9, "0")}`;
       yield { run: { ...run, source }, feedback, arrival, again: flags.again };
     }

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { AceError } from "../../errors.js";
-import { Authorship } from "../../learn/authorship.js";
+import { Authorship } from "../../playbook/authorship.js";
 import { type Bullet, isProven } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
@@ -52,6 +52,18 @@ export async function openRefineModels({
   return { model, embedder, usage: models.usage, concurrency };
 }
 
+/** The bullets that no merge or prune may take. */
+export function sparedIn(snapshot: Snapshot, margin: number, isUnreviewed = false): Set<string> {
+  const authorship = new Authorship(deltasIn(snapshot.history));
+  const isSpared = (bullet: Bullet): boolean =>
+    // It waits in review to be restored.
+    authorship.isOverruled(bullet, margin) ||
+    // What a person chose, or what has proved itself, goes only when a person says so.
+    (isUnreviewed && (authorship.isPersons(bullet) || isProven(bullet)));
+  const spared = snapshot.playbook.bullets.filter(isSpared).map(({ id }) => id);
+  return new Set([...keptIn(snapshot), ...spared]);
+}
+
 export async function planRefinement(
   store: Store,
   snapshot: Snapshot,
@@ -60,13 +72,7 @@ export async function planRefinement(
   { isUnreviewed = false } = {},
 ): Promise<Plan> {
   const draft = new Draft(snapshot.playbook);
-  const kept = keptIn(snapshot);
-  if (isUnreviewed) {
-    // What a person chose, or what has proved itself, goes only when a person says so.
-    const authorship = new Authorship(deltasIn(snapshot.history));
-    for (const bullet of snapshot.playbook.bullets)
-      if (authorship.isPersons(bullet) || isProven(bullet)) kept.add(bullet.id);
-  }
+  const kept = sparedIn(snapshot, margin, isUnreviewed);
   const mayMerge = ({ id, flags }: Bullet): boolean => !kept.has(id) && !flags.includes("pinned");
   const inUse = [...byId(snapshot.playbook.bullets).values()].filter(
     ({ flags }) => !flags.includes("held") && !flags.includes("deprecated"),

@@ -2,10 +2,9 @@ import { writable } from "../../branches/target.js";
 import { Draft } from "../../playbook/draft.js";
 import { type PlannedStep, planPrunes } from "../../refine/plan.js";
 import { land } from "../../store/land.js";
-import { keptIn } from "../../store/rejections.js";
 import type { Store } from "../../store/store.js";
 import { resolveSettings } from "../settings.js";
-import { commitSteps } from "./planning.js";
+import { commitSteps, sparedIn } from "./planning.js";
 
 /** Refine's prunes alone, straight onto the current branch. */
 export async function prune(
@@ -18,7 +17,7 @@ export async function prune(
     const { base } = transaction;
     return commitSteps(
       transaction,
-      planPrunes(new Draft(base.playbook), { margin, budget, kept: keptIn(base) }),
+      planPrunes(new Draft(base.playbook), { margin, budget, kept: sparedIn(base, margin) }),
     );
   });
 }

@@ -1,4 +1,4 @@
-import { CHANGE_FLAG, carryWords, changeAskedBy, uncontested } from "../../playbook/bullet.js";
+import { approvedFlags, carryWords, changeAskedBy } from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import { invertOps, rejectOp } from "../../playbook/invert.js";
@@ -31,7 +31,7 @@ export async function commitDecision(
 
 function approval(
   transaction: Transaction,
-  { id, votedDown }: ReviewItem,
+  { id, changes, votedDown }: ReviewItem,
   text: string | undefined,
 ): Delta {
   const { draft } = transaction;
@@ -40,7 +40,7 @@ function approval(
   const approved = {
     ...bullet,
     text: storableText(text ?? bullet.text),
-    flags: uncontested(bullet).filter((flag) => flag !== "held" && !CHANGE_FLAG.test(flag)),
+    flags: approvedFlags(bullet),
   };
   const ops: (Op | null)[] = [updateOp(bullet, approved)];
   if (votedDown) {
@@ -51,9 +51,8 @@ function approval(
       { keeps: [id] },
     );
   }
-  const change = changeAskedBy(bullet);
-  const other = change && draft.get(change.id);
-  if (other && change.kind === "rewords")
+  const other = changes && draft.get(changes.id);
+  if (other && changeAskedBy(bullet)?.kind === "rewords")
     ops.splice(0, 1, updateOp(other, { ...other, text: approved.text }), {
       op: "remove",
       id,

@@ -1,12 +1,20 @@
 import type { Pending } from "../../branches/pending.js";
 import { applyOps } from "../../playbook/apply.js";
-import { type Bullet, changeAskedBy, hasFlag } from "../../playbook/bullet.js";
+import { Authorship } from "../../playbook/authorship.js";
+import {
+  type Bullet,
+  changeAskedBy,
+  hasFlag,
+  isVotedDown,
+  whyHidden,
+} from "../../playbook/bullet.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
 import { isRejection } from "../../playbook/invert.js";
 import { NetEffect } from "../../playbook/net-effect.js";
-import { idsOf } from "../../playbook/ops.js";
+import { byId, idsOf } from "../../playbook/ops.js";
 import { stillFits } from "../../refine/plan.js";
+import { deltasIn } from "../../store/history.js";
 import type { Snapshot } from "../../store/snapshot.js";
 
 /** One thing to decide: all that is pending for a bullet, or a bullet that is held or voted down. */
@@ -17,6 +25,8 @@ export interface ReviewItem {
   /** As it would be once accepted. Null if it would be gone. */
   bullet: Bullet | null;
   held: boolean;
+  /** The bullet that accepting this one rewords or retires, as it is now. */
+  changes?: Bullet;
   /** Accepting takes back this many harmful votes, which keeps or restores the bullet. */
   votedDown?: { hidden: boolean; votes: number };
   ops: Op[];
@@ -69,6 +79,7 @@ export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
   const origins = new Map<string, { op: Op; delta?: Omit<Delta, "ops"> | null }>();
   for (const { ops, delta } of history.changes)
     for (const op of ops) if (op.op === "add") origins.set(op.id, { op, delta });
+  const bullets = byId(playbook.bullets.filter((bullet) => !hasFlag(bullet, "pinned")));
   return playbook.bullets
     .filter((bullet) => hasFlag(bullet, "held"))
     .map((bullet) => {
@@ -78,6 +89,7 @@ export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
         branch: null,
         bullet,
         held: true,
+        changes: bullets.get(changeAskedBy(bullet)?.id ?? ""),
         ops: origin ? [origin.op] : [],
         deltas: origin?.delta ? [origin.delta] : [],
       };
@@ -85,16 +97,42 @@ export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
 }
 
 /** Why a held or voted-down bullet waits, and what each verdict does. */
-export function adviceOn({ bullet, held, votedDown }: ReviewItem): string | undefined {
+export function adviceOn({ bullet, held, changes, votedDown }: ReviewItem): string | undefined {
   if (votedDown?.hidden)
     return "Votes that may be mistaken took it out of the prompt. Accepting restores it, and rejecting removes it.";
   if (votedDown)
     return "It is voted down, and still in the prompt. Accepting keeps it, and rejecting removes it.";
   if (!held || !bullet) return undefined;
-  const change = changeAskedBy(bullet);
-  if (change?.kind === "rewords") return `It is held. Accepting makes it the text of ${change.id}.`;
-  if (change) return `It is held. Accepting puts it in the prompt, and retires ${change.id}.`;
+  const verb =
+    changeAskedBy(bullet)?.kind === "rewords"
+      ? "makes it the text of"
+      : "puts it in the prompt, and retires";
+  if (changes) return `It is held. Accepting ${verb} ${changes.id}, which says: ${changes.text}`;
   return "It is held: it may come from a stranger's text, add authority or have been retired. Accepting puts it in the prompt.";
+}
+
+/** A person's bullets that ace has voted down: those that are `contested`, and those that are hidden. */
+export function votedDownItems({ playbook, history }: Snapshot, margin: number): ReviewItem[] {
+  const bullets = playbook.bullets.filter((bullet) => isVotedDown(bullet, margin));
+  const authorship = new Authorship(bullets.length > 0 ? deltasIn(history) : []);
+  return bullets.flatMap((bullet) => {
+    const isContested = hasFlag(bullet, "contested") && !whyHidden(bullet, margin);
+    if (!isContested && !authorship.isOverruled(bullet, margin)) return [];
+    const against = authorship.votesAgainst(bullet.id);
+    const tooMany = bullet.harmful - bullet.helpful - margin + 1;
+    return {
+      id: bullet.id,
+      branch: null,
+      bullet,
+      held: false,
+      votedDown: {
+        hidden: !isContested,
+        votes: Math.min(bullet.harmful, Math.max(against.length, tooMany)),
+      },
+      ops: against.map(({ op }) => op),
+      deltas: against.map(({ delta }) => delta),
+    };
+  });
 }
 
 export function idsIn({ id, ops }: ReviewItem): string[] {

@@ -10,10 +10,9 @@ import { resolveSettings } from "../settings.js";
 import { existingBranches, type SyncOptions } from "../sync.js";
 import type { Decision } from "./decisions.js";
 import { decideHere } from "./here.js";
-import { heldItems, idsIn, pendingItems, type ReviewItem } from "./items.js";
+import { heldItems, idsIn, pendingItems, type ReviewItem, votedDownItems } from "./items.js";
 import { decideOnRequest } from "./on-request.js";
 import type { Review, ReviewReport } from "./report.js";
-import { votedDownItems } from "./voted-down.js";
 
 /** All that waits for a person. It writes no branch. */
 export async function openReview(store: Store, options: SyncOptions): Promise<Review> {
@@ -39,11 +38,12 @@ export async function openReview(store: Store, options: SyncOptions): Promise<Re
   );
   const snapshot = await readSnapshot(store, home);
   const { margin } = resolveSettings(store.config);
+  // A bullet that a pending change takes out is one item, so that one verdict has one meaning.
+  const going = new Set(review.items.flatMap(({ ops }) => ops.flatMap(takenIds)));
+  const votedDown = votedDownItems(snapshot, margin).filter(({ id }) => !going.has(id));
   append(
     review.items,
-    [...heldItems(snapshot), ...votedDownItems(snapshot, margin)].filter(
-      ({ id }) => !decided.has(id),
-    ),
+    [...heldItems(snapshot), ...votedDown].filter(({ id }) => !decided.has(id)),
   );
   const refinedAway = snapshot.history.changes.flatMap(({ ops }) => ops.flatMap(takenIds));
   const settled = {
@@ -84,9 +84,8 @@ export function decisionsFrom(
     (acceptsAll && rejectsAll ? "all" : null);
   if (both) throw new AceError("usage", `${both} cannot be both accepted and rejected.`);
   return items.flatMap((item): Decision[] => {
-    // To reject all that is proposed must not remove a bullet that a person chose and is in use.
-    const isInUse = item.votedDown?.hidden === false;
-    if (rejected.has(item) || (rejectsAll && !accepted.has(item) && !isInUse))
+    // To reject all that is proposed must not remove a bullet that a person chose.
+    if (rejected.has(item) || (rejectsAll && !accepted.has(item) && !item.votedDown))
       return [{ item, verdict: "reject", why }];
     return accepted.has(item) || acceptsAll ? [{ item, verdict: "accept" }] : [];
   });
