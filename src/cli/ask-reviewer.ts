@@ -88,6 +88,7 @@ class Terminal {
     return withTemporaryFile("bullet.md", `${text}\n`, async (file) => {
       this.readline.pause();
       process.stdin.setRawMode(false);
+      // With `windowsHide`, an editor that has a window of its own could be hidden too.
       const { status } = spawnSync(`${editor || "vi"} "${file}"`, {
         shell: true,
         stdio: "inherit",

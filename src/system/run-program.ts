@@ -1,9 +1,11 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { isatty } from "node:tty";
 import { AceError, isSystemError } from "../errors.js";
 import { LIMITS, overSize } from "../limits.js";
 import { clipMiddle, oneLine } from "../text/plain.js";
+import { endProgram } from "./end-program.js";
 import { onExit } from "./exit-cleanup.js";
 import { isWriting } from "./safe-stop.js";
 
@@ -85,7 +87,13 @@ export function runProgram(
   args: readonly string[],
   { cwd, env, input, onStart }: ProgramOptions & Watcher = {},
 ): Promise<ProgramResult> {
-  const child = spawn(program, args, { cwd, env, detached: HAS_GROUPS && isWriting() });
+  const child = spawn(program, args, {
+    cwd,
+    env,
+    detached: HAS_GROUPS && isWriting(),
+    // On a terminal no window opens anyway, and a hidden console would hide git's password prompt.
+    windowsHide: ![0, 1, 2].some(isatty),
+  });
   if (child.pid) onStart?.(child.pid);
   return finished(child, input);
 }
@@ -120,14 +128,14 @@ export async function runWithDeadline(
   { label, seconds, cwd, env, input }: CommandOptions,
 ): Promise<ProgramResult> {
   // A process group of its own lets a deadline end all that the shell started.
-  const child = spawn(program, args, { shell: args.length === 0, cwd, env, detached: HAS_GROUPS });
-  const kill = (): void => {
-    try {
-      if (child.pid) process.kill(HAS_GROUPS ? -child.pid : child.pid, "SIGKILL");
-    } catch (error) {
-      if (!isSystemError(error, "ESRCH")) throw error;
-    }
-  };
+  const child = spawn(program, args, {
+    shell: args.length === 0,
+    cwd,
+    env,
+    detached: HAS_GROUPS,
+    windowsHide: true,
+  });
+  const kill = (): void => endProgram(child);
   let stopped: AceError | undefined;
   const stop = (reason: AceError): void => {
     stopped ??= reason;
