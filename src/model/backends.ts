@@ -25,6 +25,7 @@ interface CallOptions {
   seconds: number;
   sampling: Sampling;
   replyTokens?: number;
+  warn(message: string): void;
 }
 
 const BACKENDS: {
@@ -34,8 +35,8 @@ const BACKENDS: {
   command: (command, { options, usage }) => commandModel({ ...options, command, usage }),
   async chat(name, models) {
     const [server, { chatModel }] = await Promise.all([models.server(name), import("./chat.js")]);
-    const { sampling, replyTokens } = models.options;
-    return chatModel(server, name, models.usage, { ...sampling, replyTokens });
+    const { sampling, replyTokens, warn } = models.options;
+    return chatModel(server, name, models.usage, { ...sampling, replyTokens, warn });
   },
 };
 
@@ -68,7 +69,7 @@ export class Models {
         "usage",
         "OPENAI_BASE_URL must be a URL such as http://localhost:11434/v1.",
       );
-    const options = { baseUrl, apiKey: env.OPENAI_API_KEY || undefined, seconds };
+    const options = { baseUrl, apiKey: env.OPENAI_API_KEY || undefined, seconds, env };
     this.connection ??= import("./server.js").then(({ Server }) => new Server(options));
     return this.connection;
   }

@@ -1,21 +1,17 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../text/json.js";
 import { clip, oneLine } from "../text/plain.js";
+import { type Dialect, lasting, stepDown } from "./dialect.js";
 import { addEstimate } from "./estimate.js";
 import { classify, type Fault, ServerFault } from "./faults.js";
 import type { Model, ModelRequest, Sampling, Usage } from "./model.js";
 import type { Server } from "./server.js";
-
-/** What a server accepts. Each list is stepped down when the server refuses a request. */
-interface Dialect {
-  formats: ("json_schema" | "json_object" | "none")[];
-  limits: ("max_completion_tokens" | "max_tokens" | "none")[];
-}
 
 // Room for a reasoning model to think, and an end to a small one that repeats itself.
 const DEFAULT_REPLY_TOKENS = 8192;
 
 export interface ChatOptions extends Sampling {
   replyTokens?: number;
+  warn(message: string): void;
 }
 
 /** A model behind Chat Completions. */
@@ -23,34 +19,41 @@ export function chatModel(
   server: Server,
   name: string,
   usage: Usage,
-  { temperature, seed, replyTokens = DEFAULT_REPLY_TOKENS }: ChatOptions,
+  { temperature, seed, replyTokens = DEFAULT_REPLY_TOKENS, warn }: ChatOptions,
 ): Model {
   const isOpenAi = /(?:^|\.)openai(?:\.azure)?\.com$/.test(server.host);
+  const breakpoint = isOpenAi && /^gpt-(?:5\.[6-9]|[6-9])/.test(name);
+  // These models take a temperature only when they do not reason, and some of them always reason.
+  const reasoning = breakpoint && temperature !== undefined && { reasoning_effort: "none" };
   let accepted: Dialect = {
     formats: ["json_schema", "json_object", "none"],
     limits: isOpenAi
       ? ["max_completion_tokens", "none"]
       : ["max_tokens", "max_completion_tokens", "none"],
+    optional: { temperature, seed, ...reasoning },
   };
-  const breakpoint = isOpenAi && /^gpt-(?:5\.[6-9]|[6-9])/.test(name);
-  // These models take a temperature only when they do not reason.
-  const reasoning = breakpoint && temperature !== undefined && { reasoning_effort: "none" };
-  const constant = { model: name, temperature, seed, ...reasoning };
+  const accept = (dialect: Dialect): void => {
+    for (const option of ["temperature", "seed"] as const)
+      if (dialect.optional[option] === undefined && accepted.optional[option] !== undefined)
+        warn(`${name} takes no ${option}, so --${option} has no effect on it.`);
+    accepted = lasting(dialect);
+  };
   return {
     name,
     usage,
-    description: `${name} at ${server.host}`,
+    description: `${name} at ${server.route}`,
     async complete(request) {
       for (let dialect = accepted; ; ) {
         try {
-          const body = { ...constant, ...bodyOf(request, dialect, { breakpoint, replyTokens }) };
+          const body = { model: name, ...bodyOf(request, dialect, { breakpoint, replyTokens }) };
           const text = await server.post("/chat/completions", body, (reply) =>
             readReply(server, reply, request, usage),
           );
-          accepted = dialect;
+          accept(dialect);
           return text;
         } catch (error) {
-          const simpler = error instanceof ServerFault && stepDown(dialect, error);
+          const simpler =
+            error instanceof ServerFault && stepDown(dialect, error.fault, replyTokens);
           if (!simpler) throw error;
           dialect = simpler;
         }
@@ -68,6 +71,7 @@ function bodyOf(
   const [limit = "none"] = dialect.limits;
   const cached = [{ type: "text", text: system, prompt_cache_breakpoint: { mode: "explicit" } }];
   return {
+    ...dialect.optional,
     messages: [
       { role: "system", content: breakpoint ? cached : system },
       { role: "user", content: user },
@@ -80,14 +84,6 @@ function bodyOf(
     ...(format === "json_object" && { response_format: { type: format } }),
     ...(limit !== "none" && { [limit]: replyTokens }),
   };
-}
-
-function stepDown({ formats, limits }: Dialect, { fault }: ServerFault): Dialect | null {
-  if (fault.kind !== "request") return null;
-  if (/max_(?:completion_)?tokens/.test(fault.says)) {
-    return limits.length > 1 ? { formats, limits: limits.slice(1) } : null;
-  }
-  return formats.length > 1 ? { formats: formats.slice(1), limits } : null;
 }
 
 function readReply(server: Server, reply: JsonObject, request: ModelRequest, usage: Usage): string {

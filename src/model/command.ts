@@ -1,8 +1,12 @@
-import { runUserCommand } from "../system/run-program.js";
+import { commandFailure, type ProgramResult, runWithDeadline } from "../system/run-program.js";
 import { shortHash } from "../text/hash.js";
+import { clipMiddle } from "../text/plain.js";
 import { redact } from "../text/redact.js";
 import { addEstimate } from "./estimate.js";
 import { INSIDE_MODEL_CALL, type Model, type Sampling, samplingEnv, type Usage } from "./model.js";
+
+const LABEL = "The model command";
+const MOST_REDACTED_CHARS = 4000;
 
 export interface CommandModelOptions {
   command: string;
@@ -30,8 +34,8 @@ export function commandModel({
     description: `the command \`${redact(command)}\``,
     usage,
     async complete(request) {
-      const reply = await runUserCommand(command, {
-        label: "The model command",
+      const result = await runWithDeadline([command], {
+        label: LABEL,
         seconds,
         cwd,
         env: {
@@ -42,8 +46,15 @@ export function commandModel({
         },
         input: `${request.system}\n\n${request.user}\n`,
       });
+      if (result.status !== 0) throw commandFailure(LABEL, { ...result, stderr: allSaid(result) });
+      const reply = result.stdout.toString();
       addEstimate(usage, request, reply);
       return reply;
     },
   };
+}
+
+/** An agent's client may print why it failed, such as a lapsed login, where its reply would go. */
+function allSaid({ stderr, stdout }: ProgramResult): string {
+  return redact(clipMiddle(`${stderr}\n${stdout}`, MOST_REDACTED_CHARS));
 }

@@ -1,11 +1,34 @@
 import { asObject, asObjects } from "../text/json.js";
+import { ServerFault } from "./faults.js";
 import type { Usage } from "./model.js";
 import type { Server } from "./server.js";
 
-export const TEXTS_PER_REQUEST = 64;
+const MOST_AT_ONCE = 64;
 
-/** One vector of length 1 for each text. */
-export function embed(
+/**
+ * Gives each text's place and its vector, of length 1, as they arrive. Servers differ in how many
+ * texts they take at once and in how they say so, so any refused request is halved.
+ */
+export async function* embed(
+  server: Server,
+  model: string,
+  texts: readonly string[],
+  usage: Usage,
+): AsyncGenerator<[number, Float32Array]> {
+  for (let [at, atOnce] = [0, MOST_AT_ONCE]; at < texts.length; ) {
+    const some = texts.slice(at, at + atOnce);
+    try {
+      for (const vector of await embedAtOnce(server, model, some, usage)) yield [at++, vector];
+    } catch (error) {
+      const isRefused =
+        error instanceof ServerFault && ["request", "context"].includes(error.fault.kind);
+      if (!isRefused || some.length === 1) throw error;
+      atOnce = Math.ceil(some.length / 2);
+    }
+  }
+}
+
+function embedAtOnce(
   server: Server,
   model: string,
   texts: readonly string[],

@@ -1,6 +1,5 @@
 import { AceError } from "../errors.js";
-import { asObject, asString } from "../text/json.js";
-import { clip, oneLine } from "../text/plain.js";
+import { readErrorBody } from "./error-body.js";
 
 export interface Fault {
   kind:
@@ -34,27 +33,32 @@ export class ServerFault extends AceError {
 }
 
 const OUT_OF_QUOTA =
-  /insufficient_quota|credit_balance_exhausted|usage_limit_exceeded|spend_limit_exceeded/;
+  /insufficient_quota|credit_balance_exhausted|usage_limit_exceeded|spend_limit_|PerDayPer/;
+// Anthropic sends these with a 400 and no code of their own.
+const NO_CREDIT = /credit balance is too low|reached your specified [\w ]{0,20}usage limits/i;
+// Gemini sends these with a 400 or a 403.
+const WRONG_KEY =
+  /API_KEY_INVALID|(?:valid|incorrect)[ _]API[ _]key|API key (?:not valid|expired|was reported)|invalid Authorization header/i;
 const TOO_LONG =
-  /context[ _](?:length|size|window)|exceed_context|prompt is too long|too many tokens/i;
+  /context[ _](?:length|size|window|limit)|exceed_context|prompt is too long|too many tokens|input token count .{0,20}exceeds/i;
 
-/** Makes sense of an error status, and the `error` that came with it. */
-export function classify(status: number, error: unknown, headers?: Headers): Fault {
-  const { message, type, code } = asObject(error);
-  const text = clip(oneLine(asString(message) ?? asString(error) ?? ""), 300);
-  const all = `${type} ${code} ${text}`;
+/** Makes sense of an error status, and the body that came with it. */
+export function classify(status: number, body: unknown, headers?: Headers): Fault {
+  const { text, codes, waitMs } = readErrorBody(body);
+  const all = `${codes} ${text}`;
   const said = `(${status}${text ? `: ${text}` : ""})`;
-  if (status === 402 || OUT_OF_QUOTA.test(all)) {
+  if (status === 402 || OUT_OF_QUOTA.test(all) || NO_CREDIT.test(text)) {
     return {
       kind: "quota",
       general: true,
       says: `says that the quota is used up ${said}. Add credit, or use another key.`,
     };
   }
-  if (status === 401 || status === 403) {
+  const isWrongKey = status === 401 || ([400, 403].includes(status) && WRONG_KEY.test(all));
+  if (isWrongKey || status === 403) {
     return {
       kind: "key",
-      general: status === 401,
+      general: isWrongKey,
       says: `refused the key ${said}. Check OPENAI_API_KEY.`,
     };
   }
@@ -62,11 +66,11 @@ export function classify(status: number, error: unknown, headers?: Headers): Fau
     return {
       kind: "rate-limit",
       passing: true,
-      waitMs: askedWait(headers),
+      waitMs: askedWait(headers, waitMs),
       says: `is limiting the rate ${said}. Lower --concurrency, or wait.`,
     };
   }
-  if (status === 413 || (TOO_LONG.test(all) && !/max_(?:completion_)?tokens/.test(text))) {
+  if (status === 413 || TOO_LONG.test(all)) {
     const remedy = "Lower trajectoryChars in ace.config.json, or give the model a larger context.";
     return {
       kind: "context",
@@ -82,12 +86,13 @@ export function classify(status: number, error: unknown, headers?: Headers): Fau
   return { kind: "server", says: `answered ${said}. Check the model's name and OPENAI_BASE_URL.` };
 }
 
-function askedWait(headers: Headers | undefined): number | undefined {
+function askedWait(headers: Headers | undefined, inBody = Number.NaN): number | undefined {
   const after = headers?.get("retry-after") ?? "";
   const waits = [
     Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
     after === "" ? Number.NaN : Number(after) * 1000,
     Date.parse(after) - Date.now(),
+    inBody,
   ];
   const wait = waits.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);

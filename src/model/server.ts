@@ -4,13 +4,17 @@ import { AceError } from "../errors.js";
 import { LIMITS, overSize } from "../limits.js";
 import { asObject, isObject, type JsonObject, parseIfJson } from "../text/json.js";
 import { classify, type Fault, ServerFault } from "./faults.js";
+import { proxyFor } from "./proxy.js";
 import { Throttle } from "./throttle.js";
+import { fetchFor } from "./transport.js";
 
 export interface ServerOptions {
   baseUrl: string;
   apiKey: string | undefined;
   /** The deadline for one attempt, to the last byte of the reply. */
   seconds: number;
+  /** It may name a proxy. */
+  env: NodeJS.ProcessEnv;
 }
 
 type Try<Result> = { value: Result } | { error: ServerFault; wasCrowded?: boolean };
@@ -25,22 +29,39 @@ const LONGEST_WAIT_MS = 60_000;
 // After a fault that every call would meet, the rest of a large input fails at once.
 const GIVE_UP_MS = 30_000;
 
-// Node's own fetch gives up after this, whatever the deadline, and a slow local model needs longer.
-const FETCH_PATIENCE_SECONDS = 300;
+const CHECK_PROXY = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.";
 
 const log = (...parts: unknown[]): void => void process.emitWarning(parts.map(String).join(" "));
+
+/** The SDK keeps only the `error` field of a failure's body, which some servers do not have. */
+class WholeErrorClient extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return super.makeStatusError(status, { error: body ?? text }, text, headers);
+  }
+}
 
 /** An OpenAI-compatible server. The SDK's own retries and time-out miss cases, so they are off. */
 export class Server {
   readonly host: string;
+  /** The host and any proxy, in words for the user. */
+  readonly route: string;
+  private readonly proxy: URL | undefined;
   private readonly client: OpenAI;
   private readonly throttle = new Throttle();
   private unansweredInARow = 0;
   private hopeless: { fault: ServerFault; until: number } | undefined;
 
   constructor(private readonly options: ServerOptions) {
-    this.host = new URL(options.baseUrl).host;
-    this.client = new OpenAI({
+    const url = new URL(options.baseUrl);
+    this.host = url.host;
+    this.proxy = proxyFor(url, options.env);
+    this.route = this.proxy ? `${url.host} (through the proxy ${this.proxy.host})` : url.host;
+    this.client = new WholeErrorClient({
       baseURL: options.baseUrl,
       // Local servers need no key, and the client insists on one.
       apiKey: options.apiKey ?? "none",
@@ -48,7 +69,7 @@ export class Server {
       timeout: options.seconds * 2000,
       // A redirect would send the logs to a host that the user was not told of.
       fetchOptions: { redirect: "manual" },
-      ...(options.seconds >= FETCH_PATIENCE_SECONDS && { fetch: patientFetch }),
+      fetch: fetchFor(this.proxy, options.seconds),
       logger: { error: log, warn: log, info: log, debug: log },
     });
   }
@@ -108,7 +129,7 @@ export class Server {
     const { apiKey } = this.options;
     const says =
       apiKey && apiKey.length > 7 ? fault.says.replaceAll(apiKey, "[secret]") : fault.says;
-    return new ServerFault(this.host, { ...fault, says });
+    return new ServerFault(this.route, { ...fault, says });
   }
 
   private async attempt(path: string, body: object): Promise<JsonObject> {
@@ -121,6 +142,9 @@ export class Server {
       throw this.fault(this.faultOf(error, signal));
     }
     const reply = parseIfJson(text);
+    // A gateway may report an error inside a 200.
+    const { error } = asObject(Array.isArray(reply) ? reply[0] : reply);
+    if (error) throw this.fault(classify(Number(asObject(error).code) || 500, reply));
     if (!isObject(reply)) {
       throw this.fault({
         kind: "garbled",
@@ -128,9 +152,6 @@ export class Server {
         says: "sent a reply that is not JSON. Check OPENAI_BASE_URL.",
       });
     }
-    // A gateway may report an error inside a 200.
-    if (reply.error)
-      throw this.fault(classify(Number(asObject(reply.error).code) || 500, reply.error));
     return reply;
   }
 
@@ -140,13 +161,24 @@ export class Server {
       return { kind: "time-out", passing: true, says };
     }
     if (error instanceof APIError && error.status)
-      return classify(error.status, error.error ?? error.message, error.headers);
+      return classify(error.status, error.error, error.headers);
     let cause = error;
     while (cause.cause instanceof Error) cause = cause.cause;
+    // undici gives a proxy's status only in its message.
+    const refusal = /^Proxy [\w ]+\((\d+)\)/.exec(cause.message)?.[1];
+    if (refusal) {
+      const says = `cannot be reached: the proxy answered ${refusal}. ${CHECK_PROXY}`;
+      return { kind: "connection", passing: Number(refusal) >= 500, general: true, says };
+    }
     const code = "code" in cause ? String(cause.code) : cause.message;
     const absent = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|bad port/.test(code);
+    if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
+      const says = `has a certificate that is not trusted (${code}). If a private authority signed it, set NODE_EXTRA_CA_CERTS.`;
+      return { kind: "connection", general: true, says };
+    }
+    const remedy = this.proxy ? CHECK_PROXY : "Check that it is running, and OPENAI_BASE_URL.";
     const says = absent
-      ? `cannot be reached (${code}). Check that it is running, and OPENAI_BASE_URL.`
+      ? `cannot be reached (${code}). ${remedy}`
       : `dropped the connection (${code}).`;
     return { kind: "connection", passing: true, general: absent, says };
   }
@@ -161,10 +193,4 @@ async function readBody(response: Response): Promise<string> {
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
-}
-
-async function patientFetch(...[url, init]: Parameters<typeof fetch>): Promise<Response> {
-  const undici = (await import("undici")).default;
-  const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0, pipelining: 0 });
-  return (undici.fetch as unknown as typeof fetch)(url, { ...init, dispatcher } as RequestInit);
 }

@@ -34,7 +34,7 @@ export function contextOf(
       "ace.config.json names a model, but neither OPENAI_API_KEY nor OPENAI_BASE_URL is set. It is not used.",
     );
   const { modelSeconds: seconds, sampling, replyTokens } = settings;
-  const models = new Models({ cwd, env, seconds, sampling, replyTokens });
+  const models = new Models({ cwd, env, seconds, sampling, replyTokens, warn });
   const modelFor = async (role: Role): Promise<Model | null> => {
     const spec = settings.models[role];
     return spec && models.open(spec);

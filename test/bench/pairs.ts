@@ -2,8 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { chunks } from "../../src/lists.js";
-import { embed, TEXTS_PER_REQUEST } from "../../src/model/embeddings.js";
+import { embed } from "../../src/model/embeddings.js";
 import { parsePlaybook } from "../../src/playbook/parse.js";
 import { findCandidates } from "../../src/refine/candidates.js";
 import { judge } from "../../src/refine/judge.js";
@@ -33,10 +32,9 @@ const keyOf = (...texts) => texts.map(folded).sort().join("\n");
 async function vectorsOf(texts) {
   const name = args["embedding-model"];
   const vectors = new Map();
-  for (const some of name ? chunks(texts, TEXTS_PER_REQUEST) : []) {
-    const found = await embed(await models.server(name), name, some, models.usage);
-    for (const [at, vector] of found.entries()) vectors.set(some[at], vector);
-  }
+  if (!name) return vectors;
+  for await (const [at, vector] of embed(await models.server(name), name, texts, models.usage))
+    vectors.set(texts[at], vector);
   return vectors;
 }
 

@@ -1,4 +1,4 @@
-import { embed, TEXTS_PER_REQUEST } from "../../model/embeddings.js";
+import { embed } from "../../model/embeddings.js";
 import type { Model, Usage } from "../../model/model.js";
 import type { Server } from "../../model/server.js";
 import type { Bullet } from "../../playbook/bullet.js";
@@ -64,19 +64,10 @@ async function vectorsFor(
   const cache = `embeddings-${shortHash(embedder.server.host, embedder.name)}`;
   const known = readCache<Record<string, string>>(store.repo, cache) ?? {};
   const missing = [...new Set(texts)].filter((text) => !(shortHash(text) in known));
+  const sent = missing.map((text) => clean(text).slice(0, EMBEDDED_CHARS));
   try {
-    for (let at = 0; at < missing.length; at += TEXTS_PER_REQUEST) {
-      const some = missing.slice(at, at + TEXTS_PER_REQUEST);
-      const vectors = await embed(
-        embedder.server,
-        embedder.name,
-        some.map((text) => clean(text).slice(0, EMBEDDED_CHARS)),
-        usage,
-      );
-      vectors.forEach((vector, place) => {
-        known[shortHash(some[place] ?? "")] = Buffer.from(vector.buffer).toString("base64");
-      });
-    }
+    for await (const [at, vector] of embed(embedder.server, embedder.name, sent, usage))
+      known[shortHash(missing[at] ?? "")] = Buffer.from(vector.buffer).toString("base64");
   } finally {
     if (missing.length > 0) writeCache(store.repo, cache, known);
   }
