@@ -4,6 +4,7 @@ const UNIT = "test/**/*.unit.test.ts";
 
 export default defineConfig(({ mode }) => ({
   test: {
+    exclude: ["**/node_modules/**"],
     setupFiles: ["test/support/setup.ts"],
     // Most tests start real processes, on machines with few cores. These limits only end a hang.
     testTimeout: 300_000,

@@ -78,7 +78,8 @@ export function wrapAgent<Own extends AnyAgent>(
       return { status, commit, ops: ops.length, tokens: usage.inputTokens + usage.outputTokens };
     });
 
-  const ended = async (recorder: Recorder, result: Result): Promise<void> => {
+  const ended = async (watch: ToolWatch, result: Result): Promise<void> => {
+    const recorder = await watch.recorded();
     // A run that was cancelled, or waits for an approval, has no outcome yet.
     const isWhole =
       result.interruptions.length === 0 && !("cancelled" in result && result.cancelled);
@@ -91,8 +92,10 @@ export function wrapAgent<Own extends AnyAgent>(
     );
   };
 
-  const failed = (recorder: Recorder, error: unknown): Promise<unknown> =>
-    learnFrom(recorder, thrownOutcome(recorder, error));
+  const failed = async (watch: ToolWatch, error: unknown): Promise<unknown> => {
+    const recorder = await watch.recorded();
+    return learnFrom(recorder, thrownOutcome(recorder, error));
+  };
 
   async function run(
     input: string | AgentInputItem[] | RunState<unknown, Own>,
@@ -110,7 +113,7 @@ export function wrapAgent<Own extends AnyAgent>(
     try {
       result = await watch.during(runner, () => runner.run(watched, input, runOptions));
     } catch (error) {
-      await runs.after(() => failed(recorder, error));
+      await runs.after(() => failed(watch, error));
       throw error;
     }
     const stream = result as Result;
@@ -118,12 +121,12 @@ export function wrapAgent<Own extends AnyAgent>(
       void runs.after(
         () =>
           stream.completed.then(
-            () => ended(recorder, stream),
-            (error) => failed(recorder, error),
+            () => ended(watch, stream),
+            (error) => failed(watch, error),
           ),
         stream.completed,
       );
-    else await runs.after(() => ended(recorder, result));
+    else await runs.after(() => ended(watch, result));
     return result;
   }
 

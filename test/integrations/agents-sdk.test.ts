@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   Agent,
   MemorySession,
@@ -10,7 +11,7 @@ import {
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { wrapAgent } from "../../dist/openai-agents.js";
-import { agentTurn, modelServer } from "../support/model-server.js";
+import { agentTurn, completion, http, modelServer } from "../support/model-server.js";
 import { searchingModel } from "../support/project.js";
 import { Sandbox } from "../support/sandbox.js";
 
@@ -28,9 +29,15 @@ setTraceProcessors([
   },
 ]);
 
+function findOrders({ limit }) {
+  if (limit > 100) throw new Error("limit must be at most 100");
+  return "order 7";
+}
+
 async function setUp({
   instructions = "Help.",
   errorFunction,
+  execute = findOrders,
   tracing = false,
   config,
   server: given,
@@ -43,10 +50,7 @@ async function setUp({
     description: "Finds orders",
     parameters: z.object({ limit: z.number() }),
     errorFunction,
-    execute({ limit }) {
-      if (limit > 100) throw new Error("limit must be at most 100");
-      return "order 7";
-    },
+    execute,
   });
   const modelProvider = new OpenAIProvider({
     baseURL: server.env.OPENAI_BASE_URL,
@@ -70,6 +74,11 @@ async function setUp({
 
 test.each([
   ["the default", {}],
+  ["the default, under a runner with no tracing,", { config: { tracingDisabled: true } }],
+  [
+    "its own, where traces may hold no details,",
+    { errorFunction: () => "Sorry.", config: { traceIncludeSensitiveData: false } },
+  ],
   ["its own", { errorFunction: () => "Sorry." }],
   [
     "its own, under a runner with no tracing,",
@@ -86,7 +95,50 @@ test.each([
   expect([plain.instructions, ends, spans]).toEqual(["Help.", 2, []]);
 });
 
-test("so does a stream, with dynamic instructions and a session", async () => {
+test.each([{}, { tracingDisabled: true }])(
+  "so does a tool of an agent that is handed the run, with %j",
+  async (config) => {
+    const turns = [["transfer_to_orders", {}], ["search", { limit: 500 }], "Done."];
+    const server = await modelServer({
+      agent: (request, { length }) => agentTurn(request, turns[length - 1]),
+    });
+    const { agent, plain, box } = await setUp({ server, config });
+    plain.handoffs = [new Agent({ name: "orders", model: "stand-in", tools: plain.tools })];
+    await agent.run("Find orders");
+    expect(await box.texts()).toEqual([expect.stringContaining("at most 100")]);
+  },
+);
+
+test("each of several calls at once keeps its own error, and one that recovers has none", async () => {
+  const tool_calls = [1, 2, 3].map((limit) => ({
+    id: `call_${limit}`,
+    type: "function",
+    function: { name: "search", arguments: JSON.stringify({ limit }) },
+  }));
+  const server = await modelServer({
+    agent: (request, { length }) =>
+      length > 1
+        ? agentTurn(request, "Done.")
+        : http(200, completion("", { message: { role: "assistant", tool_calls } })),
+  });
+  const execute = async ({ limit }) => {
+    await Promise.reject(new Error("the cache is cold")).catch(() => sleep(30 - limit * 10));
+    if (limit < 3) throw new Error(`shelf ${limit} is locked`);
+    return "order 7";
+  };
+  let prompt = "";
+  const model = ({ user }) => {
+    prompt = user;
+    return { diagnosis: "", lessons: [] };
+  };
+  await (await setUp({ server, execute, model })).agent.run("Find orders");
+  expect(prompt).toMatch(/"limit":1}[^{]*shelf 1 is locked/);
+  expect(prompt).toMatch(/"limit":2}[^{]*shelf 2 is locked/);
+  expect(prompt).toMatch(/"limit":3}[^{]*order 7/);
+  expect(prompt).not.toContain("cache is cold");
+});
+
+test("a stream teaches too, with dynamic instructions and a session", async () => {
   const { agent, server, system } = await setUp({
     instructions: ({ context }) => `Help ${context.who}.`,
   });

@@ -9,14 +9,17 @@ import {
 } from "@openai/agents";
 import { asObject, asString } from "../../text/json.js";
 import type { Recorder } from "../library/recorder.js";
+import { watchForCaughtError } from "./caught-error.js";
 
 const DEFAULT_ERROR =
   /^An error occurred while running the tool\.(?: Please try again\.)?(?: Error: )?/;
+const WITHHELD = /^Tool execution failed\. Error details are redacted\.$/;
 
 interface WatchedCall {
   name: string;
   input: unknown;
   error?: string;
+  caughtError?: () => Promise<string | undefined>;
 }
 
 const current = new AsyncLocalStorage<ToolWatch>();
@@ -25,6 +28,7 @@ const watched = new WeakSet<Runner>();
 /** Records the tool calls of one run, those after a handoff too. */
 export class ToolWatch {
   private readonly open = new Map<unknown, WatchedCall>();
+  private recording: Promise<void> = Promise.resolve();
 
   constructor(private readonly recorder: Recorder) {}
 
@@ -42,19 +46,27 @@ export class ToolWatch {
     return current.run(this, run);
   }
 
+  /** The recorder, once every call that has ended is in it. */
+  async recorded(): Promise<Recorder> {
+    await this.recording;
+    return this.recorder;
+  }
+
   private start(name: string, toolCall: object): void {
     const { callId, arguments: args, action, operation } = asObject(toolCall);
     this.open.set(callId, { name, input: args ?? action ?? operation });
-    this.listenToSpan(callId);
+    this.listen(callId);
   }
 
   /**
    * A tool that throws is reported as completed, and its errorFunction may return anything. The
-   * call's span is the one place that is always told, even if it keeps nothing.
+   * call's span is the one place that is always told, even if it keeps nothing or is not told why.
    */
-  private listenToSpan(callId: unknown): void {
+  private listen(callId: unknown): void {
     const [call, span] = [this.open.get(callId), getCurrentSpan()];
-    if (!call || span?.spanData.type !== "function") return;
+    if (!call) return;
+    call.caughtError = watchForCaughtError();
+    if (span?.spanData.type !== "function") return;
     const setError = span.setError.bind(span);
     span.setError = (error) => {
       call.error ??= asString(error.data?.error) ?? error.message;
@@ -76,7 +88,7 @@ export class ToolWatch {
       withTrace(new NoopTrace(), () =>
         withFunctionSpan(
           async () => {
-            this.listenToSpan(details?.toolCall?.callId);
+            this.listen(details?.toolCall?.callId);
             return tool.invoke(context, input, details);
           },
           { data: { name: tool.name } },
@@ -90,9 +102,15 @@ export class ToolWatch {
     const call = this.open.get(callId);
     if (!call) return;
     this.open.delete(callId);
-    const error =
-      call.error ??
-      (DEFAULT_ERROR.test(output) ? output.replace(DEFAULT_ERROR, "") || output : undefined);
-    this.recorder.tool(call.name, call.input, { output, error });
+    this.recording = this.recording.then(async () =>
+      this.recorder.tool(call.name, call.input, { output, error: await errorOf(call, output) }),
+    );
   }
+}
+
+async function errorOf(call: WatchedCall, output: string): Promise<string | undefined> {
+  const told =
+    call.error ?? (DEFAULT_ERROR.test(output) ? output.replace(DEFAULT_ERROR, "") : undefined);
+  if (told === undefined || (told !== "" && !WITHHELD.test(told))) return told;
+  return (await call.caughtError?.()) ?? output;
 }
