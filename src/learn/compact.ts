@@ -15,6 +15,7 @@ type Tier = (typeof TIERS)[number];
 
 const ENDING_STEPS = 3;
 const LEAST_CHARS = 160;
+const LEAST_LINE = 40;
 // Past this, a routine step is mostly a file's content, which teaches little.
 const MOST_CHARS: Record<Tier, number> = { needed: 6000, useful: 6500, rest: 700 };
 const SHARE: Record<Tier, number> = { needed: 0.7, useful: 0.6, rest: 1 };
@@ -30,10 +31,11 @@ export function firstShown({ trajectory, firstNew }: RunToReflect): number {
 
 /** The log as the Reflector reads it, in at most `budget` characters. */
 export function compact(run: RunToReflect, budget: number): string {
-  const { task, outcome } = run.trajectory;
+  const { task, tools, outcome } = run.trajectory;
   const skipped = firstShown(run);
   const opening = [
     ...(task ? [labelled("TASK", task, budget / 5)] : []),
+    ...(tools ? [labelled("TOOLS", tools.join(", "), budget / 30)] : []),
     ...(skipped > 0
       ? [`(${counted(skipped, "earlier step")} taught already. Learn only from what follows.)`]
       : []),
@@ -57,8 +59,16 @@ function outcomeLines(outcome: Outcome | undefined, limit: number): string[] {
   return [
     `OUTCOME: ${verdictOf(outcome)}`,
     ...(outcome?.feedback ? [labelled("FEEDBACK", outcome.feedback, limit)] : []),
-    ...(outcome?.expected ? [labelled("EXPECTED", outcome.expected, limit)] : []),
+    ...(outcome?.expected ? [labelled("EXPECTED", everyLine(outcome.expected, limit), limit)] : []),
   ];
+}
+
+/** Expected actions stand one to a line. Each keeps its start, which names the tool. */
+function everyLine(text: string, limit: number): string {
+  const lines = text.split("\n");
+  if (text.length <= limit || lines.length === 1 || lines.length > limit / LEAST_LINE) return text;
+  const cut = (most: number): string => lines.map((line) => clip(line, most)).join("\n");
+  return cut(largest(LEAST_LINE - 1, Math.floor(limit), (most) => cut(most).length <= limit));
 }
 
 function fit(steps: readonly Step[], room: number): string[] {

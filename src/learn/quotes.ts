@@ -4,7 +4,7 @@ import { firstShown, verdictOf } from "./compact.js";
 import type { RunToReflect } from "./lesson.js";
 
 const LABEL =
-  /^(?:SUB-AGENT )?(?:TASK|USER|ASSISTANT|SYSTEM|RESULT|FAILED|OUTCOME|FEEDBACK|EXPECTED|CALL \S+):/;
+  /^(?:SUB-AGENT )?(?:TASK|TOOLS|USER|ASSISTANT|SYSTEM|RESULT|FAILED|OUTCOME|FEEDBACK|EXPECTED|CALL \S+):/;
 const SHORTEST_QUOTE = 6;
 
 export interface Passage {

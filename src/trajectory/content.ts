@@ -1,4 +1,12 @@
-import { asName, asString, isObject, type JsonObject, parseIfJson } from "../text/json.js";
+import {
+  asName,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  parseIfJson,
+} from "../text/json.js";
+import { isToolBlock } from "./tool-blocks.js";
 
 /** The text of a message or a result, which may be a string, blocks, other JSON or nothing. */
 export function textOf(content: unknown): string {
@@ -8,6 +16,29 @@ export function textOf(content: unknown): string {
     return content.map(textOfBlock).filter(Boolean).join("\n");
   }
   return JSON.stringify(content);
+}
+
+/** As `textOf`, for the user's turn, where only a block that is known to hold typed text counts. */
+export function wordsOf(content: unknown): string {
+  if (typeof content === "string") {
+    const blocks = content.startsWith("[{") ? asObjects(parseIfJson(content)) : [];
+    return blocks.some(isToolBlock) ? wordsOf(blocks) : content;
+  }
+  if (typeof content !== "object") return textOf(content);
+  return [content]
+    .flat()
+    .map((block) => {
+      if (!isObject(block)) return asString(block);
+      if (isTextBlock(block)) return asString(block.text);
+      return /image/.test(asString(block.type) ?? "") && "[image]";
+    })
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function isTextBlock(block: JsonObject): boolean {
+  const type = asString(block.type) ?? "text";
+  return /^(?:(?:input|output)_?)?text(?:Block)?$/i.test(type) && !isToolBlock(block);
 }
 
 const BLOCK_TYPE = /text|image|audio|document|^file$|refusal|thinking|reasoning|^tool[_-]/;

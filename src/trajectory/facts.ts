@@ -1,13 +1,15 @@
 import { asObject, asString } from "../text/json.js";
 import type { Trajectory } from "./trajectory.js";
 
-type Facts = Pick<Trajectory, "time" | "cwd" | "taskId" | "tools">;
+type RunFacts = Pick<Trajectory, "time" | "cwd" | "taskId" | "tools">;
 
 /** What a log says about the whole run, in whatever type it uses. */
-export type RawFacts = Partial<Record<keyof Facts, unknown>>;
+export type RawFacts = Partial<Record<keyof RunFacts, unknown>>;
 
-export function factsIn({ time, cwd, taskId, tools }: RawFacts): Facts {
-  const names = Array.isArray(tools) ? tools.flatMap((tool) => nameOfTool(tool) || []) : [];
+export function factsIn({ time, cwd, taskId, tools }: RawFacts): RunFacts {
+  const names = Array.isArray(tools)
+    ? tools.flatMap(declared).flatMap((tool) => nameOfTool(tool) || [])
+    : [];
   return {
     time: isoTime(time),
     cwd: asString(cwd) || undefined,
@@ -16,12 +18,16 @@ export function factsIn({ time, cwd, taskId, tools }: RawFacts): Facts {
   };
 }
 
+/** Gemini groups its functions. */
+function declared(tool: unknown): unknown {
+  const { functionDeclarations, function_declarations } = asObject(tool);
+  return functionDeclarations ?? function_declarations ?? tool;
+}
+
 function nameOfTool(tool: unknown): string | undefined {
   const definition = asObject(tool);
-  return (
-    asString(tool) ??
-    asString(asObject(definition.function ?? definition.toolSpec ?? definition).name)
-  );
+  const inner = definition.function ?? definition.toolSpec ?? definition.custom;
+  return asString(tool) ?? asString(asObject(inner ?? definition).name);
 }
 
 /** A number counts from 1970, in any unit from seconds to nanoseconds. A time with no zone is taken as UTC. */

@@ -3,13 +3,16 @@ import { ace } from "./readers/ace.js";
 import { aider } from "./readers/aider.js";
 import { anthropicMessages } from "./readers/anthropic-messages.js";
 import { atif } from "./readers/atif.js";
+import { bedrock, strandsSession } from "./readers/bedrock.js";
 import { claudeCodeSession } from "./readers/claude-code-session.js";
 import { claudeCodeStream } from "./readers/claude-code-stream.js";
 import { codexConsole } from "./readers/codex-console.js";
 import { codexExec } from "./readers/codex-exec.js";
 import { codexRollout } from "./readers/codex-rollout.js";
 import { geminiCli } from "./readers/gemini-cli.js";
+import { inspect } from "./readers/inspect.js";
 import { langchain, langchainList } from "./readers/langchain.js";
+import { langfuse } from "./readers/langfuse.js";
 import { miniSweAgent } from "./readers/mini-swe-agent.js";
 import { openaiChat } from "./readers/openai-chat.js";
 import { openaiResponses } from "./readers/openai-responses.js";
@@ -44,12 +47,16 @@ export const JSON_READERS: readonly JsonReader[] = [
   miniSweAgent,
   rooCline,
   otel,
+  langfuse,
   langchain,
   langchainList,
   vercelAi,
   vercelUiMessages,
   openaiResponses,
   anthropicMessages,
+  bedrock,
+  strandsSession,
+  inspect,
   openaiChat,
   ace,
 ];

@@ -1,6 +1,7 @@
 import { asObjects, asString } from "../text/json.js";
 import { anyOf } from "../text/plain.js";
 import { withoutRendered } from "../text/rendered.js";
+import { isTextBlock } from "./content.js";
 
 // Agents put these in the user's turn, around text that the user never typed.
 const HARNESS_TAG =
@@ -67,6 +68,7 @@ function withoutEditorContext(text: string): string {
 /** What a person typed in a turn of several parts, any of which may be the harness's. */
 export function typedParts(parts: unknown): string {
   return asObjects(parts)
+    .filter(isTextBlock)
     .map(({ text }) => usersOwnWords(asString(text) ?? ""))
     .filter(Boolean)
     .join("\n");

@@ -1,5 +1,6 @@
 import { isAceError } from "../errors.js";
 import { isObject, type JsonObject } from "../text/json.js";
+import { Misreads } from "./misreads.js";
 import type { DocumentReader, EventReader, JsonReader } from "./reader.js";
 import { isResponsesOnly } from "./readers/responses-items.js";
 import type { Transcript } from "./transcript.js";
@@ -11,6 +12,7 @@ export class RunSplitter {
   unknownKeys: string[] = [];
   /** Whether any value was in a known format. */
   recognised = false;
+  readonly misreads = new Misreads();
   private reader: EventReader | undefined;
   private records: JsonObject[] = [];
   /** Messages that stand bare, in an array or one to a line. */
@@ -36,7 +38,7 @@ export class RunSplitter {
     this.reader = undefined;
     this.records = [];
     this.messages = [];
-    if (reader) yield* [reader.read(records)].flat();
+    if (reader) yield* this.misreads.check(reader.read(records), records);
     if (messages.length > 0) yield* this.pushRecord({ messages });
   }
 
@@ -69,7 +71,7 @@ export class RunSplitter {
 
   private readDocument(reader: DocumentReader, document: JsonObject): Transcript[] {
     try {
-      return [reader.read(document)].flat();
+      return this.misreads.check(reader.read(document), document);
     } catch (error) {
       if (!isAceError(error, "bad-input")) throw error;
       this.refuse(error.message);

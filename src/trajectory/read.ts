@@ -5,6 +5,7 @@ import { parseIfJson } from "../text/json.js";
 import { clip, counted } from "../text/plain.js";
 import { BannerWatch } from "./banner.js";
 import { FORMATS, JSON_READERS, TEXT_READERS } from "./formats.js";
+import { unpacked } from "./inspect-archive.js";
 import { JsonLog, NEVER_ENDS } from "./json-log.js";
 import { isKnown } from "./json-runs.js";
 import { opensJson } from "./json-values.js";
@@ -48,7 +49,8 @@ export async function* readRuns(log: Log, options: ReadOptions): AsyncGenerator<
   // When the pipe counts as silent, and when what has come since the last pause must be handed on.
   let [silentAt, overdueAt, cost] = [NEVER, NEVER, 0];
   const dueAt = (): number | null => (overdueAt === NEVER ? null : Math.min(silentAt, overdueAt));
-  for await (const chunk of withPauses(plainBytes(log.bytes(), log.name), dueAt)) {
+  const bytes = plainBytes(unpacked(log.bytes(), log.name), log.name);
+  for await (const chunk of withPauses(bytes, dueAt)) {
     if (chunk !== PAUSE) {
       yield* parser.push(lines.push(chunk));
       if (!log.isPipe || !options.onUnfinished) continue;
@@ -158,6 +160,8 @@ class LogParser {
       this.options.warn(`${name}: skipped ${counted(skipped, "record")} of an unknown kind.`);
     if (json.strays > 0)
       this.options.warn(`${name}: skipped ${counted(json.strays, "line")} of text among the JSON.`);
+    for (const warning of json.splitter.misreads.warnings())
+      this.options.warn(`${name}: ${warning}`);
   }
 
   private readAsText(): Transcript[] {
@@ -181,7 +185,7 @@ class LogParser {
       options.warn(
         `${name} is read as text, though ${records} lines look like a JSON log. If they are one, give it apart.`,
       );
-    return readText(lines, textReaders);
+    return this.json.splitter.misreads.check(readText(lines, textReaders));
   }
 
   private *finish(transcripts: Iterable<Transcript>): Generator<Run> {

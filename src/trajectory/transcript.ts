@@ -3,7 +3,7 @@ import { shortHash } from "../text/hash.js";
 import { asName, canonicalJson } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { renderedIds } from "../text/rendered.js";
-import { textOf, toolInput } from "./content.js";
+import { textOf, toolInput, wordsOf } from "./content.js";
 import { factsIn, type RawFacts } from "./facts.js";
 import { usersOwnWords } from "./harness.js";
 import { digestWith, RawLines } from "./raw-lines.js";
@@ -43,6 +43,8 @@ export class Transcript {
   knownSource: { id: string; to?: number; digest?: string } | undefined;
   /** How many records were of a kind that the reader does not know. */
   skipped = 0;
+  /** The steps that were made for a result whose call was not there. */
+  readonly madeForResults = new Set<ToolStep>();
   private readonly hash = createHash("sha256");
   private readonly digests: string[] = [];
   /** The raw records, for as long as they are the lines of a text log. */
@@ -97,7 +99,7 @@ export class Transcript {
 
   /** A turn that the log gives to the user. The first real one is the task. */
   userTurn(content: unknown, agent?: string): void {
-    const whole = stripEscapeCodes(textOf(content));
+    const whole = stripEscapeCodes(wordsOf(content));
     this.prompted(whole);
     const text = usersOwnWords(whole);
     if (text && !agent && this.trajectory.task === undefined) this.trajectory.task = text;
@@ -120,7 +122,9 @@ export class Transcript {
   /** Ids can be reused or empty, so a result goes to the oldest open call with its id. */
   result({ id, output, failed, name, agent }: CallResult): ToolStep {
     const calls = this.callsWith(id);
-    const step = calls.steps[calls.answered++] ?? this.call({ id, name, input: "", agent });
+    const called = calls.steps[calls.answered++];
+    const step = called ?? this.call({ id, name, input: "", agent });
+    if (!called) this.madeForResults.add(step);
     Object.assign(step, {
       output: stripEscapeCodes(output),
       failed: failed ?? false,

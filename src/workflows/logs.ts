@@ -5,6 +5,7 @@ import { shortHash } from "../text/hash.js";
 import { FORMATS } from "../trajectory/formats.js";
 import type { Bytes } from "../trajectory/lines.js";
 import { type Log, type ReadOptions, readRuns } from "../trajectory/read.js";
+import { strandsLogIn } from "../trajectory/strands-folder.js";
 import type { Run } from "../trajectory/trajectory.js";
 
 const NOT_ENTERED = [".git", "node_modules"];
@@ -23,16 +24,20 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
       .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
       .flatMap((entry) => {
         const name = join(folder, entry.name);
-        if (entry.isDirectory()) return NOT_ENTERED.includes(entry.name) ? [] : walk(name);
+        if (entry.isDirectory()) return NOT_ENTERED.includes(entry.name) ? [] : logsIn(name);
         return statSync(resolve(cwd, name), { throwIfNoEntry: false })?.isFile()
           ? [logAt(name, { found: true })]
           : [];
       });
+  const logsIn = (folder: string): Log[] => {
+    const bytes = strandsLogIn(resolve(cwd, folder));
+    return bytes ? [{ ...logAt(folder, { found: true }), bytes }] : walk(folder);
+  };
   return (paths.length > 0 ? paths : ["-"]).flatMap((name) => {
     if (name === "-") return [{ name: "stdin", isPipe: true, bytes: stdin }];
     const stats = statSync(resolve(cwd, name), { throwIfNoEntry: false });
     if (!stats) throw new AceError("not-found", `${name} does not exist. Check the path.`);
-    const logs = stats.isDirectory() ? walk(name) : [logAt(name, { isPipe: !stats.isFile() })];
+    const logs = stats.isDirectory() ? logsIn(name) : [logAt(name, { isPipe: !stats.isFile() })];
     if (logs.length === 0)
       throw new AceError("no-trajectory", `The folder ${name} has no files in it.`);
     return logs;

@@ -192,7 +192,7 @@ describe("OpenHands", () => {
     ]);
     expect(wordsOf(runs[0])).toEqual(["Keep x."]);
     expect(callsOf(runs[0]).map(({ failed }) => failed)).toEqual([true, true, true]);
-    expect(warnings).toEqual([expect.stringContaining("skipped 1 record")]);
+    expect(warnings[0]).toContain("skipped 1 record");
   });
 });
 

@@ -10,6 +10,7 @@ import type { DocumentReader } from "../reader.js";
 import { rewarded } from "../trajectory.js";
 import { Transcript } from "../transcript.js";
 import { readAnthropicMessage } from "./anthropic-blocks.js";
+import { describeRequest } from "./request-facts.js";
 
 const FORMAT = "anthropic-messages";
 const ROLES = ["user", "assistant", "system"];
@@ -45,6 +46,7 @@ export const anthropicMessages: DocumentReader = {
       if (message.role === "system") transcript.say("system", message.content);
       else readAnthropicMessage(transcript, message);
     }
+    describeRequest(transcript, document, requestIn(document));
     const { reward } = document;
     if (typeof reward === "number") {
       transcript.consume({ reward });

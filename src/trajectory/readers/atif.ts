@@ -3,7 +3,7 @@ import { isShellTool, readsAsFailure, textOf } from "../content.js";
 import type { DocumentReader } from "../reader.js";
 import type { ToolStep } from "../trajectory.js";
 import { Transcript } from "../transcript.js";
-import { taskInPrompt } from "./issue-prompt.js";
+import { readTaskPrompt } from "./issue-prompt.js";
 import { readsAsShellFailure } from "./shell-failure.js";
 import { batchIn, outputsOn, screenIn } from "./terminus.js";
 
@@ -41,6 +41,14 @@ function readTrajectory(document: JsonObject, isChild: boolean): Transcript {
   const start = asString(steps[0]?.timestamp);
   if (id && start) transcript.ownId = [FORMAT, textOf(session_id), id, start];
   transcript.consume({ session_id, trajectory_id });
+  const { tool_definitions, extra: setup } = asObject(document.agent);
+  const { task, task_name, task_id, instance_id, cwd } = asObject(document.extra);
+  transcript.describe({
+    time: steps.find(({ timestamp }) => timestamp)?.timestamp,
+    cwd: cwd ?? asObject(setup).cwd ?? [asObject(setup).cwds].flat()[0],
+    taskId: task_id ?? task_name ?? instance_id ?? task,
+    tools: tool_definitions,
+  });
   // Terminus has no user to talk to: later turns are screens, complaints and hand-overs.
   const isTerminus = /terminus/i.test(name ?? "");
   let open: OpenCall[] = [];
@@ -49,7 +57,7 @@ function readTrajectory(document: JsonObject, isChild: boolean): Transcript {
     const text = textOf(step.message);
     const agent = asObject(step.extra).is_sidechain ? "sub-agent" : undefined;
     if (step.source === "user" && transcript.trajectory.task === undefined && !agent)
-      transcript.userTurn(taskInPrompt(text));
+      readTaskPrompt(transcript, step.message);
     else if (step.is_copied_context) continue;
     else if (step.source === "agent") {
       const answer = resultsOf(step)[0]?.content ?? steps[at + 1]?.message;
@@ -59,7 +67,7 @@ function readTrajectory(document: JsonObject, isChild: boolean): Transcript {
     } else if (step.source === "system") transcript.say("system", text, agent);
     else if (step.source !== "user") transcript.skipped++;
     else if (isTerminus) readResults(transcript, [{ content: text }], open, step, agent);
-    else transcript.userTurn(text, agent);
+    else transcript.userTurn(step.message, agent);
     readResults(transcript, resultsOf(step), open, step, agent);
   }
   return transcript;

@@ -1,3 +1,6 @@
+import { wordsOf } from "../content.js";
+import type { Transcript } from "../transcript.js";
+
 // What the benchmark agents' stock prompts put before and after the task.
 const FRAMES: readonly (readonly [opening: string, closing: string])[] = [
   ["<pr_description>\nConsider the following PR description:", "</pr_description>"],
@@ -8,8 +11,15 @@ const FRAMES: readonly (readonly [opening: string, closing: string])[] = [
   ["\nTask Description:\n", "\nCurrent terminal state:"],
 ];
 
+/** Reads the turn that holds the task. A playbook may stand in the template around it. */
+export function readTaskPrompt(transcript: Transcript, content: unknown, agent?: string): void {
+  const prompt = wordsOf(content);
+  transcript.prompted(prompt);
+  transcript.userTurn(taskInPrompt(prompt), agent);
+}
+
 /** The task without the template around it, whose rules are nobody's words. */
-export function taskInPrompt(prompt: string): string {
+function taskInPrompt(prompt: string): string {
   let task = prompt;
   let first = prompt.length;
   for (const [opening, closing] of FRAMES) {

@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from "../../text/json.js";
-import { readsAsFailure, textOf } from "../content.js";
+import { readsAsFailure, textOf, wordsOf } from "../content.js";
 import { Transcript } from "../transcript.js";
 import { readChatMessage } from "./openai-chat.js";
 
@@ -59,7 +59,7 @@ function readMessage(
   { kind, fields }: LangChainMessage,
   agent?: string,
 ): void {
-  const text = textOf(withoutCalls(fields.content));
+  const text = (kind === "human" ? wordsOf : textOf)(withoutCalls(fields.content));
   const extra = asObject(fields.additional_kwargs);
   if (kind === "human") {
     if (extra.lc_source === "summarization" || SUMMARY.test(text)) transcript.say("system", text);

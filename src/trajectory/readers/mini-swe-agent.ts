@@ -1,8 +1,8 @@
 import { asObject, asObjects, asString, type JsonObject, parseIfJson } from "../../text/json.js";
-import { roleOf, textOf } from "../content.js";
+import { roleOf, textOf, wordsOf } from "../content.js";
 import type { DocumentReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
-import { taskInPrompt } from "./issue-prompt.js";
+import { readTaskPrompt } from "./issue-prompt.js";
 import { readEnding } from "./run-ending.js";
 import { readsAsShellFailure } from "./shell-failure.js";
 
@@ -27,7 +27,7 @@ export const miniSweAgent: DocumentReader = {
   claims: ({ trajectory_format, messages }) =>
     asString(trajectory_format)?.startsWith(FORMAT) || asObjects(messages).some(isObservation),
 
-  read({ messages, info, reward }) {
+  read({ messages, info, reward, instance_id }) {
     const transcript = new Transcript(FORMAT);
     let status = asObject(info).exit_status;
     let open: Action[] = [];
@@ -35,8 +35,9 @@ export const miniSweAgent: DocumentReader = {
       transcript.consume(raw);
       const message: JsonObject = { ...raw, role: roleOf(raw) };
       const extra = asObject(message.extra);
-      if (message.role === "system") continue;
-      if (message.role === "assistant" || message.object === "response" || extra.actions)
+      transcript.describe({ time: extra.timestamp ?? raw.timestamp });
+      if (message.role === "system") transcript.prompted(textOf(message.content));
+      else if (message.role === "assistant" || message.object === "response" || extra.actions)
         open = readReply(transcript, message, turn);
       else if (message.role === "exit") {
         status ||= extra.exit_status;
@@ -48,9 +49,11 @@ export const miniSweAgent: DocumentReader = {
         !transcript.trajectory.task &&
         !transcript.trajectory.steps[0]
       )
-        transcript.userTurn(taskInPrompt(textOf(message.content)));
+        readTaskPrompt(transcript, message.content);
       else readAnswer(transcript, message, open);
     }
+    const { cwd } = asObject(asObject(asObject(info).config).environment);
+    transcript.describe({ cwd, taskId: instance_id });
     readEnding(transcript, status, reward);
     return transcript;
   },
@@ -108,11 +111,11 @@ function soleFence(text: string): { command: string; prose: string } | undefined
 function readAnswer(transcript: Transcript, message: JsonObject, open: Action[]): void {
   const text = textOf(message.content ?? message.output);
   const extra = asObject(message.extra);
-  const [lead, refusal] = (message.role === "user" && PERSON.exec(text)) || [];
+  const [lead, refusal] = (message.role === "user" && PERSON.exec(wordsOf(message.content))) || [];
   const action = open.pop();
   if (lead) {
     if (action && refusal) transcript.result({ id: action.id, output: refusal, failed: true });
-    const words = text.slice(lead.length).trim();
+    const words = wordsOf(message.content).slice(lead.length).trim();
     if (!NOTICE.test(words)) transcript.say("user", words);
   } else if (!action || extra.interrupt_type || NOTICE.test(text)) transcript.say("system", text);
   else {

@@ -2,6 +2,7 @@ import { asObject, asObjects, asString, type JsonObject } from "../../text/json.
 import type { DocumentReader } from "../reader.js";
 import { rewarded } from "../trajectory.js";
 import { Transcript } from "../transcript.js";
+import { describeRequest } from "./request-facts.js";
 import { isResponsesOnly, readResponsesItem } from "./responses-items.js";
 
 const FORMAT = "openai-responses";
@@ -33,6 +34,7 @@ export const openaiResponses: DocumentReader = {
       transcript.consume(item);
       readResponsesItem(transcript, item);
     }
+    describeRequest(transcript, document, request);
     const { reward } = document;
     const status = asString(response.status);
     if (typeof reward === "number") {

@@ -1,13 +1,13 @@
-import { asObject, asString, isObject, type JsonObject } from "../../text/json.js";
+import { asObject, asObjects, asString, isObject, type JsonObject } from "../../text/json.js";
 import { textOf } from "../content.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
-import { readState, readUserMessage } from "./openhands-turns.js";
+import { readState, readUserMessage, withTerminalNote } from "./openhands-turns.js";
 
 const FORMAT = "openhands";
 const SOURCES: unknown[] = ["agent", "user", "environment", "hook"];
 const BOOKKEEPING =
-  /^(?:SystemPrompt|Condensation|Pause|Interrupt|Token|LLMCompletionLog|HookExecution|StreamingDelta)/;
+  /^(?:Condensation|Pause|Interrupt|Token|LLMCompletionLog|HookExecution|StreamingDelta)/;
 
 /** The events of the OpenHands SDK. They do not name their conversation. */
 export const openhandsSdk = {
@@ -28,6 +28,7 @@ export const openhandsSdk = {
     const called = new Set<unknown>();
     for (const record of records) {
       transcript.consume(record);
+      transcript.describe({ time: record.timestamp });
       readEvent(transcript, record, called);
     }
     return transcript;
@@ -41,7 +42,16 @@ function isSystemPrompt({ kind }: JsonObject): boolean {
 function readEvent(transcript: Transcript, event: JsonObject, called: Set<unknown>): void {
   const { tool_call_id: id, tool_name: name } = event;
   switch (event.kind) {
+    case "SystemPromptEvent":
+      // The SDK leaves a tool's name out, and gives it as the title of its own tools.
+      transcript.describe({
+        tools: asObjects(event.tools).map((tool) => tool.name ?? tool.title ?? tool),
+      });
+      for (const part of [event.system_prompt, event.dynamic_context])
+        transcript.prompted(textOf(asObject(part).text ?? part));
+      break;
     case "MessageEvent": {
+      transcript.prompted(textOf(event.extended_content));
       const { content } = asObject(event.llm_message);
       // A sender is the agent that delegated to this one.
       if (event.source === "user" && event.sender && !transcript.trajectory.task)
@@ -62,11 +72,13 @@ function readEvent(transcript: Transcript, event: JsonObject, called: Set<unknow
     }
     case "ObservationEvent": {
       const observation = asObject(event.observation);
-      const { content, output, error, is_error, command } = observation;
+      const { content, output, error, is_error, command, metadata } = observation;
       const code = observation.exit_code ?? 0;
       if (!called.has(id)) transcript.call({ id, name, input: command ?? "" });
       const failed = Boolean(is_error || error) || code !== 0;
-      transcript.result({ id, name, output: textOf(content ?? output) || textOf(error), failed });
+      const text = withTerminalNote(textOf(content ?? output) || textOf(error), metadata);
+      transcript.result({ id, name, output: text, failed });
+      transcript.describe({ cwd: asObject(metadata).working_dir });
       break;
     }
     case "AgentErrorEvent":

@@ -1,6 +1,7 @@
-import { textOf } from "../content.js";
+import { asObject, asString } from "../../text/json.js";
+import { wordsOf } from "../content.js";
 import type { Transcript } from "../transcript.js";
-import { taskInPrompt } from "./issue-prompt.js";
+import { readTaskPrompt } from "./issue-prompt.js";
 
 // With nobody at the keyboard, OpenHands answers the agent itself, as the user.
 const NUDGE =
@@ -8,13 +9,17 @@ const NUDGE =
 const END_STATES = ["finished", "error", "stopped", "rejected", "stuck"];
 
 export function readUserMessage(transcript: Transcript, content: unknown, agent?: string): void {
-  const text = textOf(content);
+  const text = wordsOf(content);
   if (NUDGE.test(text)) transcript.say("system", text, agent);
-  else
-    transcript.userTurn(
-      transcript.trajectory.task === undefined ? taskInPrompt(text) : text,
-      agent,
-    );
+  else if (transcript.trajectory.task === undefined) readTaskPrompt(transcript, text, agent);
+  else transcript.userTurn(text, agent);
+}
+
+/** A command that hangs prints nothing about it. Only the terminal's note below its output does. */
+export function withTerminalNote(output: string, metadata: unknown): string {
+  const note = asString(asObject(metadata).suffix)?.trim();
+  if (!note || note.startsWith("[The command completed") || output.includes(note)) return output;
+  return output ? `${output}\n${note}` : note;
 }
 
 /** A conversation can go on after it has finished, so only its last state counts. */

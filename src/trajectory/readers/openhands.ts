@@ -3,7 +3,7 @@ import { textOf } from "../content.js";
 import type { DocumentReader, EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { openhandsSdk } from "./openhands-sdk.js";
-import { readState, readUserMessage } from "./openhands-turns.js";
+import { readState, readUserMessage, withTerminalNote } from "./openhands-turns.js";
 import { readsAsShellFailure } from "./shell-failure.js";
 
 const FORMAT = "openhands";
@@ -38,6 +38,7 @@ export const openhands = {
     };
     for (const record of records) {
       reading.transcript.consume(record);
+      readFacts(reading.transcript, record);
       if (typeof record.action === "string") readAction(reading, record, record.action);
       else readObservation(reading, record);
     }
@@ -56,6 +57,7 @@ export const openhandsEvaluation: DocumentReader = {
     const events = eventsIn(document);
     const transcript = (events.some(openhandsSdk.claims) ? openhandsSdk : openhands).read(events);
     const { trajectory } = transcript;
+    transcript.describe({ taskId: document.instance_id });
     const { resolved } = asObject(document.report ?? asObject(document.test_result).report);
     if (typeof resolved === "boolean") {
       transcript.consume({ resolved });
@@ -81,6 +83,20 @@ interface EventState {
   open: Set<unknown>;
   /** A delegate writes into its parent's stream, until the observation that sums it up. */
   delegates: { id: unknown; agent: string }[];
+}
+
+function readFacts(transcript: Transcript, event: JsonObject): void {
+  const { content, tools } = asObject(event.action === "system" && event.args);
+  const extras = asObject(event.extras);
+  transcript.describe({ time: event.timestamp, cwd: asObject(extras.metadata).working_dir, tools });
+  const recalled = asObjects(extras.microagent_knowledge).map((each) => each.content);
+  for (const text of [
+    content,
+    extras.repo_instructions,
+    extras.conversation_instructions,
+    ...recalled,
+  ])
+    transcript.prompted(textOf(text));
 }
 
 function readAction(reading: EventState, event: JsonObject, action: string): void {
@@ -117,7 +133,12 @@ function readObservation({ transcript, open, delegates }: EventState, event: Jso
   const id = (kind === "delegate" ? delegates.pop()?.id : undefined) ?? event.cause;
   const output =
     textOf(extras.formatted_output_and_error ?? event.content) || textOf(extras.outputs);
-  if (open.delete(id)) transcript.result({ id, output, failed: hasFailed(event, output) });
+  if (open.delete(id))
+    transcript.result({
+      id,
+      output: withTerminalNote(output, extras.metadata),
+      failed: hasFailed(event, output),
+    });
   else if (kind === "error") transcript.say("system", output, delegates.at(-1)?.agent);
   // What is left answers the user's own terminal or a set-up script, unless it has no cause.
   else if (id === undefined) transcript.skipped++;

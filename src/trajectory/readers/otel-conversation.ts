@@ -20,7 +20,7 @@ export function toolNameOf({ attributes, name }: Span): string {
         "ai.toolCall.name",
         "traceloop.entity.name",
       ),
-    ) ?? name
+    ) ?? name.replace(/^(?:execute_tool|running tool:) /, "")
   );
 }
 
@@ -96,17 +96,17 @@ export class Conversation {
       (known?.unfinished ? known : this.oldestOpen(agent, name)) ??
       this.call({ id, name, input: input ?? "", agent });
     // MCP servers wrap their text, and flag their own errors.
-    const { content, isError } = asObject(decoded(result));
+    const { content, isError, is_error } = asObject(decoded(result));
     const output = textOf(Array.isArray(content) ? content : result) || (error ?? "");
-    this.finish(step, output, error !== undefined || isError === true);
+    this.finish(step, output, error !== undefined || (isError ?? is_error) === true);
   }
 
   private read(message: SpanMessage, agent: string | undefined, withUser: boolean): void {
     const { role, text, calls, results } = message;
-    for (const { id, output } of results) {
+    for (const { id, output, failed } of results) {
       // A tool span tells the result first, unless it was set to record no content.
       const step = this.byId.get(id) ?? this.oldestOpen(agent);
-      if (step && !step.output) this.finish(step, output, step.failed);
+      if (step && !step.output) this.finish(step, output, step.failed || failed);
     }
     if (role === "user") this.userTurn(text, agent, withUser);
     else if (role === "assistant" || role === "system") this.transcript.say(role, text, agent);
@@ -115,6 +115,7 @@ export class Conversation {
 
   private userTurn(text: string, agent: string | undefined, withUser: boolean): void {
     const { transcript } = this;
+    transcript.prompted(text);
     const observation = OBSERVATION.exec(text);
     const step = observation && this.oldestOpen(agent);
     if (step) this.finish(step, text.slice(observation[0].length));

@@ -1,6 +1,15 @@
-import { asObject, asObjects, asString, type JsonObject, parseIfJson } from "../../text/json.js";
-import { textOf } from "../content.js";
+import {
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  parseIfJson,
+} from "../../text/json.js";
+import { isTextBlock, textOf, wordsOf } from "../content.js";
+import { countToolBlocks, isToolBlock } from "../tool-blocks.js";
 import type { Call } from "../transcript.js";
+import { langchainMessage } from "./langchain-messages.js";
 import { type Attributes, firstOf, listAt, type Span } from "./otel-spans.js";
 
 /** A message to or from a model, in whichever convention it was recorded. */
@@ -8,7 +17,7 @@ export interface SpanMessage {
   role: string;
   text: string;
   calls: Call[];
-  results: { id: unknown; output: string }[];
+  results: { id: unknown; output: string; failed?: boolean }[];
 }
 
 export interface Exchange {
@@ -25,6 +34,8 @@ const ROLES = new Map([
   ["developer", "system"],
   ["function", "tool"],
 ]);
+
+const PROMPT_KEYS = ["messages", "new_message", "prompt", "task", "input", "query", "question"];
 
 export function decoded(value: unknown): unknown {
   return typeof value === "string" && /^\s*[[{]/.test(value)
@@ -61,6 +72,36 @@ export function exchangeOf({ attributes, events }: Span): Exchange {
   return { input: pick(input, "user"), output: pick(output, "assistant") };
 }
 
+/** What an agent's span was asked: plain text, messages, or the arguments of the function that ran. */
+export function promptIn({ attributes }: Span): SpanMessage[] {
+  const value = attributes.get("input.value");
+  const fields = asObject(decoded(value));
+  const given = PROMPT_KEYS.map((key) => fields[key]).find(Boolean) ?? decoded(value);
+  const messages = messagesIn(given);
+  if (messages.length > 0) return messages;
+  const isData = isObject(given) && countToolBlocks(given) === 0;
+  const text = isData ? textOf(value) : wordsOf(given);
+  return text ? [messageOf({ content: text }, "user")] : [];
+}
+
+/** What an agent's span gave back. A graph gives back its whole conversation. */
+export function answerIn({ attributes }: Span): string {
+  const value = decoded(attributes.get("output.value"));
+  const { messages, content } = asObject(value);
+  const turns = [value, messages, content].flatMap(messagesIn);
+  if (turns.length === 0) return textOf(attributes.get("output.value"));
+  return turns.findLast(({ role }) => role === "assistant")?.text ?? "";
+}
+
+/** LangChain gives a message's role as its type, and may wrap its fields. */
+function messagesIn(value: unknown): SpanMessage[] {
+  return asObjects([value].flat()).flatMap((each) => {
+    const message = langchainMessage(each);
+    if (message) return messageOf({ role: message.kind, ...message.fields }, "user");
+    return each.role ? messageOf(each, "user") : [];
+  });
+}
+
 /** any-agent and the AI SDK record a reply's text and calls, with no message around them. */
 function bareReply(attributes: Attributes): JsonObject[] {
   const reply = firstOf(attributes, "gen_ai.output", "ai.response.text");
@@ -87,11 +128,15 @@ function eventMessage(role: string | undefined, fields: Attributes): JsonObject 
 
 function flattenedMessage(fields: Attributes): JsonObject {
   const field = (name: string): unknown => firstOf(fields, `message.${name}`, name);
-  const blocks = listAt(fields, "message.contents").map((each) => each.get("message_content.text"));
+  const blocks = listAt(fields, "message.contents")
+    .filter((each) => isTextBlock({ type: each.get("message_content.type") }))
+    .map((each) => each.get("message_content.text"));
+  const numbered = [...fields].filter(([key]) => /^message\.content\.\d{1,9}$/.test(key));
+  const texts = blocks.length > 0 ? blocks : numbered.map(([, text]) => text);
   const calls = [...listAt(fields, "message.tool_calls"), ...listAt(fields, "tool_calls")];
   return {
     role: field("role"),
-    content: field("content") ?? blocks.filter(Boolean).map(textOf).join("\n"),
+    content: field("content") ?? texts.filter(Boolean).map(textOf).join("\n"),
     tool_call_id: field("tool_call_id"),
     tool_calls: calls.map((call) => ({
       id: firstOf(call, "tool_call.id", "id"),
@@ -113,31 +158,32 @@ function messageOf(record: JsonObject, usualRole: string): SpanMessage {
   };
   // Blocks are often JSON in a string, and a result that is dressed so must not pass for words.
   const blocks = asObjects(decoded(body)).filter(isPart);
-  const texts = blocks.length > 0 ? [] : [textOf(body)];
+  const texts = blocks.length > 0 ? [] : [role === "user" ? wordsOf(body) : textOf(body)];
   for (const part of blocks) {
     const type = asString(part.type) ?? "";
-    const call = part.function_call ?? part.toolUse;
-    const result = part.function_response ?? part.toolResult;
+    const call = part.function_call ?? part.functionCall ?? part.toolUse;
+    const result = part.function_response ?? part.functionResponse ?? part.toolResult;
     if (call || /tool[_-](?:call|use)$/.test(type))
       message.calls.push(callOf(asObject(call ?? part)));
     else if (result || /tool[_-](?:call_response|result)$/.test(type))
       message.results.push(resultOf(asObject(result ?? part)));
-    else if (/^(?:\w{0,10}text)?$/.test(type)) texts.push(textOf(part.text ?? part.content));
+    else if (isTextBlock(part)) texts.push(textOf(part.text ?? part.content));
   }
   message.text = texts.filter(Boolean).join("\n");
   if (role === "tool" && message.results.length === 0)
     message.results.push({
       id: record.tool_call_id ?? record.id,
       output: message.text || textOf(body),
+      failed: record.status === "error",
     });
   return message;
 }
 
 function isPart(part: JsonObject): boolean {
-  const keys = ["text", "function_call", "function_response", "toolUse", "toolResult"];
   return (
     /text|tool|reasoning|thinking|image|blob|file|uri/.test(asString(part.type) ?? "") ||
-    keys.some((key) => key in part)
+    "text" in part ||
+    isToolBlock(part)
   );
 }
 
@@ -152,5 +198,6 @@ function resultOf(part: JsonObject): SpanMessage["results"][number] {
   return {
     id: part.id ?? part.tool_use_id ?? part.toolCallId ?? part.toolUseId,
     output: textOf(value),
+    failed: part.is_error === true || part.status === "error",
   };
 }

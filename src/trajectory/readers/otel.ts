@@ -2,7 +2,8 @@ import { asString } from "../../text/json.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { Conversation, labelledTask, toolNameOf } from "./otel-conversation.js";
-import { type Exchange, exchangeOf } from "./otel-messages.js";
+import { describeSpans } from "./otel-facts.js";
+import { answerIn, type Exchange, exchangeOf, promptIn } from "./otel-messages.js";
 import { firstOf, rawSpansIn, type Span, spanOf } from "./otel-spans.js";
 
 const FORMAT = "otel";
@@ -34,34 +35,76 @@ function readTrace(traceId: string, spans: Spans): Transcript {
   const ended = [...spans.values()].sort((a, b) => a.end - b.end || (a.id < b.id ? -1 : 1));
   const places = new Map(ended.map((span, at) => [span, at + 1]));
   let consumed = 0;
-  const consumeTo = (count = 0): void => {
+  readSpans(transcript, spans, (span) => {
+    const count = (span && places.get(span)) ?? ended.length;
     for (; consumed < count; consumed++) transcript.consume(ended[consumed]?.raw);
-  };
+  });
+  return transcript;
+}
 
+/** Turns one trace's spans into steps. `reach` is told of each before it is read, and last of none. */
+export function readSpans(
+  transcript: Transcript,
+  spans: Spans,
+  reach?: (span?: Span) => void,
+): void {
   const started = [...spans.values()].sort((a, b) => a.start - b.start);
+  describeSpans(transcript, started);
   const exchanges = modelCalls(started, spans);
   const tasks = [...new Set([...exchanges.values()].flatMap((each) => labelledTask(each) ?? []))];
   const conversation = new Conversation(transcript, tasks.length > 0);
   const owners = ownersOf(started, spans);
-  const lead = owners.get(exchanges.keys().next().value ?? started.find(isTool));
+  // Some SDKs record no model calls, and put their messages on the span of the agent itself.
+  const actorOf = (span: Span | undefined): string | undefined =>
+    span && isAgent(span) ? ownerName(span) : owners.get(span);
+  const lead = actorOf(exchanges.keys().next().value ?? started.find(isTool));
+  // Such an agent's last words come after the calls that it made.
+  const endings: { at: number; read(): void }[] = [];
   for (const span of started) {
     const exchange = exchanges.get(span);
     if (!exchange && !isToolCall(span, spans)) continue;
-    consumeTo(places.get(span));
-    const owner = owners.get(span);
-    const agent = owner === lead ? undefined : owner;
-    if (exchange) conversation.modelCall(exchange, agent ?? managedAgent(exchange, tasks));
-    else conversation.toolSpan(span, agent);
+    while ((endings.at(-1)?.at ?? Infinity) < span.start) endings.pop()?.read();
+    reach?.(span);
+    const actor = actorOf(span);
+    const agent = actor === lead ? undefined : actor;
+    if (!exchange) conversation.toolSpan(span, agent);
+    else if (!isAgent(span))
+      conversation.modelCall(exchange, agent ?? managedAgent(exchange, tasks));
+    else {
+      const last = exchange.output.findLastIndex(({ calls }) => calls.length > 0) + 1;
+      const input = exchange.input.length > 0 ? exchange.input : promptIn(span);
+      conversation.modelCall({ input, output: exchange.output.slice(0, last) }, agent);
+      const output = exchange.output.slice(last);
+      endings.push({
+        at: span.end,
+        read: () => conversation.modelCall({ input: [], output }, agent),
+      });
+    }
   }
-  consumeTo(ended.length);
-  if (exchanges.size === 0) {
-    const root = started.find((span) => /^(?:agent|chain)$/.test(kindOf(span)))?.attributes;
-    transcript.userTurn(root?.get("input.value"));
-    transcript.say("assistant", root?.get("output.value"));
-  }
-  if (started.some(({ parentId, error }) => !parentId && error !== undefined))
+  reach?.();
+  for (const { read } of endings.reverse()) read();
+  readRoot(transcript, started);
+  if (started.some((span) => !span.parentId && span.error !== undefined && !isTool(span)))
     transcript.trajectory.outcome = { status: "error" };
-  return transcript;
+}
+
+/** The outermost agent's input and output, where no message gave the task or the answer. */
+function readRoot(transcript: Transcript, started: readonly Span[]): void {
+  const { trajectory } = transcript;
+  const roots = started.filter((span) => isAgent(span) || kindOf(span) === "chain");
+  const root = roots.find(({ attributes }) => attributes.has("input.value")) ?? roots[0];
+  if (!root) return;
+  const hasTask = trajectory.task !== undefined;
+  if (!hasTask) transcript.userTurn(promptIn(root).find(({ role }) => role === "user")?.text);
+  const said = trajectory.steps.flatMap((step) =>
+    step.type === "message" && step.role === "assistant" ? step.text : [],
+  );
+  const answer = answerIn(root).trim();
+  if (hasTask ? said.length === 0 : !said.includes(answer)) transcript.say("assistant", answer);
+}
+
+function isAgent(span: Span): boolean {
+  return /^(?:invoke_)?agent$/.test(kindOf(span));
 }
 
 function kindOf({ attributes, raw, name }: Span): string {
@@ -69,10 +112,10 @@ function kindOf({ attributes, raw, name }: Span): string {
   return (asString(firstOf(attributes, ...keys) ?? raw.span_kind) ?? name).toLowerCase();
 }
 
-function isTool(span: Span): boolean {
+export function isTool(span: Span): boolean {
   return (
     /^(?:tool|execute_tool|ai\.toolcall)$/.test(kindOf(span)) ||
-    (span.name === "running tool" && span.attributes.has("gen_ai.tool.name"))
+    (span.name.startsWith("running tool") && span.attributes.has("gen_ai.tool.name"))
   );
 }
 
@@ -119,7 +162,7 @@ function ownersOf(
 
 function ownerName(span: Span): string | undefined {
   if (isTool(span)) return toolNameOf(span);
-  if (!/^(?:invoke_)?agent$/.test(kindOf(span))) return undefined;
+  if (!isAgent(span)) return undefined;
   return asString(firstOf(span.attributes, "gen_ai.agent.name", "agent.name")) ?? span.name;
 }
 

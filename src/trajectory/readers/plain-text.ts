@@ -37,6 +37,9 @@ export const plainText: TextReader = {
       size += line.length;
     }
     addTurn(transcript, turn);
+    // What stands above the first label is the prompt.
+    const first = lines.findIndex((line) => SPEAKER.test(line) || PROMPT.test(line));
+    transcript.prompted((first < 0 ? lines : lines.slice(0, first)).join("\n"));
     return transcript;
   },
 };

@@ -33,9 +33,15 @@ export const reactText: TextReader = {
       const verdict = VERDICT_BANNER.exec(section[0] ?? "")?.[1];
       const body = section.slice(verdict ? 1 : 0);
       const starts = runStarts(body);
-      return splitBefore(body, (_, at) => starts.has(at))
-        .filter((run) => run.some(labelOf))
-        .map((run) => readRun(run, verdict));
+      const runs = splitBefore(body, (_, at) => starts.has(at));
+      return runs.flatMap((run, at) => {
+        if (!run.some(labelOf)) return [];
+        const transcript = readRun(run, verdict);
+        // A run's prompt stands above its question, below the last label of the run before.
+        const above = runs[at - 1] ?? [];
+        transcript.prompted(joined(above.slice(above.findLastIndex(labelOf) + 1)));
+        return transcript;
+      });
     });
   },
 };

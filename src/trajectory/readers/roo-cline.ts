@@ -110,6 +110,7 @@ function readUserTurn(
   let announced: string | undefined;
   for (const block of blocksOf(turn)) {
     const isNative = block.type === "tool_result";
+    if (!isNative && block.type !== "text") continue;
     const raw = textOf(isNative ? block.content : block.text).trim();
     const [heading = "", named] = (!announced && RESULT_HEADING.exec(raw)) || [];
     const text = raw.slice(heading.length).trim();

@@ -13,7 +13,8 @@ const MARKER = /^(?:🤖 (MODEL INPUT)|💭 (THOUGHT)|🎬 (ACTION))(?: \([\w -]
 const RUN_START =
   /^(?:📙 Arguments:|\S{0,3} {0,2}Beginning task \d|Setting up agent for instance)/u;
 const PROMPT_LINE = /^(?:\(Open file: |\(Current directory: |bash-\$$)/;
-const REJECTED_EDIT = /^(?:Your proposed edit has introduced new syntax|No replacement was perf)/;
+const REJECTED_EDIT =
+  /^(?:Your proposed edit has introduced new syntax|No replacement was perf|The parent directory [^\n]{1,900} does not exist)/;
 
 /** What SWE-agent prints as it runs, or writes to its log file. */
 export const sweAgentConsole: TextReader = {
@@ -48,12 +49,16 @@ function markerOf(line: string, entry: RegExp): string | undefined {
 
 function readRun(lines: readonly string[], entry: RegExp): Transcript {
   const transcript = new Transcript(FORMAT);
+  transcript.describe({ time: lines.find((line) => STAMPED.test(line))?.slice(0, 19) });
   let waiting: number | undefined;
   const blocks = splitBefore(lines, (line) => markerOf(line, entry) !== undefined);
   for (const [at, block] of blocks.entries()) {
     consumeLines(transcript, block);
     const marker = markerOf(block[0] ?? "", entry);
     const text = bodyOf(block.slice(1), entry);
+    for (const line of block)
+      if (/^\s{0,80}\(Current directory: /.test(line))
+        transcript.describe({ cwd: line.trim().slice("(Current directory: ".length, -1) });
     if (marker === "THOUGHT") transcript.say("assistant", text);
     else if (marker === "ACTION") {
       transcript.call({ id: at, name: "bash", input: text });
@@ -65,6 +70,7 @@ function readRun(lines: readonly string[], entry: RegExp): Transcript {
       waiting = undefined;
     } else if (marker) {
       const issue = transcript.trajectory.task === undefined ? issueIn(text) : undefined;
+      transcript.prompted(text);
       if (issue) transcript.userTurn(issue);
       else transcript.say("system", text);
     }

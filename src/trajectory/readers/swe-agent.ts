@@ -1,8 +1,8 @@
-import { asObject, asObjects, asString, type JsonObject } from "../../text/json.js";
+import { asObject, asObjects, asString, type JsonObject, parseIfJson } from "../../text/json.js";
 import { textOf } from "../content.js";
 import type { DocumentReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
-import { taskInPrompt } from "./issue-prompt.js";
+import { readTaskPrompt } from "./issue-prompt.js";
 import { readEnding } from "./run-ending.js";
 import { readsAsShellFailure } from "./shell-failure.js";
 
@@ -11,7 +11,7 @@ const FORMAT = "swe-agent";
 const OWN_TOOL =
   /^(open|goto|scroll_up|scroll_down|create|edit|insert|search_dir|search_file|find_file|filemap|str_replace_editor|submit)(?:\s|$)/;
 const TOOL_REFUSAL =
-  /^(?:Your proposed edit has introduced|No replacement was performed|Usage: |Error: |No file open|Invalid `|Parameter `|File already exists|(?:File|Directory) \S+ not found|The path \S+ (?:does not exist|is not an absolute))/;
+  /^(?:Your proposed edit has introduced|No replacement was performed|Usage: |Error: |No file open|Invalid `|Parameter `|File already exists|(?:File|Directory) \S+ not found|The parent directory [^\n]{1,900} does not exist|The path \S+ (?:does not exist|is not an absolute))/;
 const HARNESS_REFUSAL =
   /^(?:EXECUTION TIMED OUT|Your bash command contained syntax errors|The command [\s\S]* was cancelled because|(?:Interactive o|O)peration [\s\S]* is not supported by this environment)/;
 
@@ -37,7 +37,7 @@ function isAttempt({ trajectory, history, info }: JsonObject): boolean {
     : Array.isArray(history) && info !== undefined;
 }
 
-function readAttempt({ trajectory, history, info }: JsonObject): Transcript {
+function readAttempt({ trajectory, history, info, replay_config }: JsonObject): Transcript {
   const transcript = new Transcript(FORMAT);
   // After the prompt, the history only repeats the steps.
   for (const message of asObjects(history)) {
@@ -45,14 +45,22 @@ function readAttempt({ trajectory, history, info }: JsonObject): Transcript {
     if (message.role === "assistant") break;
     transcript.consume(message);
     if (message.role === "user" && transcript.trajectory.task === undefined)
-      transcript.userTurn(taskInPrompt(textOf(message.content)));
+      readTaskPrompt(transcript, message.content);
+    else transcript.prompted(textOf(message.content));
   }
   for (const step of asObjects(trajectory)) {
     transcript.consume(step);
     readStep(transcript, step);
+    transcript.describe({ cwd: fieldsOf(step.state).working_dir });
   }
+  transcript.describe({ taskId: asObject(fieldsOf(replay_config).problem_statement).id });
   readEnding(transcript, asObject(info).exit_status);
   return transcript;
+}
+
+/** Some versions write these as JSON in a string. */
+function fieldsOf(value: unknown): JsonObject {
+  return asObject(typeof value === "string" ? parseIfJson(value) : value);
 }
 
 function readStep(transcript: Transcript, step: JsonObject): void {

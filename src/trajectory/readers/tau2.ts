@@ -1,7 +1,8 @@
 import { asObject, asObjects, asString, type JsonObject } from "../../text/json.js";
-import { textOf } from "../content.js";
+import { textOf, wordsOf } from "../content.js";
 import type { DocumentReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
+import { readExpectedActions } from "./expected-actions.js";
 import { readChatMessage } from "./openai-chat.js";
 import { readEnding } from "./run-ending.js";
 
@@ -16,9 +17,10 @@ export const tau2: DocumentReader = {
     isSimulation(document) || asObjects(document.simulations).some(isSimulation),
 
   read(document) {
-    const tickets = new Map(asObjects(document.tasks).map(({ id, ticket }) => [id, ticket]));
+    const tasks = new Map(asObjects(document.tasks).map((task) => [task.id, task]));
+    const environment = asObject(asObject(document.info).environment_info);
     return asObjects(document.simulations ?? [document]).map((simulation) =>
-      readSimulation(simulation, tickets.get(simulation.task_id)),
+      readSimulation(simulation, tasks.get(simulation.task_id) ?? {}, environment),
     );
   },
 };
@@ -28,7 +30,11 @@ function isSimulation(record: JsonObject): boolean {
   return "task_id" in record && "messages" in record && isJudged;
 }
 
-function readSimulation(simulation: JsonObject, ticket: unknown): Transcript {
+function readSimulation(
+  simulation: JsonObject,
+  task: JsonObject,
+  environment: JsonObject,
+): Transcript {
   const transcript = new Transcript(FORMAT);
   const { id, task_id, trial, termination_reason } = simulation;
   const { trajectory } = transcript;
@@ -42,17 +48,28 @@ function readSimulation(simulation: JsonObject, ticket: unknown): Transcript {
   // A voice run may keep only its audio ticks.
   if (!simulation.messages) transcript.skipped += asObjects(simulation.ticks).length;
   // An agent that works solo has no user, and gets the ticket.
-  if (trajectory.steps.length > 0) trajectory.task ??= asString(ticket)?.trim();
+  if (trajectory.steps.length > 0) trajectory.task ??= asString(task.ticket)?.trim();
   const verdict = asObject(simulation.reward_info);
   readEnding(transcript, termination_reason, verdict.reward);
   if (trajectory.outcome?.success === false)
     trajectory.outcome.feedback = unmetChecks(verdict).join("\n") || undefined;
+  const { actions, communicate_info } = asObject(task.evaluation_criteria);
+  // A simulation saved by itself has no task, but its checks repeat what was expected.
+  const checked = asObjects(verdict.action_checks).map(({ action }) => action);
+  const toTell = communicate_info ?? asObjects(verdict.communicate_checks).map(({ info }) => info);
+  readExpectedActions(transcript, actions ?? (checked.length > 0 && checked), toTell);
+  transcript.prompted(textOf(simulation.policy ?? environment.policy));
+  transcript.describe({
+    time: simulation.start_time ?? simulation.timestamp,
+    taskId: task_id,
+    tools: Object.keys(asObject(environment.tool_defs)),
+  });
   return transcript;
 }
 
 function readMessage(transcript: Transcript, message: JsonObject): void {
   const { role, id, error, requestor } = message;
-  const text = textOf(message.content);
+  const text = (role === "user" ? wordsOf : textOf)(message.content);
   // The user has tools too. The agent sees neither those calls nor their results.
   if (role !== "tool")
     readChatMessage(transcript, { ...message, content: text.replace(MARKER, "") });

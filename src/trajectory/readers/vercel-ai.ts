@@ -6,7 +6,7 @@ import {
   type JsonObject,
   parseIfJson,
 } from "../../text/json.js";
-import { readsAsFailure, textOf } from "../content.js";
+import { isTextBlock, readsAsFailure, textOf } from "../content.js";
 import type { DocumentReader, EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 
@@ -24,6 +24,13 @@ export const vercelAi: DocumentReader = {
     const result = resultIn(document);
     if (!result) return readMessages(asObjects(document.messages));
     const transcript = readMessages([...promptOf(document, result), ...repliesOf(result)]);
+    const first = asObjects(result.steps)[0] ?? result;
+    transcript.prompted(textOf(requestBodyOf(result).system ?? requestBodyOf(result).instructions));
+    const { tools = requestBodyOf(result).tools } = asObject(document.input ?? document);
+    transcript.describe({
+      time: asObject(first.response).timestamp ?? asObject(result.response).timestamp,
+      tools: isObject(tools) ? Object.keys(tools) : tools,
+    });
     const reason = asString(result.finishReason ?? asObjects(result.steps).at(-1)?.finishReason);
     if (reason && reason !== "stop") transcript.trajectory.outcome = { status: reason };
     return transcript;
@@ -67,9 +74,13 @@ function promptOf(document: JsonObject, result: JsonObject): JsonObject[] {
   const opening = [{ role: "system", content: system ?? instructions }].filter((m) => m.content);
   if (typeof prompt === "string") return [...opening, { role: "user", content: prompt }];
   if (prompt ?? messages) return [...opening, ...asObjects(prompt ?? messages)];
-  const { body } = asObject((asObjects(result.steps)[0] ?? result).request);
-  const sent = asObject(typeof body === "string" ? parseIfJson(body) : body);
+  const sent = requestBodyOf(result);
   return asObjects(sent.messages ?? sent.input).filter(({ role }) => typeof role === "string");
+}
+
+function requestBodyOf(result: JsonObject): JsonObject {
+  const { body } = asObject((asObjects(result.steps)[0] ?? result).request);
+  return asObject(typeof body === "string" ? parseIfJson(body) : body);
 }
 
 /** `steps` and `response.messages` tell the same story, so only one is read. */
@@ -91,9 +102,10 @@ function readMessages(messages: readonly JsonObject[]): Transcript {
   for (const message of messages) {
     transcript.consume(message);
     const { role } = message;
+    transcript.describe({ time: message.createdAt });
     const parts = partsOf(message);
     const text = parts.flatMap((part) => asString(part.text) ?? []).join("\n");
-    if (role === "user") transcript.userTurn(text);
+    if (role === "user") transcript.userTurn(parts.filter(isTextBlock));
     else if (role === "system" || role === "developer") transcript.say("system", text);
     else if (role !== "assistant" && role !== "tool") transcript.skipped++;
     for (const part of parts) {
