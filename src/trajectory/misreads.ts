@@ -19,10 +19,10 @@ export class Misreads {
   check(read: Transcript | Transcript[], raw?: unknown): Transcript[] {
     const transcripts = [read].flat();
     let taken = 0;
-    for (const { trajectory, knownSource, madeForResults } of transcripts) {
+    for (const { trajectory, knownSource, resultsAlone } of transcripts) {
       const calls = trajectory.steps.filter((step) => step.type === "tool");
       taken += calls.length;
-      const logged = calls.filter((step) => step.input || !madeForResults.has(step));
+      const logged = calls.filter((step) => !resultsAlone.has(step));
       const lone = calls.length - logged.length;
       if (lone >= MANY || (lone > 1 && lone >= logged.length)) this.withoutCall += lone;
       // In ace's own format a name is optional.

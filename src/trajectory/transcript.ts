@@ -44,7 +44,7 @@ export class Transcript {
   /** How many records were of a kind that the reader does not know. */
   skipped = 0;
   /** The steps that were made for a result whose call was not there. */
-  readonly madeForResults = new Set<ToolStep>();
+  readonly resultsAlone = new Set<ToolStep>();
   private readonly hash = createHash("sha256");
   private readonly digests: string[] = [];
   /** The raw records, for as long as they are the lines of a text log. */
@@ -124,7 +124,7 @@ export class Transcript {
     const calls = this.callsWith(id);
     const called = calls.steps[calls.answered++];
     const step = called ?? this.call({ id, name, input: "", agent });
-    if (!called) this.madeForResults.add(step);
+    if (!called) this.resultsAlone.add(step);
     Object.assign(step, {
       output: stripEscapeCodes(output),
       failed: failed ?? false,
