@@ -22,7 +22,7 @@ export class Misreads {
     for (const { trajectory, knownSource, resultsAlone } of transcripts) {
       const calls = trajectory.steps.filter((step) => step.type === "tool");
       taken += calls.length;
-      const logged = calls.filter((step) => !resultsAlone.has(step));
+      const logged = calls.filter((step) => step.input || !resultsAlone.has(step));
       const lone = calls.length - logged.length;
       if (lone >= MANY || (lone > 1 && lone >= logged.length)) this.withoutCall += lone;
       // In ace's own format a name is optional.

@@ -13,8 +13,7 @@ const MARKER = /^(?:🤖 (MODEL INPUT)|💭 (THOUGHT)|🎬 (ACTION))(?: \([\w -]
 const RUN_START =
   /^(?:📙 Arguments:|\S{0,3} {0,2}Beginning task \d|Setting up agent for instance)/u;
 const PROMPT_LINE = /^(?:\(Open file: |\(Current directory: |bash-\$$)/;
-const REJECTED_EDIT =
-  /^(?:Your proposed edit has introduced new syntax|No replacement was perf|The parent directory [^\n]{1,900} does not exist)/;
+const REJECTED_EDIT = /^(?:Your proposed edit has introduced new syntax|No replacement was perf)/;
 
 /** What SWE-agent prints as it runs, or writes to its log file. */
 export const sweAgentConsole: TextReader = {

@@ -11,7 +11,7 @@ const FORMAT = "swe-agent";
 const OWN_TOOL =
   /^(open|goto|scroll_up|scroll_down|create|edit|insert|search_dir|search_file|find_file|filemap|str_replace_editor|submit)(?:\s|$)/;
 const TOOL_REFUSAL =
-  /^(?:Your proposed edit has introduced|No replacement was performed|Usage: |Error: |No file open|Invalid `|Parameter `|File already exists|(?:File|Directory) \S+ not found|The parent directory [^\n]{1,900} does not exist|The path \S+ (?:does not exist|is not an absolute))/;
+  /^(?:Your proposed edit has introduced|No replacement was performed|Usage: |Error: |No file open|Invalid `|Parameter `|File already exists|(?:File|Directory) \S+ not found|The path \S+ (?:does not exist|is not an absolute))/;
 const HARNESS_REFUSAL =
   /^(?:EXECUTION TIMED OUT|Your bash command contained syntax errors|The command [\s\S]* was cancelled because|(?:Interactive o|O)peration [\s\S]* is not supported by this environment)/;
 
