@@ -48,12 +48,16 @@ function markerOf(line: string, entry: RegExp): string | undefined {
 
 function readRun(lines: readonly string[], entry: RegExp): Transcript {
   const transcript = new Transcript(FORMAT);
+  transcript.describe({ time: lines.find((line) => STAMPED.test(line))?.slice(0, 19) });
   let waiting: number | undefined;
   const blocks = splitBefore(lines, (line) => markerOf(line, entry) !== undefined);
   for (const [at, block] of blocks.entries()) {
     consumeLines(transcript, block);
     const marker = markerOf(block[0] ?? "", entry);
     const text = bodyOf(block.slice(1), entry);
+    for (const line of block)
+      if (/^\s{0,80}\(Current directory: /.test(line))
+        transcript.describe({ cwd: line.trim().slice("(Current directory: ".length, -1) });
     if (marker === "THOUGHT") transcript.say("assistant", text);
     else if (marker === "ACTION") {
       transcript.call({ id: at, name: "bash", input: text });
@@ -65,6 +69,7 @@ function readRun(lines: readonly string[], entry: RegExp): Transcript {
       waiting = undefined;
     } else if (marker) {
       const issue = transcript.trajectory.task === undefined ? issueIn(text) : undefined;
+      transcript.prompted(text);
       if (issue) transcript.userTurn(issue);
       else transcript.say("system", text);
     }
