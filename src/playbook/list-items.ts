@@ -1,26 +1,31 @@
 import { clip } from "../text/plain.js";
 import { storableText } from "./bullet-line.js";
-import { markdownBlocks } from "./markdown-blocks.js";
+import { type MarkdownBlock, markdownBlocks } from "./markdown-blocks.js";
 import { type ParsedPlaybook, rawOf, splitLines } from "./parse.js";
 
-/** A list item in the prose, which has no id. */
-export interface ListItem {
-  line: number;
-  endLine: number;
+/** A block of the prose, such as a list item, which has no id. */
+export interface ProseBlock extends Omit<MarkdownBlock, "depth"> {
   /** The `##` heading above it. */
   section: string;
   /** Every heading that it is under, the nearest last. */
   headings: string[];
   /** A short paragraph that introduces its list, such as "Never run:". */
   leadIn: string;
-  /** With any lists nested in it. */
-  text: string;
+  /** An item's number, in a list that has them. */
+  number?: string;
 }
 
 const LONGEST_LEAD_IN = 200;
 const LONGEST_HEADING = 1000;
 
-export function listItems(playbook: ParsedPlaybook): ListItem[] {
+/** Each has any lists that are nested in it. */
+export function listItems(playbook: ParsedPlaybook): ProseBlock[] {
+  const blocks = proseBlocks(playbook, /^\s*(?:[-*+]|\d+[.)])\s/);
+  return blocks.filter(({ type, text }) => type === "listItem" && text);
+}
+
+/** Parsing is slow, so it gives none unless some line is `wanted`. */
+export function proseBlocks(playbook: ParsedPlaybook, wanted = /\S/): ProseBlock[] {
   const sectionAt: string[] = [];
   // Bullets are hidden from remark, because an unbalanced fence in one would swallow the rest.
   const lines = playbook.sections.flatMap(({ title, heading, blocks }) => {
@@ -31,19 +36,23 @@ export function listItems(playbook: ParsedPlaybook): ListItem[] {
     for (const _ of own) sectionAt.push(title);
     return own.map((line) => line.trimEnd());
   });
-  if (!lines.some((line) => /^\s*(?:[-*+]|\d+[.)])\s/.test(line))) return [];
+  if (!lines.some((line) => wanted.test(line))) return [];
   // Front matter has lists too, and they are settings.
   if (lines[0] === "---") lines.fill("", 0, lines.indexOf("---", 1) + 1);
   const broken = new Set(playbook.problems.map(({ line }) => line));
-  const items: ListItem[] = [];
+  const found: ProseBlock[] = [];
   const headings: string[] = [];
   let leadIn = "";
   for (const { type, line, endLine, depth, endsList, text } of markdownBlocks(lines)) {
     if (type === "heading") {
       headings.length = depth;
       headings[depth - 1] = clip(text, LONGEST_HEADING);
-    } else if (type === "listItem" && text && !broken.has(line)) {
-      items.push({
+    }
+    if (!broken.has(line)) {
+      found.push({
+        type,
+        endsList,
+        number: /^ {0,3}(\d{1,9})[.)]/.exec(lines[line - 1] ?? "")?.[1],
         line,
         endLine,
         section: sectionAt[line - 1] ?? "",
@@ -54,7 +63,7 @@ export function listItems(playbook: ParsedPlaybook): ListItem[] {
     }
     if (type !== "listItem" || endsList) leadIn = type === "paragraph" ? asLeadIn(text) : "";
   }
-  return items;
+  return found;
 }
 
 function asLeadIn(paragraph: string): string {

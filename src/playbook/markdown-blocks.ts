@@ -3,7 +3,7 @@ import { remark } from "remark";
 import { clipMiddle } from "../text/plain.js";
 
 /** A block at the top level of a Markdown file. Each item of a list is one. */
-interface MarkdownBlock {
+export interface MarkdownBlock {
   type: RootContent["type"];
   /** Counting from 1. */
   line: number;

@@ -7,7 +7,7 @@ export const importCommand = command({
   usage: "import <files..>",
   summary: "Bring in another playbook, or an AGENTS.md",
   examples: {
-    "ace import AGENTS.md": "Make a bullet of each list item",
+    "ace import AGENTS.md": "Make a bullet of each list item and rule",
     "ace import playbook.txt skillbook.json": "One commit for each file",
   },
   positionals: {

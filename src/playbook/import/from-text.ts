@@ -1,9 +1,14 @@
+import { renderedIds } from "../../text/rendered.js";
 import { type Bullet, ID_PATTERN } from "../bullet.js";
 import { storableText } from "../bullet-line.js";
 import { forbids } from "../forbidding.js";
-import { type ListItem, listItems } from "../list-items.js";
+import { listItems, proseBlocks } from "../list-items.js";
 import { type Block, parsePlaybook, splitLines } from "../parse.js";
+import { adviceIn, type FoundAdvice, itemAdvice } from "./advice.js";
 import type { Foreign } from "./foreign.js";
+import { frontMatterOf } from "./front-matter.js";
+
+const LONGEST_TOPIC = 80;
 
 // An id alone on its line, perhaps in bold, with counters, or without brackets.
 const LONE_ID = new RegExp(
@@ -11,7 +16,7 @@ const LONE_ID = new RegExp(
   "gmu",
 );
 
-/** The paper's text, ace's own files, and the list items of any Markdown file. */
+/** The paper's text, ace's own files, and the list items and rules of any Markdown file. */
 export function fromText(source: string): Foreign {
   const joined = source
     .replace(/^\ufeff/, "")
@@ -20,6 +25,7 @@ export function fromText(source: string): Foreign {
       return `${"\n".repeat(splitLines(whole).length)}[${bracketed ?? bare}] ${helpful} ${harmful} :: `;
     });
   const playbook = parsePlaybook(joined);
+  const matter = frontMatterOf(joined);
   const broken = playbook.problems.filter(
     ({ kind }) => kind === "broken-line" || kind === "conflict-marker",
   );
@@ -38,16 +44,22 @@ export function fromText(source: string): Foreign {
       });
     });
   }
-  const items = listItems(playbook);
-  const sectionOf = sectionNamer(items);
-  for (const { line, endLine, headings, leadIn, text } of items) {
-    if (used.has(line)) continue;
+  // In a playbook, the paragraphs are about the playbook. An AGENTS.md may hold a rendered one.
+  const isPlaybook = playbook.bullets.length > renderedIds(joined).length;
+  const blocks = (isPlaybook ? listItems : proseBlocks)(playbook).filter(
+    ({ line }) => !used.has(line),
+  );
+  const advice = isPlaybook ? blocks.map(itemAdvice) : adviceIn(blocks, matter.isRules);
+  const sectionOf = sectionNamer(advice);
+  const globs = matter.globs.map((glob) => `\`${glob}\``).join(", ");
+  const topic =
+    matter.isRules && matter.description.length <= LONGEST_TOPIC ? matter.description : "";
+  for (const { line, endLine, headings, text } of advice) {
     for (let at = line; at <= endLine; at++) used.add(at);
-    // Without its lead-in, an item under "Never run:" would say the opposite.
     const bullet = {
       id: "",
-      section: sectionOf(headings),
-      text: leadIn ? `${leadIn} ${text}` : text,
+      section: sectionOf(headings) || topic,
+      text: globs ? `For ${globs}: ${text}` : text,
       helpful: 0,
       harmful: 0,
       flags: [],
@@ -62,7 +74,7 @@ export function fromText(source: string): Foreign {
     sections: hasIds ? playbook.sections.flatMap(({ title }) => title || []) : [],
     problems: broken,
     otherLines: splitLines(joined).filter(
-      (line, at) => line.trim() && !line.startsWith("#") && !used.has(at + 1),
+      (line, at) => at >= matter.lines && line.trim() && !line.startsWith("#") && !used.has(at + 1),
     ).length,
   };
 }
@@ -92,7 +104,7 @@ function proseAfter(
  * The nearest heading, unless "Testing" stands under both "Frontend" and "Backend". A "Don't"
  * further up is kept too.
  */
-function sectionNamer(items: readonly ListItem[]): (headings: readonly string[]) => string {
+function sectionNamer(items: readonly FoundAdvice[]): (headings: readonly string[]) => string {
   const parents = new Map<string | undefined, Set<string | undefined>>();
   for (const { headings } of items)
     parents.set(headings.at(-1), (parents.get(headings.at(-1)) ?? new Set()).add(headings.at(-2)));

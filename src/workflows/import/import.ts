@@ -63,5 +63,8 @@ async function readForeign(file: string, name: string): Promise<Foreign> {
 
 function withBullets(foreign: Foreign, name: string): Foreign {
   if (foreign.bullets.length > 0) return foreign;
-  throw new AceError("bad-input", `${name} has no bullets and no list items to import.`);
+  throw new AceError(
+    "bad-input",
+    `${name} has no bullets and no list items to import, and no paragraph that reads as a rule.`,
+  );
 }
