@@ -89,6 +89,20 @@ describe.skipIf(!CORPUS).concurrent("the corpus in ACE_CORPUS", () => {
     }
   });
 
+  const copilotLogs = manifest("histories").flatMap(({ folder, files }) =>
+    files.filter(({ agent }) => agent === "Copilot CLI").map((each) => ({ folder, ...each })),
+  );
+  test.each(copilotLogs)(
+    "Copilot CLI's $file has its start and no nameless call",
+    async (entry) => {
+      const { runs, faults, warnings } = await read(file("histories", entry.folder, entry.file));
+      expect([runs.length, faults, warnings]).toEqual([1, [], []]);
+      const { format, time, steps } = runs[0].trajectory;
+      expect([format, time.slice(0, 19)]).toEqual(["copilot-cli", entry.start.slice(0, 19)]);
+      expect(steps.filter(({ name }) => name === "tool")).toEqual([]);
+    },
+  );
+
   test("text logs of different programs can be run together", async () => {
     const texts = logs.filter(({ format }) => format === "plain-text" || format === "aider");
     const { runs } = await read(texts.map((entry) => file("trajectories", entry.file)).join("\n"));
@@ -126,10 +140,16 @@ describe.skipIf(!CORPUS).concurrent("the corpus in ACE_CORPUS", () => {
     const [{ added, folded, problems, otherLines }] = (await box.json(["import", path])).files;
     const bullets = await box.json(["list"]);
     const sum = (name) => bullets.reduce((total, each) => total + each[name], 0);
-    expect([added + folded + (entry.oddities.nestedItems ?? 0), problems]).toEqual([
-      entry.bullets,
-      [],
-    ]);
+    expect(problems).toEqual([]);
+    if (entry.kind === "agents-md") {
+      // The manifest counts list items. Some share a bullet, and paragraphs give more.
+      const items = file("playbooks", entry.file)
+        .toString()
+        .match(/(?<=^ *(?:-|\d+\.) ).+/gm);
+      const all = bullets.map(({ text }) => text).join("\n");
+      expect(items).toHaveLength(entry.bullets);
+      expect(items.filter((item) => !all.includes(item))).toEqual([]);
+    } else expect(added + folded).toBe(entry.bullets);
     expect([sum("helpful"), sum("harmful")]).toEqual([entry.helpfulSum, entry.harmfulSum]);
     if (entry.kind !== "agents-md") expect(otherLines).toBe(0);
     expect((await box.json(["import", path])).files).toMatchObject([{ commit: null }]);

@@ -3,7 +3,12 @@ import type { Trajectory } from "../trajectory/trajectory.js";
 /** The logs that a coding agent keeps of sessions with a developer at the keyboard. */
 const INTERACTIVE = [
   "claude-code-session",
+  "claude-export-text",
   "codex-rollout",
+  "copilot-cli",
+  "cursor-transcript",
+  "qwen-code",
+  "specstory",
   "gemini-cli",
   "opencode",
   "pi",

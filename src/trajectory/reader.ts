@@ -23,6 +23,8 @@ export interface TextReader {
   format: string;
   /** A line that only opens this program's logs, where it has one. */
   opening?: RegExp;
+  /** Another program's opening line in this log is only something that a tool printed. */
+  quotesLogs?: true;
   claims(lines: readonly string[]): boolean;
   read(lines: readonly string[]): Transcript | Transcript[];
 }

@@ -11,7 +11,9 @@ export function readText(lines: readonly string[], readers: readonly TextReader[
     const opener = readers.find(({ opening }) => opening?.test(line));
     // What stands above the first opening is a banner, unless it is a log in its own right.
     const isLog = (): boolean =>
-      readers.slice(0, -1).some((reader) => reader !== opener && reader.claims(part.lines));
+      readers
+        .slice(0, -1)
+        .some((reader) => reader !== opener && !reader.quotesLogs && reader.claims(part.lines));
     if (opener && opener !== part.opener && (part.opener || isLog()))
       parts.push({ opener, lines: [line] });
     else {

@@ -8,6 +8,8 @@ import { type Log, type ReadOptions, readRuns } from "../trajectory/read.js";
 import type { Run } from "../trajectory/trajectory.js";
 
 const NOT_ENTERED = [".git", "node_modules"];
+// Only this path tells that their "user" is another agent. They hold no results to learn from.
+const CURSOR_SUB_AGENTS = /[\\/]agent-transcripts[\\/][^\\/]+[\\/]subagents$/;
 
 /** The logs at these paths, and in these folders. None, or `-`, means standard input. */
 export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes): Log[] {
@@ -23,6 +25,7 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
       .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
       .flatMap((entry) => {
         const name = join(folder, entry.name);
+        if (CURSOR_SUB_AGENTS.test(resolve(cwd, name))) return [];
         if (entry.isDirectory()) return NOT_ENTERED.includes(entry.name) ? [] : walk(name);
         return statSync(resolve(cwd, name), { throwIfNoEntry: false })?.isFile()
           ? [logAt(name, { found: true })]

@@ -86,3 +86,17 @@ describe.concurrent("inputs", () => {
     expect(box.git("status", "--porcelain")).toBe("");
   });
 });
+
+test("a folder of Cursor's transcripts teaches from the user, and not from a sub-agent's prompt", async () => {
+  const box = await Sandbox.withPlaybook();
+  const transcript = (rule) =>
+    ["Fix it", rule]
+      .map((text) =>
+        JSON.stringify({ role: "user", message: { content: `<user_query>${text}</user_query>` } }),
+      )
+      .join("\n");
+  box.write("../agent-transcripts/a/a.jsonl", transcript("Always use pnpm in this repo."));
+  box.write("../agent-transcripts/a/subagents/b.jsonl", transcript("Never edit any file."));
+  await box.ok(["learn", "../agent-transcripts"]);
+  expect(await box.texts()).toEqual(["Always use pnpm in this repo."]);
+});

@@ -14,7 +14,7 @@ import { Transcript } from "../transcript.js";
 
 const FORMAT = "gemini-cli";
 const FINISHED = ["success", "error", "cancelled"];
-const ATTACHED_FILES = "--- Content from referenced files ---";
+export const ATTACHED_FILES = "--- Content from referenced files ---";
 const SHELL_HEADER = /^(?:Command: [\s\S]*?\nDirectory: .*\n)?Output: (?:\(empty\))?/;
 const SHELL_NOISE =
   /^(?:(?:Error|Exit Code|Signal|Background PIDs): (?:\(none\)|0)$|Process Group PGID: )/;
@@ -131,7 +131,7 @@ class Chat {
 }
 
 /** Content is a string, a part, or a list of either. */
-function textOfParts(content: unknown): string {
+export function textOfParts(content: unknown): string {
   return [content]
     .flat()
     .map((part) => (isObject(part) && !part.thought ? asString(part.text) : asString(part)))
@@ -139,7 +139,7 @@ function textOfParts(content: unknown): string {
     .join("\n");
 }
 
-function resultOf(call: JsonObject): { output: string; failed: boolean } {
+export function resultOf(call: JsonObject): { output: string; failed: boolean } {
   const part = asObjects([call.result].flat()).find(({ functionResponse }) => functionResponse);
   const { response } = asObject(part?.functionResponse);
   const { output, error } = asObject(response);
