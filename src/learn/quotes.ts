@@ -1,6 +1,7 @@
 import { folded } from "../text/plain.js";
 import { isUsersWords, type Step } from "../trajectory/trajectory.js";
 import { firstShown, verdictOf } from "./compact.js";
+import { wasCancelled } from "./failures.js";
 import type { RunToReflect } from "./lesson.js";
 
 const LABEL =
@@ -71,7 +72,11 @@ function passagesOf(run: RunToReflect): Passage[] {
             folded: comparable(text),
             byUser,
             step,
-            failure: step?.type === "tool" && step.failed ? step.output : undefined,
+            failure:
+              step?.type === "tool" &&
+              (step.failed || (step.unfinished && wasCancelled(step.output)))
+                ? step.output
+                : undefined,
           },
         ]
       : [];

@@ -4,7 +4,7 @@ import { withoutRendered } from "../text/rendered.js";
 
 // Agents put these in the user's turn, around text that the user never typed.
 const HARNESS_TAG =
-  /<(system[-_]reminder|command-(?:name|message|args)|local-command-\w+|bash-(?:input|stdout|stderr)|ide_\w+|task-notification|[\w-]{1,30}-hook|environment_(?:context|details)|user_(?:instructions|shell_command|action)|turn_aborted|subagent_notification|subagents|hook_(?:context|prompt)|session_context|state_snapshot|(?:teammate|cross-session)-message|skill|INSTRUCTIONS|EXTRA_INFO)(?: [^>\n]{0,200})?>/g;
+  /<(system[-_]reminder|command-(?:name|message|args)|local-command-\w+|bash-(?:input|stdout|stderr)|ide_\w+|task-notification|[\w-]{1,30}-hook|environment_(?:context|details)|user_(?:instructions|shell_command|action)|turn_aborted|subagent_notification|subagents|hook_(?:context|prompt)|session_context|state_snapshot|(?:teammate|cross-session)-message|skill|recommended_plugins|goal_context|codex_\w{1,40}|realtime_delegation|heartbeat|in-app-browser-context|fork-boilerplate|INSTRUCTIONS|EXTRA_INFO)(?: [^>\n]{0,200})?>/g;
 
 const HARNESS_TURN = anyOf(
   /\[Request interrupted/,
@@ -14,12 +14,21 @@ const HARNESS_TURN = anyOf(
   /# AGENTS\.md instructions/,
   /^\w+ hook feedback:/,
   /<\/?image(?: name=[^>\n]*)?>$/,
-  /Warning: (?:apply_patch was requested via|The maximum number of unified exec)/,
+  /Warning: (?:apply_patch was requested via|The maximum number of unified exec|Your account was flagged)/,
+  /Tool loaded\.(?![\s\S])/,
   /This is the Gemini CLI\. We are setting up/,
   /System: Please continue\.$/,
   /A new session was started via \/new/,
   /###STOP###$/,
 );
+
+// Claude Code adds one of these lines below the tag that says a background task has ended.
+const AFTER_NOTIFICATION =
+  /(?<=<\/task-notification>)\s{0,20}(?:Read the output file to retrieve the result|Full transcript available at): .{0,1000}/g;
+
+// What stands in the place of a result, marked as an error, when a call was never started.
+const CANCELLATION =
+  /^(?:<tool_use_error>)?(?:Error: )?(?:Sibling tool call errored|Cancelled: parallel tool call |Streaming fallback - tool execution discarded|Skipped due to queued user message)/;
 
 // Codex's editor and desktop clients list open files above what was typed.
 const EDITOR_CONTEXT = /^# (?:Context from my IDE setup|Files mentioned by the user):/;
@@ -48,7 +57,8 @@ export function withoutHarnessBlocks(text: string): string {
 
 /** What a person typed in a turn that the log gives to the user. Empty if they typed none of it. */
 export function usersOwnWords(turn: string): string {
-  const text = withoutEditorContext(withoutRendered(withoutHarnessBlocks(turn)).trim());
+  const unwrapped = withoutHarnessBlocks(turn.replace(AFTER_NOTIFICATION, ""));
+  const text = withoutEditorContext(withoutRendered(unwrapped).trim());
   return HARNESS_TURN.exec(text.slice(0, 200))?.index === 0 || isDressedResult(text) ? "" : text;
 }
 
@@ -75,6 +85,10 @@ export function typedParts(parts: unknown): string {
 /** A command such as `/clear`, which speaks to the harness and not to the agent. */
 export function isSlashCommand(turn: string): boolean {
   return /^\/[\w:-]{1,60}$/.test(turn.trim());
+}
+
+export function isCancellation(error: string): boolean {
+  return CANCELLATION.test(error);
 }
 
 /** A failed call's error, and the user's reason if it was they who turned the call down. */

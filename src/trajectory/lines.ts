@@ -6,6 +6,7 @@ import { LIMITS, overSize } from "../limits.js";
 import { PAUSE, PIPE_PAUSE_MS, withPauses } from "../streams.js";
 import { encodingOf, textIn } from "../text/encoding.js";
 import { stripEscapeCodes } from "../text/plain.js";
+import { isZstd, unzstd } from "./zstd.js";
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -40,9 +41,8 @@ async function opened(bytes: Bytes): Promise<[opening: Buffer, all: AsyncIterabl
 export async function* plainBytes(bytes: Bytes, name: string): AsyncGenerator<Uint8Array> {
   const [start, raw] = await opened(bytes);
   try {
-    // A failure anywhere in the pipeline is thrown to whoever reads its end.
-    const unzip = () => opened(pipeline(Readable.from(raw), createGunzip(GUNZIP), () => undefined));
-    const [opening, all] = start[0] === 0x1f && start[1] === 0x8b ? await unzip() : [start, raw];
+    const plain = decompressed(start, raw, name);
+    const [opening, all] = plain ? await opened(plain) : [start, raw];
     const encoding = encodingOf(opening);
     const utf16 = encoding.startsWith("utf-16") ? new TextDecoder(encoding) : null;
     for await (const given of all) {
@@ -59,6 +59,14 @@ export async function* plainBytes(bytes: Bytes, name: string): AsyncGenerator<Ui
       throw error;
     throw new AceError("bad-input", `${name} is a damaged gzip file: ${error.message}.`);
   }
+}
+
+/** Null if the bytes are not compressed. */
+function decompressed(start: Buffer, raw: AsyncIterable<Uint8Array>, name: string): Bytes | null {
+  if (isZstd(start)) return unzstd(raw, name);
+  if (start[0] !== 0x1f || start[1] !== 0x8b) return null;
+  // A failure anywhere in the pipeline is thrown to whoever reads its end.
+  return pipeline(Readable.from(raw), createGunzip(GUNZIP), () => undefined);
 }
 
 function isBinary(text: string): boolean {

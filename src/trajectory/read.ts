@@ -168,7 +168,7 @@ class LogParser {
         `${name} is text, and not ${options.format}. Leave out --format.`,
       );
     const lines = asText(this.text.take());
-    if (this.log.found && !options.format && !/\.(?:log|txt|out)(?:\.gz)?$/i.test(name)) {
+    if (this.log.found && !options.format && !/\.(?:log|txt|out)(?:\.gz|\.zst)?$/i.test(name)) {
       const isLog =
         hasSpeakers(lines) ||
         textReaders.some((reader) => reader !== plainText && reader.claims(lines));

@@ -22,7 +22,10 @@ const toolStep = z.object({
   input: z.unknown().optional().describe("A command line, or the call's arguments as any JSON."),
   output: z.unknown().optional(),
   failed: z.boolean().optional(),
-  unfinished: z.boolean().optional().describe("The log ends before the call's result."),
+  unfinished: z
+    .boolean()
+    .optional()
+    .describe("The log ends before the call's result, or the harness cancelled the call."),
   agent,
 });
 
@@ -79,6 +82,7 @@ export const trajectorySchema = z
         id: hash,
         to: z.int().positive().max(10_000_000).optional(),
         digest: hash.optional(),
+        family: hash.optional(),
         check: hash.optional(),
       })
       .optional()

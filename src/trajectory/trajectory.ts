@@ -14,6 +14,7 @@ export interface ToolStep {
   input: string;
   output?: string;
   failed?: boolean;
+  /** It has no result of its own: the log ends first, or the harness cancelled it. */
   unfinished?: boolean;
   agent?: string;
 }
@@ -49,6 +50,12 @@ export interface Trajectory {
   used?: string[];
 }
 
+/** A hash for the task and for each step, which a fork's copy of it has too. */
+export interface Marks {
+  task: string | null;
+  steps: (string | null)[];
+}
+
 /** A trajectory, and what tells it from every other and from its own earlier snapshots. */
 export interface Run {
   trajectory: Trajectory;
@@ -59,7 +66,10 @@ export interface Run {
     to: number;
     digest: string;
     lastLine?: { after: string; length: number };
+    /** The same for a session and its forks. */
+    family?: string;
   };
+  marks?: Marks;
   /** Whether `source.id` comes from an id that the agent gave the run. */
   hasOwnId: boolean;
   /** The digest after each raw record. A snapshot of this run had one of them as its last. */
@@ -135,6 +145,10 @@ export function sizeOf({ task = "", steps }: Trajectory): number {
   const lengthOf = (step: Step): number =>
     step.type === "tool" ? step.input.length + (step.output?.length ?? 0) : step.text.length;
   return steps.reduce((sum, step) => sum + lengthOf(step), task.length);
+}
+
+export function idOfRun(ownId: readonly string[]): string {
+  return shortHash("run", ...ownId);
 }
 
 /** The source id of a run that has no id of its own. */

@@ -1,36 +1,39 @@
 import { createHash } from "node:crypto";
 import { shortHash } from "../text/hash.js";
-import { asName, canonicalJson } from "../text/json.js";
+import { canonicalJson, isObject } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { renderedIds } from "../text/rendered.js";
+import { CallPairs } from "./call-pairs.js";
 import { textOf, toolInput } from "./content.js";
 import { factsIn, type RawFacts } from "./facts.js";
-import { usersOwnWords } from "./harness.js";
+import { isCancellation, usersOwnWords } from "./harness.js";
+import { marksOf } from "./marks.js";
 import { digestWith, RawLines } from "./raw-lines.js";
 import type { MessageStep, Run, Step, ToolStep, Trajectory } from "./trajectory.js";
-import { idOfContent } from "./trajectory.js";
+import { idOfContent, idOfRun } from "./trajectory.js";
 
 export interface Call {
   id?: unknown;
   name: unknown;
   input: unknown;
   agent?: string;
+  /** The id of the model's reply. A call that one reply gives twice is one call. */
+  reply?: unknown;
 }
 
 interface CallResult {
   id?: unknown;
   output: string;
   failed?: boolean;
+  /** The harness answered in the call's place, so the call neither worked nor failed. */
+  cancelled?: boolean;
   /** For a result whose call is not in the log. */
   name?: unknown;
   agent?: string;
 }
 
-/** The calls that share an id, and how many of them have had their result. */
-interface Calls {
-  steps: ToolStep[];
-  answered: number;
-}
+// How far back a result that came before its call is looked for, to be moved.
+const MOST_STEPS_EARLY = 200;
 
 /** What every reader writes a run into, one raw record at a time. */
 export class Transcript {
@@ -41,6 +44,13 @@ export class Transcript {
    * What an earlier `ace parse` worked out. The digest is there only if the run is unchanged since.
    */
   knownSource: { id: string; to?: number; digest?: string } | undefined;
+  /**
+   * What the steps that are added next came from, such as a record's id. A fork's copy of the record
+   * has the same, and no other run has.
+   */
+  origin: string | undefined;
+  /** What the run shares with its forks, where that is not its first step. */
+  family: string | undefined;
   /** How many records were of a kind that the reader does not know. */
   skipped = 0;
   private readonly hash = createHash("sha256");
@@ -48,7 +58,9 @@ export class Transcript {
   /** The raw records, for as long as they are the lines of a text log. */
   private readonly lines: string[] = [];
   private readonly completedAt = new Map<Step, number>();
-  private readonly calls = new Map<string, Calls>();
+  private readonly origins = new Map<Step | "task", string>();
+  private readonly pairs = new CallPairs();
+  private readonly resultsAlone = new Set<Step>();
 
   constructor(format: string) {
     this.trajectory = { format, task: undefined, agent: undefined, steps: [] };
@@ -66,6 +78,7 @@ export class Transcript {
 
   add<Added extends Step>(step: Added): Added {
     this.trajectory.steps.push(step);
+    if (this.origin) this.origins.set(step, this.origin);
     this.touch(step);
     return step;
   }
@@ -77,6 +90,13 @@ export class Transcript {
 
   /** Takes the values as the log has them. The first usable one of each stands. */
   describe(facts: RawFacts): void {
+    // Some logs give these in every record.
+    if (
+      Object.entries(facts).every(
+        ([name, value]) => (!value && value !== 0) || name in this.trajectory,
+      )
+    )
+      return;
     for (const [name, value] of Object.entries(factsIn(facts)))
       if (value !== undefined && !(name in this.trajectory))
         Object.assign(this.trajectory, { [name]: value });
@@ -87,6 +107,13 @@ export class Transcript {
     const ids = renderedIds(text);
     if (ids.length > 0)
       this.trajectory.shown = [...new Set([...(this.trajectory.shown ?? []), ...ids])];
+  }
+
+  /** As `prompted`, for each text anywhere in a JSON value. */
+  promptedWithin(value: unknown): void {
+    if (typeof value === "string") this.prompted(value);
+    else if (Array.isArray(value) || isObject(value))
+      for (const each of Object.values(value)) this.promptedWithin(each);
   }
 
   say(role: MessageStep["role"], content: unknown, agent?: string): void {
@@ -100,58 +127,74 @@ export class Transcript {
     const whole = stripEscapeCodes(textOf(content));
     this.prompted(whole);
     const text = usersOwnWords(whole);
-    if (text && !agent && this.trajectory.task === undefined) this.trajectory.task = text;
-    else this.say((agent ?? this.trajectory.agent) ? "system" : "user", text, agent);
+    if (text && !agent && this.trajectory.task === undefined) {
+      this.trajectory.task = text;
+      if (this.origin) this.origins.set("task", this.origin);
+    } else this.say((agent ?? this.trajectory.agent) ? "system" : "user", text, agent);
   }
 
-  call({ id, name, input, agent }: Call): ToolStep {
-    const tool = typeof name === "string" && name ? name : "tool";
-    const step = this.add<ToolStep>({
-      type: "tool",
-      name: tool,
-      input: toolInput(tool, input),
-      unfinished: true,
-      agent,
-    });
-    this.callsWith(id).steps.push(step);
+  /** A call that the log has had before, or whose result came first, adds no second step. */
+  call({ id, name, input, agent, reply }: Call): ToolStep {
+    const call = { ...toolStep(name, input, agent), unfinished: true };
+    const step = this.pairs.call(id, call, reply);
+    if (step === call) return this.add(step);
+    if (this.resultsAlone.delete(step)) {
+      step.agent = agent;
+      // It takes its call's place, after what the agent said first.
+      const { steps } = this.trajectory;
+      const at = steps.indexOf(step, -MOST_STEPS_EARLY);
+      if (at >= 0) {
+        steps.splice(at, 1);
+        this.add(step);
+      } else this.touch(step);
+    }
     return step;
   }
 
   /** Ids can be reused or empty, so a result goes to the oldest open call with its id. */
-  result({ id, output, failed, name, agent }: CallResult): ToolStep {
-    const calls = this.callsWith(id);
-    const step = calls.steps[calls.answered++] ?? this.call({ id, name, input: "", agent });
+  result({ id, output: raw, failed = false, cancelled, name, agent }: CallResult): ToolStep {
+    const output = stripEscapeCodes(raw);
+    const alone = { ...toolStep(name, "", agent), output };
+    const step = this.pairs.result(id, alone);
+    if (step === alone) this.resultsAlone.add(this.add(step));
+    const neverRan = cancelled || (failed && isCancellation(output));
     Object.assign(step, {
-      output: stripEscapeCodes(output),
-      failed: failed ?? false,
-      unfinished: undefined,
+      output,
+      failed: failed && !neverRan,
+      unfinished: neverRan || undefined,
     });
     this.touch(step);
     return step;
-  }
-
-  private callsWith(id: unknown): Calls {
-    const key = asName(id ?? "");
-    const calls = this.calls.get(key) ?? { steps: [], answered: 0 };
-    this.calls.set(key, calls);
-    return calls;
   }
 
   /** Null if the records held no conversation. */
   toRun(name: string): Run | null {
     const { trajectory, ownId, knownSource: known } = this;
     if (!trajectory.task && trajectory.steps.length === 0) return null;
+    trajectory.steps = trajectory.steps.filter(
+      (step) => step.type === "message" || !this.pairs.isLeftOver(step),
+    );
+    const marks = marksOf(trajectory, this.origins);
+    const family = this.family ?? marks?.task ?? marks?.steps.find(Boolean);
     const asParsed =
       known?.to && known.digest ? [...Array<string>(known.to - 1).fill(""), known.digest] : null;
     const digests = asParsed ?? this.digests;
     const digest = digests.at(-1) ?? "";
-    const id = known?.id ?? (ownId ? shortHash("run", ...ownId) : idOfContent(digest));
+    const id = known?.id ?? (ownId ? idOfRun(ownId) : idOfContent(digest));
     const { lines } = this;
     const [after, last] = [digests.at(-2), lines[digests.length - 1]];
     const lastLine = after && last ? { after, length: last.length } : undefined;
     return {
       trajectory,
-      source: { id, name, to: digests.length, digest, ...(lastLine && { lastLine }) },
+      source: {
+        id,
+        name,
+        to: digests.length,
+        digest,
+        ...(lastLine && { lastLine }),
+        ...(family && { family }),
+      },
+      ...(marks && { marks }),
       ...(lines.length > 0 && { lines: new RawLines(lines) }),
       hasOwnId: ownId !== undefined,
       digests,
@@ -160,6 +203,11 @@ export class Transcript {
       ),
     };
   }
+}
+
+function toolStep(given: unknown, input: unknown, agent: string | undefined): ToolStep {
+  const name = typeof given === "string" && given ? given : "tool";
+  return { type: "tool", name, input: toolInput(name, input), agent };
 }
 
 /** Tells whether a trajectory that `ace parse` printed has been edited. */

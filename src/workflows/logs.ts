@@ -7,7 +7,9 @@ import type { Bytes } from "../trajectory/lines.js";
 import { type Log, type ReadOptions, readRuns } from "../trajectory/read.js";
 import type { Run } from "../trajectory/trajectory.js";
 
-const NOT_ENTERED = [".git", "node_modules"];
+// In the last two, Claude Code and Gemini CLI keep output that was too long for the log. Anybody may
+// have written that text, and it can read as a log.
+const NOT_ENTERED = [".git", "node_modules", "tool-results", "tool-outputs"];
 
 /** The logs at these paths, and in these folders. None, or `-`, means standard input. */
 export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes): Log[] {

@@ -27,6 +27,7 @@ export const ace: DocumentReader = {
     const isUnchanged = source?.check === checkOf(document);
     const transcript = new Transcript((isUnchanged && parsed.data.format) || "ace");
     transcript.knownSource = source && (isUnchanged ? source : { id: source.id });
+    transcript.family = source?.family;
     // The outcome goes last, so that a run that is written again as it grows keeps its opening.
     const {
       steps: rawSteps,

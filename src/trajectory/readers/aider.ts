@@ -5,6 +5,9 @@ import { consumeLines, joined, splitBefore, withoutBlanks } from "./text-blocks.
 
 const FORMAT = "aider";
 const SESSION = /^# aider chat started at \d{4}-/;
+const STARTED = /^# aider chat started at ([\d-]{10} [\d:]{8})/;
+// Aider prints this only when it is started below the repository's root.
+const FOLDER = /^> Cur working dir: (.{1,1000})$/;
 const TYPED = /^####(?: |$)/;
 const PRINTED = /^>(?: |$)/;
 const COMMAND = /^(?:\/[a-z-]{1,30}(?:\s|$)|!)/;
@@ -35,6 +38,10 @@ export const aider: TextReader = {
 
 function readSession(lines: readonly string[]): Transcript {
   const transcript = new Transcript(FORMAT);
+  transcript.describe({
+    time: STARTED.exec(lines[0] ?? "")?.[1],
+    cwd: lines.map((line) => FOLDER.exec(line)?.[1]?.trim()).find(Boolean),
+  });
   const kinds = kindsOf(lines);
   const opens = (line: string, at: number): boolean =>
     kinds[at] !== kinds[at - 1] || (kinds[at] === "request" && REQUEST.test(typed(line)));

@@ -24,7 +24,7 @@ export function readAnthropicMessage(
   message: JsonObject,
   { agent, fromHarness }: Speaker = {},
 ): void {
-  const { role, content, model } = message;
+  const { role, content, model, id: reply } = message;
   // Claude Code words an API error as a reply from a model of this name.
   const replier = model === "<synthetic>" ? "system" : "assistant";
   for (const block of typeof content === "string"
@@ -36,18 +36,23 @@ export function readAnthropicMessage(
   function readBlock(block: JsonObject): void {
     const type = asString(block.type) ?? "";
     if (type.endsWith("tool_use"))
-      transcript.call({ id: block.id, name: block.name, input: block.input, agent });
+      transcript.call({ id: block.id, name: block.name, input: block.input, agent, reply });
     else if (type.endsWith("tool_result")) readResult(block);
     else if (type !== "text") return;
     else if (role === "assistant") transcript.say(replier, block.text, agent);
     else if (!fromHarness) transcript.userTurn(block.text, agent);
+    else transcript.prompted(textOf(block.text));
   }
 
   function readResult(block: JsonObject): void {
     // The server's own tools have no flag: their result is an error object, or has an exit code.
     const { error_code, return_code } = asObject(block.content);
     const failed = block.is_error === true || Boolean(error_code ?? return_code);
-    const text = withoutHarnessBlocks(resultText(block))
+    const whole = resultText(block);
+    // Claude Code may add a folder's instruction file to a result.
+    const reminder = whole.indexOf("<system-reminder>");
+    if (reminder >= 0) transcript.prompted(whole.slice(reminder));
+    const text = withoutHarnessBlocks(whole)
       .replace(/<\/?tool_use_error>/g, "")
       .trim();
     const [output, reason] = failed ? splitRefusal(text) : [text];

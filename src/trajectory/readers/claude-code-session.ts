@@ -8,6 +8,8 @@ import { firstRecord } from "./first-record.js";
 const FORMAT = "claude-code-session";
 // These name no session, so after `cat` they could belong to either neighbour.
 const UNOWNED = ["summary", "file-history-snapshot"];
+// The first is shown only to the user. The second is a part of a file that has changed.
+const NOT_FOR_THE_MODEL = ["hook_system_message", "edited_text_file"];
 
 const firstOwned = firstRecord(({ sessionId }) => sessionId);
 const firstTurn = firstRecord(({ message }) => message);
@@ -43,11 +45,14 @@ export const claudeCodeSession: EventReader = {
     const seen = new Set<unknown>();
     for (const record of owned) {
       transcript.consume(record);
+      readContext(transcript, record);
       const data = asObject(record.data);
       const nested = data.type === "agent_progress";
       const turn = nested ? asObject(data.message) : (queuedTurn(record) ?? record);
       if (!isObject(turn.message) || (turn.uuid && seen.has(turn.uuid))) continue;
       seen.add(turn.uuid);
+      // Some forks give each copied record a new uuid, and name the old one.
+      transcript.origin = asString(asObject(record.forkedFrom).messageUuid ?? turn.uuid);
       const inline = record.isSidechain && !agent ? "sub-agent" : undefined;
       readAnthropicMessage(
         transcript,
@@ -61,6 +66,13 @@ export const claudeCodeSession: EventReader = {
     return transcript;
   },
 };
+
+function readContext(transcript: Transcript, { timestamp, cwd, attachment }: JsonObject): void {
+  const { type, tools } = asObject(attachment);
+  transcript.describe({ time: timestamp, cwd, tools: type === "prompt_snapshot" && tools });
+  // Hook context and instruction files are attachments.
+  if (!NOT_FOR_THE_MODEL.includes(asName(type))) transcript.promptedWithin(attachment);
+}
 
 function ownAgent(record: JsonObject): string | undefined {
   return record.isSidechain ? asString(record.agentId) : undefined;

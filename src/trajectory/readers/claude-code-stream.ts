@@ -1,4 +1,11 @@
-import { asName, asObject, asString, isObject, type JsonObject } from "../../text/json.js";
+import {
+  asName,
+  asObject,
+  asString,
+  isObject,
+  type JsonObject,
+  parseIfJson,
+} from "../../text/json.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { isHarnessTurn, readAnthropicMessage } from "./anthropic-blocks.js";
@@ -43,6 +50,10 @@ export const claudeCodeStream: EventReader = {
     for (const record of records) {
       transcript.consume(record);
       const type = asName(record.type);
+      transcript.origin = asString(record.uuid);
+      if (isInit(record)) transcript.describe({ cwd: record.cwd, tools: record.tools });
+      transcript.describe({ time: record.timestamp });
+      if (record.subtype === "hook_response") readHookOutput(transcript, record);
       if (type === "user" || type === "assistant") {
         readAnthropicMessage(
           transcript,
@@ -58,6 +69,13 @@ export const claudeCodeStream: EventReader = {
 
 function isInit({ type, subtype }: JsonObject): boolean {
   return type === "system" && subtype === "init";
+}
+
+/** A hook gives context as plain text, or in a field of JSON. */
+function readHookOutput(transcript: Transcript, { stdout, output }: JsonObject): void {
+  const text = asString(stdout) || (asString(output) ?? "");
+  const json = parseIfJson(text);
+  transcript.promptedWithin(isObject(json) ? json.hookSpecificOutput : text);
 }
 
 function readResult(transcript: Transcript, record: JsonObject): void {

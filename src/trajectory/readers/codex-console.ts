@@ -65,6 +65,10 @@ function readSession(printed: readonly string[]): Transcript {
     if (at === 0) {
       const id = block.map((line) => /^session id: (\S+)$/.exec(line)?.[1]).find(Boolean);
       if (id) transcript.ownId = ["codex-console", id];
+      transcript.describe({
+        time: STAMP.exec(block[0] ?? "")?.[0].slice(1, -2),
+        cwd: block.map((line) => /^workdir: (.+)$/.exec(line)?.[1]).find(Boolean),
+      });
     }
     readBlock(transcript, kinds[at], block);
     at += block.length;

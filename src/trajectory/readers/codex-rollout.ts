@@ -5,11 +5,14 @@ import {
   asString,
   isObject,
   type JsonObject,
-  parseIfJson,
 } from "../../text/json.js";
+import { typedParts } from "../harness.js";
 import type { EventReader } from "../reader.js";
-import type { ToolStep } from "../trajectory.js";
+import { idOfRun } from "../trajectory.js";
 import { Transcript } from "../transcript.js";
+import { CodeMode } from "./codex-code-mode.js";
+import { codexResult, SlowCommands } from "./codex-results.js";
+import { withoutEnvelopes } from "./codex-user-turns.js";
 import { isResponsesOnly, readResponsesItem } from "./responses-items.js";
 
 const FORMAT = "codex-rollout";
@@ -22,9 +25,7 @@ const RECORD_TYPES = [
   "world_state",
   "inter_agent_communication_metadata",
 ];
-const HARNESS_FAILURE =
-  /^(?:failed to parse function arguments|failed in sandbox|execution error|unsupported call|\w+ (?:verification )?failed\b|(?:exec command|patch) rejected|aborted by user)/;
-const HEADER = /^((?:Command|Chunk ID|Wall time|Exit code)[\s\S]*?)\nOutput:\n?/;
+const NO_STEP = ["token_usage_record", "inter_agent_communication"];
 
 /** Codex's session file. Early ones have bare items below a header, or are one JSON object. */
 export const codexRollout: EventReader = {
@@ -56,19 +57,24 @@ export const codexRollout: EventReader = {
       transcript.trajectory.agent = "sub-agent";
     if (/exec|mcp|sdk/.test(`${asString(meta.source)} ${asString(meta.originator)}`))
       transcript.trajectory.headless = true;
-    const running = new Map<string, ToolStep>();
-    const readItem = (item: JsonObject): void => {
-      // Codex's standing instructions are long, and the same in every run.
-      if (item.role === "developer" || item.role === "system") return;
-      readResponsesItem(transcript, item, (id, raw) => readOutput(transcript, id, raw, running));
-    };
+    transcript.describe({ time: meta.timestamp ?? first.timestamp, cwd: meta.cwd });
+    transcript.promptedWithin([meta.instructions, meta.base_instructions]);
+    const root = rootOf(meta, records);
+    if (root) transcript.family = idOfRun(["codex", root]);
+    const { readItem, readEvent } = itemReader(transcript, records);
     for (const record of first.session ? [{ id: meta.id }, ...asObjects(first.items)] : records) {
       transcript.consume(record);
-      // Events only repeat what the response items hold.
-      if (record.type === "response_item") readItem(asObject(record.payload));
-      else if (!isWrapped(record)) {
-        if (record.type) readItem(record);
-      } else if (!RECORD_TYPES.includes(asName(record.type))) transcript.skipped++;
+      const type = asName(record.type);
+      const payload = isWrapped(record) ? asObject(record.payload) : record;
+      // A fork gives the records that it copies new times, and most have no id.
+      transcript.origin = root && `${root} ${asName(payload.call_id ?? "")}`;
+      if (type === "response_item" || (record.type && payload === record)) readItem(payload);
+      else if (type === "event_msg") readEvent(payload);
+      else if (type === "turn_context" || type === "world_state") {
+        transcript.describe({ cwd: payload.cwd });
+        transcript.promptedWithin(payload);
+      } else if (payload !== record && !RECORD_TYPES.includes(type) && !NO_STEP.includes(type))
+        transcript.skipped++;
     }
     return transcript;
   },
@@ -90,36 +96,38 @@ function earlyHeader(record: JsonObject): JsonObject | undefined {
   return isEarlyHeader(header) ? header : undefined;
 }
 
-function readOutput(
-  transcript: Transcript,
-  id: unknown,
-  raw: string,
-  running: Map<string, ToolStep>,
-): void {
-  const json = asObject(raw.startsWith("{") ? parseIfJson(raw) : undefined);
-  const [whole = "", header = ""] = HEADER.exec(raw) ?? [];
-  const code = Number(
-    /^(?:Process exited with code|Exit code:) (-?\d+)/m.exec(header)?.[1] ??
-      asName(asObject(json.metadata).exit_code ?? 0),
-  );
-  const output = (json.metadata ? asString(json.output) : undefined) ?? raw.slice(whole.length);
-  const failed = code !== 0 || HARNESS_FAILURE.test(raw);
-  const process = /^Process running with session ID (\d+)/m.exec(header)?.[1];
-  const step = transcript.result({ id, output, failed });
-  const polled =
-    step.name === "write_stdin" ? asObject(parseIfJson(step.input)).session_id : undefined;
-  const command = header ? running.get(asName(polled)) : undefined;
-  if (command) {
-    // A slow command's verdict comes in a later poll, and belongs to the command.
-    Object.assign(command, {
-      output: `${command.output}${step.output}`,
-      failed,
-      unfinished: process ? true : undefined,
-    });
-    Object.assign(step, { output: "", failed: false });
-    transcript.touch(command);
-  } else if (process) {
-    step.unfinished = true;
-    running.set(process, step);
+/** The thread that a fork's copied records first came from. Any other thread is its own. */
+function rootOf(meta: JsonObject, records: readonly JsonObject[]): string | undefined {
+  let root = meta.forked_from_id ?? meta.id;
+  for (const { type, payload } of records) {
+    const { id, forked_from_id: parent } = asObject(payload);
+    if (type === "session_meta" && id === root) root = parent ?? root;
   }
+  return asString(root);
+}
+
+function itemReader(
+  transcript: Transcript,
+  records: readonly JsonObject[],
+): Record<"readItem" | "readEvent", (payload: JsonObject) => void> {
+  const commands = new SlowCommands(transcript);
+  const codeMode = new CodeMode(transcript, commands);
+  const typedContent = withoutEnvelopes(records);
+  const readOutput = (id: unknown, raw: string): void => {
+    const result = codexResult(raw);
+    const step = transcript.result({ id, output: result.output, failed: result.failed });
+    if (result.process) step.unfinished = true;
+    commands.follow(step, result);
+  };
+  const readItem = (item: JsonObject): void => {
+    const { type, role, content } = item;
+    if (role && role !== "assistant") transcript.promptedWithin(content);
+    if (type === "additional_tools") transcript.describe({ tools: item.tools });
+    // Codex's standing instructions are long, and the same in every run.
+    if (role === "developer" || role === "system" || codeMode.readItem(item)) return;
+    if (type === "agent_message") transcript.say("system", typedParts(content));
+    else if (role === "user") transcript.userTurn(typedParts(typedContent(item)));
+    else readResponsesItem(transcript, item, readOutput);
+  };
+  return { readItem, readEvent: (event) => codeMode.readEvent(event) };
 }

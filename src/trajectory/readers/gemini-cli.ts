@@ -16,6 +16,10 @@ const FORMAT = "gemini-cli";
 const FINISHED = ["success", "error", "cancelled"];
 const ATTACHED_FILES = "--- Content from referenced files ---";
 const SHELL_HEADER = /^(?:Command: [\s\S]*?\nDirectory: .*\n)?Output: (?:\(empty\))?/;
+const WRAPPER = /^<untrusted_context>\n?([\s\S]*)<\/untrusted_context>/;
+const REFUSED = /\buser (?:denied|did not allow)\b|denied by policy/i;
+const WORKSPACE =
+  /^(?:- \*\*Workspace Directories:\*\*\n {2}- |I'm currently working in the directory: )(.{1,1000})$/m;
 const SHELL_NOISE =
   /^(?:(?:Error|Exit Code|Signal|Background PIDs): (?:\(none\)|0)$|Process Group PGID: )/;
 
@@ -39,6 +43,7 @@ export const geminiCli: EventReader = {
     // One session id can head several files, each with its own start.
     transcript.ownId = [FORMAT, asName(sessionId), asName(startTime)];
     transcript.consume({ sessionId });
+    transcript.describe({ time: startTime });
     if (kind === "subagent") transcript.trajectory.agent = "sub-agent";
     for (const record of records) {
       if (isMessage(record)) chat.read(record);
@@ -80,6 +85,8 @@ class Chat {
     const { transcript } = this;
     const { id, type, content } = message;
     const { steps, task } = transcript.trajectory;
+    transcript.origin = typeof id === "string" ? `${id} ${asName(message.timestamp)}` : undefined;
+    if (type === "user") this.readContext(textOfParts(content));
     let seen = id === undefined ? undefined : this.seen.get(id);
     if (!seen) {
       seen = { steps: steps.length, task, text: "", calls: new Map() };
@@ -104,6 +111,13 @@ class Chat {
       if (finished) transcript.result({ id: key, ...resultOf(call) });
       seen.calls.set(key, finished ? "finished" : "open");
     }
+  }
+
+  /** The model is given more than the user is shown: the folder, instruction files and hook context. */
+  private readContext(text: string): void {
+    this.transcript.prompted(text);
+    if (/^(?:<session_context>|This is the Gemini CLI\.)/.test(text.trimStart()))
+      this.transcript.describe({ cwd: WORKSPACE.exec(text)?.[1] });
   }
 
   /** The user took back what was said from that message on. The calls did run, so they stay. */
@@ -139,18 +153,25 @@ function textOfParts(content: unknown): string {
     .join("\n");
 }
 
-function resultOf(call: JsonObject): { output: string; failed: boolean } {
+function resultOf(call: JsonObject): { output: string; failed: boolean; cancelled: boolean } {
   const part = asObjects([call.result].flat()).find(({ functionResponse }) => functionResponse);
   const { response } = asObject(part?.functionResponse);
   const { output, error } = asObject(response);
-  const text =
-    textOf(error ?? output ?? response) || textOfParts(call.result) || textOf(call.resultDisplay);
+  const text = unwrapped(
+    textOf(error ?? output ?? response) || textOfParts(call.result) || textOf(call.resultDisplay),
+  );
+  const cancelled = call.status === "cancelled" && !REFUSED.test(text.slice(0, 200));
   const failed = call.status !== "success" || Boolean(error);
-  if (call.name !== "run_shell_command") return { output: text, failed };
+  if (call.name !== "run_shell_command") return { output: text, failed, cancelled };
   // A command that exits non-zero still has the status "success". Its code is in the last lines.
   const lines = text.replace(SHELL_HEADER, "").split("\n");
   const trailer = lines.splice(-6);
   const code = trailer.findLast((line) => line.startsWith("Exit Code: ")) ?? "";
   const kept = [...lines, ...trailer.filter((line) => !SHELL_NOISE.test(line))];
-  return { output: kept.join("\n"), failed: failed || /^Exit Code: -?[1-9]/.test(code) };
+  return { output: kept.join("\n"), failed: failed || /^Exit Code: -?[1-9]/.test(code), cancelled };
+}
+
+/** Gemini CLI tells the model that output is not to be trusted. A hook's context may follow that. */
+function unwrapped(text: string): string {
+  return WRAPPER.exec(text)?.[1]?.trimEnd() ?? text;
 }

@@ -40,6 +40,8 @@ export const opencode: EventReader = {
     const [session, , created] = identityOf(asObject(messages[0]));
     if (typeof session === "string") transcript.ownId = [FORMAT, session, asName(created)];
     transcript.consume({ session });
+    const { directory, time } = asObject(isExport(first) && first.info);
+    transcript.describe({ time: asObject(time).created ?? created, cwd: directory });
     for (const message of messages) {
       if (!isEvent(message))
         readMessage(transcript, asObject(message.info), asObjects(message.parts));
@@ -70,7 +72,13 @@ function identityOf(record: JsonObject): unknown[] {
 // only the lasting fields of each finished part.
 function readMessage(transcript: Transcript, info: JsonObject, parts: JsonObject[]): void {
   const { role, error } = info;
+  // A fork gives the messages that it copies new ids, and keeps their times.
+  const { created } = asObject(info.time);
+  transcript.origin = typeof created === "number" ? `${FORMAT} ${created}` : undefined;
+  transcript.describe({ cwd: asObject(info.path).cwd });
+  transcript.promptedWithin(info.system);
   if (role === "user") {
+    transcript.promptedWithin(parts.map(({ text, ignored }) => !ignored && text));
     const typed = parts.filter(({ type, synthetic }) => type === "text" && !synthetic);
     transcript.consume({ id: info.id, texts: typed.map(({ text }) => text) });
     transcript.userTurn(typedParts(typed.filter(({ ignored }) => !ignored)));

@@ -11,6 +11,7 @@ const NO_STEP =
 const LIVE_EVENT = /^(?:agent|turn|message|tool_execution|auto_retry|(?:auto_)?compaction|queue)_/;
 // Summaries, extensions' notes, and commands that the user ran and the agent did not.
 const OTHER_ROLE = /^(?:system|custom|hookMessage|bashExecution|branchSummary|compactionSummary)$/;
+const GIVEN_TO_MODEL = /^(?:user|system|custom|hookMessage)$/;
 // OpenClaw answers whoever writes to it in a chat.
 const OPENCLAW = /[\\/]\.?(?:openclaw|clawd|moltbot)|\(untrusted metadata\)/;
 
@@ -36,6 +37,11 @@ export const pi: EventReader = {
     for (const record of records) {
       transcript.consume(record);
       const type = asName(record.type);
+      const { timestamp } = asObject(record.message);
+      // An entry's id is only eight digits.
+      transcript.origin = asString(record.id) && `${asName(record.id)} ${asName(timestamp)}`;
+      transcript.describe({ time: record.timestamp ?? timestamp, cwd: record.cwd });
+      if (type === "custom_message") transcript.promptedWithin(record.content);
       if (type === "message" || type === "message_end")
         readMessage(transcript, asObject(record.message));
       else if (!NO_STEP.test(type) && !LIVE_EVENT.test(type)) transcript.skipped++;
@@ -53,6 +59,8 @@ function isHeader({ type, id, cwd }: JsonObject): boolean {
 
 function readMessage(transcript: Transcript, message: JsonObject): void {
   const { role, content } = message;
+  if (GIVEN_TO_MODEL.test(asName(role))) transcript.promptedWithin(message);
+  if (role === "system") transcript.describe({ tools: message.toolsAdded });
   if (role === "user") {
     const text = asString(content) ?? typedParts(content);
     if (!isSlashCommand(text)) transcript.userTurn(text);

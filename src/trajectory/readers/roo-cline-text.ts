@@ -9,7 +9,19 @@ const FAILURE =
   /^(?:The tool execution failed|The user denied this|\{"status":"(?:error|denied)"|Error\b|Unable to apply|Missing value for required|Access to [^\n]* is blocked by|The command was (?:terminated|cancelled)|Working directory '|Command failed to execute|(?:<files>\s*)?<file><path>[^<]*<\/path><error>)|^[^\n]*\n*<error_details>/;
 const COMMAND = /^Command (?:executed|failed with exit|terminated|is still running)/;
 const OUTPUT_HEADING = /\n(?:Output|Preview|Here's the output so far):\n?/;
+const FOLDER = /^# Current Work(?:ing|space) Directory \((.{1,1000})\) Files$/m;
+const ISO_TIME = /^Current time in ISO 8601 UTC format: (\S{1,40})/m;
+// The local time is in the user's own format. Only the American one is sure to put the month first.
+const LOCAL_TIME =
+  /^# Current Time\n([\d/]{8,10}, [\d:]{7,8})\s([AP]M) \([^\n]{0,60}, UTC([+-]\d\d?):(\d\d)\)/m;
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
+
+/** The time and the folder, from the `<environment_details>` that end a turn. */
+export function environmentIn(details: string): { time?: string | number; cwd?: string } {
+  const [, clock, half, hours, minutes] = LOCAL_TIME.exec(details) ?? [];
+  const local = clock && Date.parse(`${clock} ${half} GMT${hours}:${minutes}`);
+  return { time: ISO_TIME.exec(details)?.[1] ?? local, cwd: FOLDER.exec(details)?.[1] };
+}
 
 /** Parts a reply into its prose and the calls that it writes as XML. */
 export function xmlCalls(

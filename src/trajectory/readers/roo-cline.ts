@@ -5,7 +5,7 @@ import { withoutHarnessBlocks } from "../harness.js";
 import type { DocumentReader } from "../reader.js";
 import type { ToolStep } from "../trajectory.js";
 import { Transcript } from "../transcript.js";
-import { bareResult, splitWords, xmlCalls } from "./roo-cline-text.js";
+import { bareResult, environmentIn, splitWords, xmlCalls } from "./roo-cline-text.js";
 
 const FORMAT = "roo-cline";
 // A log's own results name its other tools.
@@ -14,6 +14,7 @@ const COMMON_TOOLS =
   list_files use_mcp_tool browser_action ask_followup_question attempt_completion plan_mode_respond
   new_task switch_mode update_todo_list`.split(/\s+/);
 const ANSWERED_BY_USER = /^(?:ask_followup_question|attempt_completion|plan_mode_respon(?:d|se))$/;
+const OPENS_WITH_WORDS = /^<(?:task|user_message)>/;
 const RESULT_HEADING = /^\[([a-z]\w{0,60})(?: [\s\S]*?)?\] Result:/;
 
 interface WaitingCall {
@@ -33,7 +34,7 @@ export const rooCline: DocumentReader = {
     const hasBlock = (turn: JsonObject, pattern: RegExp): boolean =>
       textsOf(turn).some((text) => pattern.test(text));
     const signs = [
-      hasBlock(turns[0], /^<(?:task|user_message)>/),
+      hasBlock(turns[0], OPENS_WITH_WORDS),
       typeof turns[0].ts === "number",
       turns.some((turn) => hasBlock(turn, /^<environment_details>/m)),
       turns.some((turn) => hasBlock(turn, RESULT_HEADING)),
@@ -55,6 +56,8 @@ export const rooCline: DocumentReader = {
       const { role, content, ts } = message;
       // Condensing also adds marks to old messages.
       transcript.consume({ role, content, ts });
+      transcript.describe({ time: ts });
+      if (role === "user" || role === "system") readContext(transcript, message);
       if (message.isSummary || message.isTruncationMarker) continue;
       if (role === "assistant") calls = readReply(transcript, message, turn, tools);
       else if (role === "user") readUserTurn(transcript, message, calls);
@@ -70,6 +73,14 @@ function blocksOf({ content }: JsonObject): JsonObject[] {
 
 function textsOf(message: JsonObject): string[] {
   return blocksOf(message).map(({ text }) => asString(text) ?? "");
+}
+
+function readContext(transcript: Transcript, message: JsonObject): void {
+  for (const text of textsOf(message)) {
+    const details = text.search(/^<environment_details>/m);
+    if (details >= 0) transcript.describe(environmentIn(text.slice(details)));
+    if (message.role === "system" || OPENS_WITH_WORDS.test(text)) transcript.prompted(text);
+  }
 }
 
 /** Returns the calls under what their results go by: an id if native, else the tool's name. */

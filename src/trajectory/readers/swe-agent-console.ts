@@ -2,6 +2,7 @@ import { readsAsFailure } from "../content.js";
 import type { TextReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { hasSpeakers } from "./plain-text.js";
+import { isEditorRefusal } from "./swe-agent-editor.js";
 import { consumeLines, joined, splitBefore, withoutBlanks } from "./text-blocks.js";
 
 const FORMAT = "plain-text";
@@ -13,7 +14,6 @@ const MARKER = /^(?:🤖 (MODEL INPUT)|💭 (THOUGHT)|🎬 (ACTION))(?: \([\w -]
 const RUN_START =
   /^(?:📙 Arguments:|\S{0,3} {0,2}Beginning task \d|Setting up agent for instance)/u;
 const PROMPT_LINE = /^(?:\(Open file: |\(Current directory: |bash-\$$)/;
-const REJECTED_EDIT = /^(?:Your proposed edit has introduced new syntax|No replacement was perf)/;
 
 /** What SWE-agent prints as it runs, or writes to its log file. */
 export const sweAgentConsole: TextReader = {
@@ -60,7 +60,7 @@ function readRun(lines: readonly string[], entry: RegExp): Transcript {
       waiting = at;
     } else if (marker && waiting !== undefined) {
       const output = text.replace(/^OBSERVATION:\s*/i, "");
-      const failed = readsAsFailure(output) || REJECTED_EDIT.test(output);
+      const failed = readsAsFailure(output) || isEditorRefusal(output);
       transcript.result({ id: waiting, output, failed });
       waiting = undefined;
     } else if (marker) {

@@ -5,13 +5,12 @@ import { Transcript } from "../transcript.js";
 import { taskInPrompt } from "./issue-prompt.js";
 import { readEnding } from "./run-ending.js";
 import { readsAsShellFailure } from "./shell-failure.js";
+import { isEditorRefusal } from "./swe-agent-editor.js";
 
 const FORMAT = "swe-agent";
 // The agent's own tools are typed like shell commands.
 const OWN_TOOL =
   /^(open|goto|scroll_up|scroll_down|create|edit|insert|search_dir|search_file|find_file|filemap|str_replace_editor|submit)(?:\s|$)/;
-const TOOL_REFUSAL =
-  /^(?:Your proposed edit has introduced|No replacement was performed|Usage: |Error: |No file open|Invalid `|Parameter `|File already exists|(?:File|Directory) \S+ not found|The path \S+ (?:does not exist|is not an absolute))/;
 const HARNESS_REFUSAL =
   /^(?:EXECUTION TIMED OUT|Your bash command contained syntax errors|The command [\s\S]* was cancelled because|(?:Interactive o|O)peration [\s\S]* is not supported by this environment)/;
 
@@ -63,7 +62,9 @@ function readStep(transcript: Transcript, step: JsonObject): void {
   const tool = OWN_TOOL.exec(action)?.[1];
   const opening = output.slice(0, 1000);
   // A file that the agent views may well hold the text of an error.
-  const failed = tool ? TOOL_REFUSAL.test(opening) : readsAsShellFailure(output);
+  const failed = tool
+    ? isEditorRefusal(output) || output.startsWith("Usage: ")
+    : readsAsShellFailure(output);
   transcript.call({ name: tool ?? "bash", input: action.slice(tool?.length).trim() });
   transcript.result({ output, failed: failed || HARNESS_REFUSAL.test(opening) });
 }
