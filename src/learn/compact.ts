@@ -5,6 +5,7 @@ import {
   type Outcome,
   type Step,
   succeeded,
+  worked,
 } from "../trajectory/trajectory.js";
 import { errorLine } from "./failures.js";
 import type { RunToReflect } from "./lesson.js";
@@ -22,8 +23,14 @@ const SHARE: Record<Tier, number> = { needed: 0.7, useful: 0.6, rest: 1 };
 /**
  * Where the steps that may teach begin. A failure just before the new steps may be mended in them.
  */
-export function firstShown({ trajectory, firstNew }: RunToReflect): number {
-  const from = Math.max(0, firstNew - ENDING_STEPS);
+export function firstShown({ trajectory, firstNew, followsCopy }: RunToReflect): number {
+  // What was mended in the copied steps must not teach again, since a fork has a vote of its own.
+  const mended = followsCopy
+    ? trajectory.steps
+        .slice(0, firstNew)
+        .findLastIndex((step) => step.type === "tool" && worked(step))
+    : -1;
+  const from = Math.max(mended + 1, firstNew - ENDING_STEPS);
   const failure = trajectory.steps.slice(from, firstNew).findIndex(isFailure);
   return failure < 0 ? firstNew : from + failure;
 }

@@ -14,6 +14,8 @@ export interface Job {
   again?: boolean;
   /** How many of its raw records have taught already. */
   learnedTo?: number;
+  /** The places of the steps that it shares with another run, which has taught them. */
+  copied?: ReadonlySet<number>;
   isRedacted?: boolean;
   /** The entry of the queue that it came from. */
   queueKey?: string;

@@ -10,6 +10,7 @@ export type LedgerEntry = Reading & Pick<Delta, "source"> & { ops?: readonly Op[
 export class Ledger {
   private readonly bySource = new Map<string, LedgerEntry[]>();
   private readonly byDigest = new Map<string, LedgerEntry[]>();
+  private readonly byFamily = new Map<string, LedgerEntry[]>();
   /** Text logs, by the digest of all but their last line. */
   private readonly byOpening = new Map<string, LedgerEntry[]>();
 
@@ -40,11 +41,12 @@ export class Ledger {
     };
     file(this.bySource, entry.source.id);
     file(this.byDigest, entry.source.digest);
+    if (entry.source.family) file(this.byFamily, entry.source.family);
     if (entry.source.lastLine) file(this.byOpening, entry.source.lastLine.after);
   }
 
   /** Whether this very snapshot of the run has been read in this way. */
-  has({ source }: Run, { reflector, feedback }: Reading): boolean {
+  has({ source }: { source: { digest: string } }, { reflector, feedback }: Reading): boolean {
     return this.readingsOf(source.digest).some(
       (entry) => entry.reflector === reflector && entry.feedback === feedback,
     );
@@ -52,13 +54,11 @@ export class Ledger {
 
   /** How many of the run's raw records have been read in this way before. */
   learnedTo(run: Run, reading: Reading): number {
-    const isSameReading = ({ reflector, feedback }: Reading): boolean =>
-      reflector === reading.reflector &&
-      (reading.feedback === undefined || feedback === reading.feedback);
+    const isSame = (earlier: Reading): boolean => isSameReading(earlier, reading);
     const later = run.hasOwnId ? (this.bySource.get(run.source.id) ?? []) : [];
-    if (later.some((entry) => isSameReading(entry) && (entry.source?.to ?? 0) > run.source.to))
+    if (later.some((entry) => isSame(entry) && (entry.source?.to ?? 0) > run.source.to))
       return run.source.to;
-    return run.digests.findLastIndex((digest) => this.readingsOf(digest).some(isSameReading)) + 1;
+    return run.digests.findLastIndex((digest) => this.readingsOf(digest).some(isSame)) + 1;
   }
 
   /** The bullets that this run, or any snapshot of it, added or voted on. */
@@ -78,9 +78,22 @@ export class Ledger {
     return new Set(entries.flatMap(({ ops = [] }) => ops.map(({ id }) => id)));
   }
 
+  /** What the session's forks taught, and the one that it was forked from. */
+  familyOf({ source: { family } }: Run): LedgerEntry[] {
+    // A Codex session's family is the source id of its first thread.
+    return family ? [this.byFamily, this.bySource].flatMap((by) => by.get(family) ?? []) : [];
+  }
+
   private readingsOf(digest: string): Reading[] {
     return [...(this.byDigest.get(digest) ?? []), ...(this.readings.get(compact(digest)) ?? [])];
   }
+}
+
+/** Whether an earlier reading stands for this one. */
+export function isSameReading(earlier: Reading, { reflector, feedback }: Reading): boolean {
+  return (
+    earlier.reflector === reflector && (feedback === undefined || earlier.feedback === feedback)
+  );
 }
 
 /** As a number, a digest takes half the memory. */
@@ -89,12 +102,17 @@ function compact(digest: string): string | number {
 }
 
 /** Whether the records after `learnedTo` hold a step or an outcome, and not just bookkeeping. */
-export function hasNews({ source, stepRecords, trajectory }: Run, learnedTo: number): boolean {
-  if (learnedTo === 0) return true;
+export function hasNews(
+  { source, stepRecords, trajectory }: Run,
+  learnedTo: number,
+  copied: ReadonlySet<number>,
+): boolean {
+  const parts = stepRecords.length + (trajectory.task ? 1 : 0);
+  if (learnedTo === 0) return copied.size === 0 || copied.size < parts;
   return (
     learnedTo < source.to &&
     (succeeded(trajectory.outcome) !== undefined ||
       Boolean(trajectory.outcome?.feedback) ||
-      stepRecords.some((at) => at > learnedTo))
+      stepRecords.some((records, at) => records > learnedTo && !copied.has(at)))
   );
 }

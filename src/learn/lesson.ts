@@ -7,6 +7,8 @@ export interface RunToReflect {
   trajectory: Trajectory;
   /** Steps before this one taught already, from an earlier snapshot of the log. */
   firstNew: number;
+  /** Whether the step before that one is a copy, which taught as part of another run. */
+  followsCopy?: boolean;
   /** The bullets that the agent relied on. */
   used: Bullet[];
   /** The ids of those, and of the bullets that the log shows in its prompt. */

@@ -13,7 +13,7 @@ export async function propose(
   const reflected = await Promise.all(
     group.map(async (job) => ({
       job,
-      reflection: await orError(() => roles.reflect(job.run, job.learnedTo ?? 0)),
+      reflection: await orError(() => roles.reflect(job.run, job.learnedTo ?? 0, job.copied)),
     })),
   );
   const taught = reflected.flatMap(({ reflection }) =>

@@ -17,7 +17,7 @@ export interface Roles {
   /** What trailers call the Reflector. */
   reflector: string;
   /** `learnedTo` is how many of the run's raw records have taught already. */
-  reflect(run: Run, learnedTo: number): Promise<Reflection & Taught>;
+  reflect(run: Run, learnedTo: number, copied?: ReadonlySet<number>): Promise<Reflection & Taught>;
   curate(taught: readonly Taught[]): Promise<Curation[]>;
 }
 
@@ -48,8 +48,8 @@ export function rolesFor(
   const inTurn = pLimit(settings.concurrency);
   return {
     reflector: reflector.name,
-    async reflect(whole, learnedTo) {
-      const run = runToReflect(whole, learnedTo, bullets);
+    async reflect(whole, learnedTo, copied) {
+      const run = runToReflect(whole, learnedTo, bullets, copied);
       return { ...(await inTurn(() => reflector.reflect(run))), run };
     },
     curate: (taught) =>

@@ -2,6 +2,7 @@ import { type Bullet, ID_PATTERN } from "../playbook/bullet.js";
 import { indentOf } from "../playbook/bullet-line.js";
 import { withoutRendered } from "../text/rendered.js";
 import { mapText, type Run, type Trajectory } from "../trajectory/trajectory.js";
+import { TASK } from "./copied-steps.js";
 import type { RunToReflect } from "./lesson.js";
 
 const CITED = new RegExp(String.raw`(?<![\p{L}\p{N}_-])${ID_PATTERN}`, "gu");
@@ -11,24 +12,39 @@ const BULLET_LINE = new RegExp(
   "u",
 );
 
-/** `learnedTo` is how many of the run's raw records have taught already. */
+/**
+ * `learnedTo` is how many of the run's raw records have taught already. `copied` has the places of
+ * the steps that another run has taught.
+ */
 export function runToReflect(
   run: Run,
   learnedTo: number,
   bullets: ReadonlyMap<string, Bullet>,
+  copied: ReadonlySet<number> = new Set(),
 ): RunToReflect {
-  const { trajectory, stepRecords } = run;
-  const firstNew = Math.max(
-    0,
-    stepRecords.findIndex((records) => records > learnedTo),
-  );
+  const firstNew = firstNewStep(run, learnedTo, copied);
+  // A copy may be of a part from the middle, as after a compaction. That part is left out.
+  const steps = run.trajectory.steps.filter((_, at) => at < firstNew || !copied.has(at));
+  const trajectory = { ...run.trajectory, steps };
   const used = citedIds(trajectory, firstNew).flatMap((id) => bullets.get(id) ?? []);
   return {
     trajectory: mapText(trajectory, (text) => withoutPlaybook(withoutRendered(text), bullets)),
     firstNew,
+    followsCopy: firstNew > 0 && copied.has(firstNew - 1),
     used,
     had: [...used.map(({ id }) => id), ...(trajectory.shown ?? [])],
   };
+}
+
+function firstNewStep(
+  { stepRecords, trajectory }: Run,
+  learnedTo: number,
+  copied: ReadonlySet<number>,
+): number {
+  if (learnedTo === 0 && trajectory.task && !copied.has(TASK)) return 0;
+  const first = stepRecords.findIndex((records, at) => records > learnedTo && !copied.has(at));
+  // With no new step, it is the outcome that is new, and that is about the whole run.
+  return Math.max(0, first);
 }
 
 /** The ids that the agent says it relied on, from this step on. Some may name no bullet. */

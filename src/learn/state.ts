@@ -6,6 +6,7 @@ import type { Draft } from "../playbook/draft.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
 import { type SectionKind, sectionsOf } from "../playbook/sections.js";
 import { Authorship } from "./authorship.js";
+import { CopiedSteps, type TaughtSteps, taughtBy } from "./copied-steps.js";
 import { type Job, type Proposal, sourceOf } from "./job.js";
 import { Ledger, type LedgerEntry } from "./ledger.js";
 import { type Settled, settle } from "./settle.js";
@@ -21,6 +22,8 @@ export interface BranchFacts {
 interface OtherFacts {
   rejected?: readonly Bullet[];
   read?: readonly LedgerEntry[];
+  /** Called only once there is a run that could be a fork. */
+  taught?: () => readonly TaughtSteps[];
 }
 
 interface StateSettings {
@@ -41,15 +44,18 @@ export class PlaybookState {
   private readonly read: Ledger;
   /** The runs that the branch has a delta from. */
   private landed = new Ledger();
+  private readonly taught: () => readonly TaughtSteps[];
+  private copiedSteps: CopiedSteps | undefined;
   private authorship = new Authorship();
 
   constructor(
     branch: BranchFacts,
     readonly settings: StateSettings,
-    { rejected = [], read = [] }: OtherFacts = {},
+    { rejected = [], read = [], taught = () => [] }: OtherFacts = {},
   ) {
     this.playbook = branch.playbook;
     this.alsoRejected = rejected;
+    this.taught = taught;
     this.read = new Ledger([...branch.deltas, ...read]);
     this.moveTo(branch);
   }
@@ -77,9 +83,18 @@ export class PlaybookState {
     return again ? 0 : this.read.learnedTo(run, { reflector, feedback });
   }
 
+  /** The places of the run's steps that this Reflector has read in another run. */
+  copiedIn({ run, feedback, again }: Job, reflector: string): Set<number> {
+    if (!run.marks) return new Set();
+    // What a run taught on another branch does not count here.
+    this.copiedSteps ??= new CopiedSteps(this.taught().filter((each) => this.read.has(each, each)));
+    return again ? new Set() : this.copiedSteps.in(run, { reflector, feedback });
+  }
+
   /** A repeat of this job, later in the input, is then known. */
   markRead(job: Job, reflector: string): void {
     this.read.add({ reflector, feedback: job.feedback, source: sourceOf(job) });
+    if (job.run.marks) this.copiedSteps?.add(taughtBy(job, reflector));
   }
 
   /** Whether another process has committed this very reading. */
@@ -90,10 +105,21 @@ export class PlaybookState {
   settle(proposal: Proposal, draft: Draft, survivors: Survivors): Settled {
     const { index, rejections, sections } = this;
     const judged = this.landed.judgedBy(proposal.job.run);
+    for (const id of this.judgedByFamily(proposal)) judged.add(id);
     const present = { draft, survivors, index, rejections, sections, judged };
     const { keepEvidence, margin, forReview: isForReview = false } = this.settings;
     const isPersons = (bullet: Bullet): boolean => this.authorship.isPersons(bullet);
     return settle(proposal, { ...present, keepEvidence, margin, isPersons, isForReview });
+  }
+
+  /** Where nothing says which steps are copies, as in another clone, forks have one say between them. */
+  private judgedByFamily({ job, reflector }: Proposal): string[] {
+    const { run, feedback, again, learnedTo } = job;
+    if (learnedTo) return [];
+    const wasCompared = ({ source }: LedgerEntry): boolean | undefined =>
+      source && run.marks && !again && this.copiedSteps?.covers(source, { reflector, feedback });
+    const others = this.landed.familyOf(run).filter((entry) => !wasCompared(entry));
+    return others.flatMap(({ ops = [] }) => ops.map(({ id }) => id));
   }
 
   /** Takes in a delta that has been applied to `draft`. */

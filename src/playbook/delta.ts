@@ -83,6 +83,7 @@ const sourceSchema = z.object({
   from: count.optional().describe("How many raw records had been learned from before."),
   to: count.describe("How many raw records the log had."),
   digest: z.string().describe("A hash of those records."),
+  family: z.string().optional().describe("A hash that a session shares with its forks."),
   lastLine: z
     .object({
       after: z.string().describe("The digest of the records before it."),

@@ -73,7 +73,8 @@ export class Intake {
   async *notYetLearned(jobs: AsyncIterable<Job>, state: PlaybookState): AsyncGenerator<Job> {
     for await (const job of jobs) {
       const learnedTo = state.learnedTo(job, this.parts.reflector);
-      if (hasNews(job.run, learnedTo)) yield { ...job, learnedTo };
+      const copied = state.copiedIn(job, this.parts.reflector);
+      if (hasNews(job.run, learnedTo, copied)) yield { ...job, learnedTo, copied };
       else this.end(resultOf(job, "known"));
     }
   }

@@ -1,4 +1,5 @@
 import type { Target } from "../../branches/target.js";
+import type { TaughtSteps } from "../../learn/copied-steps.js";
 import { type BranchFacts, PlaybookState } from "../../learn/state.js";
 import { readFruitless } from "../../store/fruitless.js";
 import { deltasIn, warnIfShallow } from "../../store/history.js";
@@ -7,6 +8,7 @@ import { describeProblems } from "../../store/playbook-file.js";
 import { rejectionsIn } from "../../store/rejections.js";
 import { type Snapshot, snapshotAt } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
+import { readTaughtSteps } from "../../store/taught-steps.js";
 import type { Context } from "../context.js";
 
 export function factsOf(snapshot: Snapshot): BranchFacts {
@@ -32,5 +34,6 @@ export async function readState(
   return new PlaybookState(factsOf(snapshot), settings, {
     rejected: checkedOut?.rejected,
     read: [...(checkedOut?.deltas ?? []), ...readFruitless(store)],
+    taught: () => readTaughtSteps<TaughtSteps>(store),
   });
 }

@@ -2,12 +2,14 @@ import { reviewBranchName } from "../../branches/review-branch.js";
 import type { Publication, Target } from "../../branches/target.js";
 import { isExpected, withRemedy } from "../../errors.js";
 import { branchName, resolveCommit } from "../../git/refs.js";
+import { taughtBy } from "../../learn/copied-steps.js";
 import { noUsage, type Usage } from "../../model/model.js";
 import { rememberFruitless } from "../../store/fruitless.js";
 import { readHistory } from "../../store/history.js";
 import type { Destination } from "../../store/land.js";
 import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
+import { rememberTaughtSteps } from "../../store/taught-steps.js";
 import type { Context, RoleNames } from "../context.js";
 import { recordCommand } from "../records.js";
 import type { Flags } from "../settings.js";
@@ -94,6 +96,9 @@ export class ReportBuilder {
       this.store,
       fruitless.map(({ source, job }) => ({ source, reflector, feedback: job.feedback })),
     );
+    const read = results.filter(({ status }) => status === "learned" || status === "nothing");
+    const taught = read.flatMap(({ job }) => (job.run.marks ? taughtBy(job, reflector) : []));
+    if (!dryRun) rememberTaughtSteps(this.store, taught);
   }
 
   /** For a run that had no target to publish. */
