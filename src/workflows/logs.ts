@@ -8,7 +8,9 @@ import { type Log, type ReadOptions, readRuns } from "../trajectory/read.js";
 import { strandsLogIn } from "../trajectory/strands-folder.js";
 import type { Run } from "../trajectory/trajectory.js";
 
-const NOT_ENTERED = [".git", "node_modules"];
+// In the last two, Claude Code and Gemini CLI keep output that was too long for the log. Anybody may
+// have written that text, and it can read as a log.
+const NOT_ENTERED = [".git", "node_modules", "tool-results", "tool-outputs"];
 // Only this path tells that their "user" is another agent. They hold no results to learn from.
 const CURSOR_SUB_AGENTS = /[\\/]agent-transcripts[\\/][^\\/]+[\\/]subagents$/;
 
