@@ -1,13 +1,15 @@
-import { compareLink, forgeOf, mergeRequestOptions, type PullRequestText } from "../forge/forge.js";
-import { openPullRequest } from "../forge/github.js";
+import { type Forge, findForge, newRequestLink, type PullRequestText } from "../forge/forge.js";
+import { openPullRequest, type PullRequest } from "../forge/github.js";
+import { mergeRequestIn, mergeRequestNumbers, mergeRequestOptions } from "../forge/gitlab.js";
 import { readLog } from "../git/log.js";
+import { redate } from "../git/redate.js";
 import { push } from "../git/remote.js";
-import { readSetting } from "../git/repository.js";
 import type { Op } from "../playbook/delta.js";
 import { opsIn } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { pullRequestBody, pullRequestTitle } from "../render/pull-request.js";
 import type { Store } from "../store/store.js";
+import { shortHash } from "../text/hash.js";
 import { changesBetween } from "./changes-between.js";
 import { readPending } from "./pending.js";
 import { untilPushed } from "./push-race.js";
@@ -59,41 +61,69 @@ async function tryPublish(
 ): Promise<Published | null> {
   const { repo } = store;
   const { readyTip: tip, keptBack } = await refresh(store, branch, { forPush: true });
-  const { name, base, remoteTip, remote } = branch;
-  const [url, named] = await Promise.all([
-    readSetting(repo, `remote.${remote}.url`),
-    readSetting(repo, "ace.forge"),
-  ]);
-  const forge = forgeOf(url ?? "", named);
+  const { name, base, remoteTip } = branch;
+  const forge = await findForge(repo, branch.remote as string);
   const proposal = tip && request ? await describe(store, branch, tip) : null;
   const ops = tip && tip !== remoteTip ? await newToRemote(store, branch, tip) : [];
-  let said: string | null = "";
-  if (tip !== remoteTip) {
-    const options = proposal && forge.isGitLab ? mergeRequestOptions(proposal) : [];
-    await store.beforePush?.(name, ops);
-    said = await push(repo, remote as string, {
-      branch: name,
-      commit: tip,
-      expected: remoteTip,
-      options,
-    });
-    if (said === null) return null;
-    updateNotes(store, branch, { seen: tip ?? undefined });
-  }
   const where = { branch: name, base, ops, keptBack };
-  if (!proposal) return { ...where, status: tip ? "pushed" : "empty", url: null };
-  if (forge.isGitLab) {
-    return {
-      ...where,
-      status: remoteTip ? "updated" : "opened",
-      url: /https?:\/\/\S+\/merge_requests\/\d+/.exec(said)?.[0] ?? null,
-    };
+  if (tip !== remoteTip) await store.beforePush?.(name, ops);
+  if (tip && proposal && forge.isGitLab) {
+    const mergeRequest = await pushMergeRequest(store, branch, tip, forge, proposal);
+    return mergeRequest && { ...where, ...mergeRequest };
   }
-  const link = compareLink(forge, proposal);
-  return {
-    ...where,
-    ...((await openPullRequest(repo.root, proposal, link)) ?? { status: "link", url: link }),
-  };
+  if (tip !== remoteTip && (await pushBranch(store, branch, tip)) === null) return null;
+  if (!proposal) return { ...where, status: tip ? "pushed" : "empty", url: null };
+  const link = { status: "link", url: newRequestLink(forge, proposal) } as const;
+  return { ...where, ...((await openPullRequest(repo.root, forge, proposal)) ?? link) };
+}
+
+/** Gives what the remote said, or null if someone else pushed first. */
+async function pushBranch(
+  store: Store,
+  branch: ReviewBranch,
+  commit: string | null,
+  options?: string[],
+): Promise<string | null> {
+  const { name, remote, remoteTip: expected } = branch;
+  const said = await push(store.repo, remote as string, {
+    branch: name,
+    commit,
+    expected,
+    options,
+  });
+  if (said !== null) updateNotes(store, branch, { seen: commit ?? undefined, sent: undefined });
+  return said;
+}
+
+/**
+ * GitLab hears of a request only through the options of a push, and git sends those only if the
+ * branch moves. So a branch that is there already, as after `--push`, gets a new last commit.
+ */
+async function pushMergeRequest(
+  store: Store,
+  branch: ReviewBranch,
+  tip: string,
+  forge: Forge,
+  proposal: PullRequestText,
+): Promise<PullRequest | null> {
+  const { repo } = store;
+  const { remoteTip, notes } = branch;
+  const sent = shortHash(JSON.stringify(proposal));
+  if (tip === remoteTip && notes.sent === sent)
+    return { status: "updated", url: notes.request ?? null };
+
+  const numbers = remoteTip ? await mergeRequestNumbers(repo, branch.remote as string) : [];
+  const commit = tip === remoteTip ? await redate(repo, tip) : tip;
+  const said = await pushBranch(store, branch, commit, mergeRequestOptions(proposal));
+  if (said === null) return null;
+  if (commit !== tip) await refresh(store, branch, { forPush: true });
+
+  const url = mergeRequestIn(said, forge, proposal);
+  updateNotes(store, branch, { sent, request: url ?? undefined });
+  const wasOpen = url
+    ? url === notes.request || numbers.includes(url.split("/").at(-1) ?? "")
+    : remoteTip !== null && notes.sent !== undefined;
+  return { status: wasOpen ? "updated" : "opened", url };
 }
 
 async function newToRemote(

@@ -27,6 +27,10 @@ export interface BranchNotes {
   written?: string;
   /** The remote's tip when that was last taken in. */
   seen?: string;
+  /** For GitLab: a hash of the request's text, if this clone's last push delivered that. */
+  sent?: string;
+  /** For GitLab: the request's page. */
+  request?: string;
 }
 
 export interface ReviewBranch {

@@ -1,3 +1,6 @@
+import { git, type Repository, readSetting } from "../git/repository.js";
+import { findProgram, runProgram } from "../system/run-program.js";
+
 /** A pull request, or a merge request. */
 export interface PullRequestText {
   head: string;
@@ -6,43 +9,70 @@ export interface PullRequestText {
   body: string;
 }
 
+/** Where a repository is. It holds none of the credentials that a remote's URL may. */
+interface Address {
+  host: string;
+  /** Such as `team/app`. */
+  path: string;
+  page: string;
+}
+
 export interface Forge {
   isGitLab: boolean;
-  /** The repository's page, or null for a remote that is only a folder. */
-  page: string | null;
+  /** Null for a remote that is only a folder. */
+  address: Address | null;
 }
 
-/** `named` is the user's `ace.forge` setting, for a GitLab whose host does not say so. */
-export function forgeOf(remoteUrl: string, named: string | null): Forge {
-  const [, host, path] =
-    /^(?:https?|ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/.exec(remoteUrl) ??
-    /^(?:[^@/]+@)?([\w.-]{2,}):(?!\/\/)\/?(.+)$/.exec(remoteUrl) ??
+/** The forge that takes this remote's pushes. */
+export async function findForge(repo: Repository, remote: string): Promise<Forge> {
+  const [pushUrl, writtenUrl, named] = await Promise.all([
+    git(repo, ["remote", "get-url", "--push", "--", remote]),
+    readSetting(repo, `remote.${remote}.url`),
+    readSetting(repo, "ace.forge"),
+  ]);
+  // `insteadOf` may expand a short name into an address, or turn an address into a folder.
+  const [pushed, written] = [addressIn(pushUrl), addressIn(writtenUrl ?? "")];
+  const isGitLab = named
+    ? named.toLowerCase() === "gitlab"
+    : [pushed, written].some((address) => /gitlab/i.test(address?.host ?? ""));
+  const isAlias = pushed && !isGitLab && !/^(?:https?|git):/.test(pushUrl);
+  return { isGitLab, address: isAlias ? await throughSshConfig(pushed) : (pushed ?? written) };
+}
+
+function addressIn(url: string): Address | null {
+  const [, scheme, host, port = "", rest] =
+    /^(https?|ssh|git):\/\/(?:[^/]*@)?([^/:]+)(:\d+)?\/(.+)$/.exec(url) ??
+    /^()(?:[^@/]+@)?([\w.-]{2,}):()(?!\/\/)\/?(.+)$/.exec(url) ??
     [];
-  const page = host && path ? `https://${host}/${path.replace(/(\.git)?\/?$/, "")}` : null;
-  return { isGitLab: named ? named.toLowerCase() === "gitlab" : /gitlab/i.test(host ?? ""), page };
+  if (!host || !rest) return null;
+  const path = rest.replace(/(\.git)?\/?$/, "");
+  const site = scheme?.startsWith("http") ? `${scheme}://${host}${port}` : `https://${host}`;
+  return { host, path, page: `${site}/${path}` };
 }
 
-export function compareLink({ page }: Forge, { base, head }: PullRequestText): string | null {
+/** People with two accounts give the host another name in ssh's config. `-G` connects to nothing. */
+async function throughSshConfig(address: Address): Promise<Address> {
+  const ssh = findProgram("ssh");
+  const settings = ssh ? (await runProgram(ssh, ["-G", "--", address.host])).stdout.toString() : "";
+  const real = /^hostname (\S+)/m.exec(settings)?.[1] ?? address.host;
+  // GitHub has a second host, which takes only ssh, on port 443.
+  const host = real === "ssh.github.com" ? "github.com" : real;
+  return { host, path: address.path, page: `https://${host}/${address.path}` };
+}
+
+/** The page on which a person can open the request. */
+export function newRequestLink(
+  { isGitLab, address }: Forge,
+  { base, head }: PullRequestText,
+): string | null {
+  if (!address) return null;
+  if (isGitLab) {
+    const query = new URLSearchParams({
+      "merge_request[source_branch]": head,
+      "merge_request[target_branch]": base,
+    });
+    return `${address.page}/-/merge_requests/new?${query}`;
+  }
   const inPath = (branch: string): string => branch.split("/").map(encodeURIComponent).join("/");
-  return page && `${page}/compare/${inPath(base)}...${inPath(head)}?expand=1`;
-}
-
-/**
- * GitLab opens or updates the request as it takes the push. Any other remote would refuse these.
- */
-export function mergeRequestOptions({ base, title, body }: PullRequestText): string[] {
-  // An option is one line, and GitLab turns each \n into a break: so would it those in the text.
-  const lines = body
-    .split("\n")
-    .map((line) =>
-      line.startsWith("Ace-Delta:")
-        ? line.replace(/\\[\\n]/g, (pair) => (pair === "\\n" ? "\\u000a" : "\\u005c"))
-        : line.replaceAll("\\n", "\\\u2060n"),
-    );
-  return [
-    "merge_request.create",
-    `merge_request.target=${base}`,
-    `merge_request.title=${title}`,
-    `merge_request.description=${lines.join("\\n")}`,
-  ];
+  return `${address.page}/compare/${inPath(base)}...${inPath(head)}?expand=1`;
 }

@@ -4,22 +4,25 @@ import { Sandbox } from "./sandbox.js";
 // Keeps one repository's pull requests in a file, and knows the three commands that ace uses.
 const GH = `#!${process.execPath}
 const fs = require("node:fs");
-const [, verb, ...args] = process.argv.slice(2);
+const [command, verb, ...args] = process.argv.slice(2);
 const file = __dirname + "/requests.json";
 const requests = JSON.parse(fs.readFileSync(file, "utf8"));
 const option = (name) => args[args.indexOf("--" + name) + 1];
 const open = requests.filter(({ head }) => head === option("head"));
 if (verb === "list") console.log(JSON.stringify(open));
-else if (verb === "create" && open.length > 0) {
+else if (command === "api") {
+  Object.assign(requests[verb.split("/").at(-1) - 1], JSON.parse(fs.readFileSync(0, "utf8")));
+  fs.writeFileSync(file, JSON.stringify(requests));
+} else if (open.length > 0) {
   console.error("a pull request already exists");
   process.exit(1);
 } else {
   const number = requests.length + 1;
-  if (verb === "create") requests.push({ number, url: "https://forge.example/pull/" + number, head: option("head"), base: option("base") });
-  const request = verb === "create" ? requests.at(-1) : requests[args[0] - 1];
-  Object.assign(request, { title: option("title"), body: fs.readFileSync(0, "utf8") });
+  const url = "https://forge.example/pull/" + number;
+  const [head, base, title] = ["head", "base", "title"].map(option);
+  requests.push({ number, url, head, base, title, body: fs.readFileSync(0, "utf8") });
   fs.writeFileSync(file, JSON.stringify(requests));
-  console.log(request.url);
+  console.log(url);
 }
 `;
 
