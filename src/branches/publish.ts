@@ -1,9 +1,10 @@
-import { type Forge, findForge, newRequestLink, type PullRequestText } from "../forge/forge.js";
+import { type Forge, forgeOf, newRequestLink, type PullRequestText } from "../forge/forge.js";
 import { openPullRequest, type PullRequest } from "../forge/github.js";
-import { mergeRequestIn, mergeRequestNumbers, mergeRequestOptions } from "../forge/gitlab.js";
+import { mergeRequestIn, mergeRequestOptions } from "../forge/gitlab.js";
 import { readLog } from "../git/log.js";
 import { redate } from "../git/redate.js";
 import { push } from "../git/remote.js";
+import { git, type Repository, readSetting } from "../git/repository.js";
 import type { Op } from "../playbook/delta.js";
 import { opsIn } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
@@ -77,6 +78,15 @@ async function tryPublish(
   return { ...where, ...((await openPullRequest(repo.root, forge, proposal)) ?? link) };
 }
 
+async function findForge(repo: Repository, remote: string): Promise<Forge> {
+  const [pushUrl, writtenUrl, named] = await Promise.all([
+    git(repo, ["remote", "get-url", "--push", "--", remote]),
+    readSetting(repo, `remote.${remote}.url`),
+    readSetting(repo, "ace.forge"),
+  ]);
+  return forgeOf(pushUrl, writtenUrl, named);
+}
+
 /** Gives what the remote said, or null if someone else pushed first. */
 async function pushBranch(
   store: Store,
@@ -124,6 +134,12 @@ async function pushMergeRequest(
     ? url === notes.request || numbers.includes(url.split("/").at(-1) ?? "")
     : remoteTip !== null && notes.sent !== undefined;
   return { status: wasOpen ? "updated" : "opened", url };
+}
+
+/** The numbers of the project's requests, open or not. GitLab keeps a ref for each. */
+async function mergeRequestNumbers(repo: Repository, remote: string): Promise<string[]> {
+  const listing = await git(repo, ["ls-remote", "--", remote, "refs/merge-requests/*/head"]);
+  return listing.match(/(?<=\trefs\/merge-requests\/)\d+/g) ?? [];
 }
 
 async function newToRemote(

@@ -1,4 +1,3 @@
-import { git, type Repository, readSetting } from "../git/repository.js";
 import { findProgram, runProgram } from "../system/run-program.js";
 
 /** A pull request, or a merge request. */
@@ -23,13 +22,12 @@ export interface Forge {
   address: Address | null;
 }
 
-/** The forge that takes this remote's pushes. */
-export async function findForge(repo: Repository, remote: string): Promise<Forge> {
-  const [pushUrl, writtenUrl, named] = await Promise.all([
-    git(repo, ["remote", "get-url", "--push", "--", remote]),
-    readSetting(repo, `remote.${remote}.url`),
-    readSetting(repo, "ace.forge"),
-  ]);
+/** `named` is the user's `ace.forge` setting, for a GitLab whose host does not say so. */
+export async function forgeOf(
+  pushUrl: string,
+  writtenUrl: string | null,
+  named: string | null,
+): Promise<Forge> {
   // `insteadOf` may expand a short name into an address, or turn an address into a folder.
   const [pushed, written] = [addressIn(pushUrl), addressIn(writtenUrl ?? "")];
   const isGitLab = named

@@ -1,5 +1,4 @@
 import { AceError } from "../errors.js";
-import { git, type Repository } from "../git/repository.js";
 import { oneLine } from "../text/plain.js";
 import { type Forge, newRequestLink, type PullRequestText } from "./forge.js";
 
@@ -44,10 +43,4 @@ export function mergeRequestIn(
     "command-failed",
     `${request.head} is pushed, but GitLab did not take its merge request${reason ? `: ${reason.replace(/\.$/, "")}` : ""}.${link ? ` Open it at ${link}` : ""}`,
   );
-}
-
-/** The numbers of the project's requests, open or not. GitLab keeps a ref for each. */
-export async function mergeRequestNumbers(repo: Repository, remote: string): Promise<string[]> {
-  const listing = await git(repo, ["ls-remote", "--", remote, "refs/merge-requests/*/head"]);
-  return listing.match(/(?<=\trefs\/merge-requests\/)\d+/g) ?? [];
 }
