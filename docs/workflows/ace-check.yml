@@ -1,12 +1,23 @@
-# Copy to .github/workflows/. It checks each pull request that changes a playbook.
-# Set the variable ACE_SOURCE to git-ace's Git URL, as git+https://…#COMMIT. To score the change too,
-# set the variable ACE_TASKS to a file of tasks, and the secret OPENAI_API_KEY. The variable
-# ACE_MODEL names another model than gpt-6-luna.
+# Copy to .github/workflows/, and set ACE_SOURCE below. It checks each pull request that changes a
+# playbook. To score the change too, set the variable ACE_TASKS to a file of tasks, and the secret
+# OPENAI_API_KEY. The variable ACE_MODEL names another model than gpt-6-luna.
 name: Check the playbook
+
+env:
+  # git-ace's Git URL, as git+https://…#COMMIT. A request from a fork is given no variables, so
+  # write it here.
+  ACE_SOURCE: ""
 
 on:
   pull_request:
     paths: ["playbooks/**", "ace.config.json"]
+  # ace-nightly.yml starts the check this way when it has only the job's own token.
+  workflow_dispatch:
+
+# Each of the night's shards pushes, and only the last push needs a check.
+concurrency:
+  group: ace-check-${{ github.ref }}
+  cancel-in-progress: true
 
 permissions:
   contents: read
@@ -15,7 +26,7 @@ jobs:
   check:
     runs-on: ubuntu-latest
     env:
-      BASE: origin/${{ github.base_ref }}
+      BASE: origin/${{ github.base_ref || github.event.repository.default_branch }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -24,13 +35,13 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: npm install --global --install-links "$ACE_SOURCE"
-        env:
-          ACE_SOURCE: ${{ vars.ACE_SOURCE }}
+      - run: npm install --global --install-links "${ACE_SOURCE:?Set it at the top of this workflow}"
       - run: git ace check
       - run: git ace diff "$BASE...HEAD" --format markdown >> "$GITHUB_STEP_SUMMARY"
       # A request from a fork is given no secrets.
-      - if: vars.ACE_TASKS != '' && github.event.pull_request.head.repo.full_name == github.repository
+      - if: >-
+          vars.ACE_TASKS != '' && (github.event_name != 'pull_request' ||
+          github.event.pull_request.head.repo.full_name == github.repository)
         run: git ace eval "$TASKS" --against "$BASE" --temperature 0
         env:
           TASKS: ${{ vars.ACE_TASKS }}

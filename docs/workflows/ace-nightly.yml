@@ -1,8 +1,16 @@
-# Copy to .github/workflows/. Each night it learns from the day's logs, and keeps one pull request.
-# Set the variable ACE_SOURCE to git-ace's Git URL, as git+https://…#COMMIT, and allow Actions to
-# create pull requests. With the secret OPENAI_API_KEY, the redacted logs go to gpt-6-luna, or to
-# the model that the variable ACE_MODEL names. With no such secret, the rules do the learning.
+# Copy to .github/workflows/ with ace-check.yml, and set ACE_SOURCE below. Each night it learns from
+# the day's logs, and keeps one pull request. With the secret OPENAI_API_KEY, the redacted logs go to
+# gpt-6-luna, or to the model that the variable ACE_MODEL names. With no such secret, the rules do
+# the learning.
+#
+# What a job does with its own token starts no check unaided. So set the secret ACE_GH_TOKEN to a
+# token that can write this repository's contents and pull requests. Without that secret, allow
+# Actions to create pull requests, and the last step starts the check.
 name: Learn from agent logs
+
+env:
+  # git-ace's Git URL, as git+https://…#COMMIT.
+  ACE_SOURCE: ""
 
 on:
   schedule:
@@ -25,12 +33,11 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+          token: ${{ secrets.ACE_GH_TOKEN || github.token }}
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: npm install --global --install-links "$ACE_SOURCE"
-        env:
-          ACE_SOURCE: ${{ vars.ACE_SOURCE }}
+      - run: npm install --global --install-links "${ACE_SOURCE:?Set it at the top of this workflow}"
       # Write this script yourself. Every shard must be given the same logs.
       - run: ./scripts/fetch-agent-logs "$RUNNER_TEMP/logs"
       - run: git ace learn "$RUNNER_TEMP/logs" --shard "$SHARD" --review --push
@@ -47,17 +54,26 @@ jobs:
     permissions:
       contents: write
       pull-requests: write
+      actions: write
+    env:
+      HAS_TOKEN: ${{ secrets.ACE_GH_TOKEN != '' }}
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+          token: ${{ secrets.ACE_GH_TOKEN || github.token }}
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: npm install --global --install-links "$ACE_SOURCE"
-        env:
-          ACE_SOURCE: ${{ vars.ACE_SOURCE }}
+      - run: npm install --global --install-links "${ACE_SOURCE:?Set it at the top of this workflow}"
       - run: git ace sync --pr
         env:
-          # A request opened with the job's own token starts no other workflow, so prefer your own.
           GH_TOKEN: ${{ secrets.ACE_GH_TOKEN || github.token }}
+      - if: env.HAS_TOKEN == 'false'
+        run: |
+          if git rev-parse --quiet --verify "origin/$BRANCH"; then
+            gh workflow run ace-check.yml --ref "$BRANCH"
+          fi
+        env:
+          BRANCH: ace/learn/default
+          GH_TOKEN: ${{ github.token }}

@@ -2,11 +2,45 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { teaching } from "../support/runs.js";
-import { ACE, jsonLines, PROJECT } from "../support/sandbox.js";
+import { ACE, jsonLines, PROJECT, Sandbox } from "../support/sandbox.js";
 import { team } from "../support/team.js";
 
-const commandsIn = (name) =>
-  readFileSync(join(PROJECT, "docs", "workflows", name), "utf8").match(/(?<=run: )git ace .*/g);
+const textOf = (name) => readFileSync(join(PROJECT, "docs", "workflows", name), "utf8");
+const commandsIn = (name) => textOf(name).match(/(?<=run: )git ace .*/g);
+
+/** Runs a step with a stand-in for one program, which prints its arguments. */
+function runStep(box, script, program, env) {
+  return box.at(".", env).start("sh", ["-ec", `${program}() { echo ${program} "$@"; }\n${script}`])
+    .done;
+}
+
+test("the check installs ace without a variable, which a fork's request is not given", async () => {
+  const box = Sandbox.empty();
+  const text = textOf("ace-check.yml");
+  expect(text.slice(0, text.indexOf("- if:"))).not.toMatch(/\b(vars|secrets)\.[A-Z]/);
+  const [install] = text.match(/(?<=run: )npm install .*/);
+  const { stdout } = await runStep(box, install, "npm", { ACE_SOURCE: "git+file:///ace" });
+  expect(stdout).toContain("git+file:///ace");
+  expect(await runStep(box, install, "npm", { ACE_SOURCE: "" })).toMatchObject({
+    stdout: "",
+    stderr: expect.stringContaining("Set it at the top"),
+  });
+});
+
+test("the night's pushes use the team's token, or else its last step starts the check", async () => {
+  const text = textOf("ace-nightly.yml");
+  for (const checkout of text.split("actions/checkout").slice(1))
+    expect(checkout.split("- uses")[0]).toContain("secrets.ACE_GH_TOKEN");
+  expect(textOf("ace-check.yml")).toMatch(/^ {2}workflow_dispatch:/m);
+
+  const [, script, BRANCH] = /run: \|\n(.*?)\n +env:\n +BRANCH: (\S+)/s.exec(text);
+  const box = (await team()).member("job");
+  expect(await runStep(box, script, "gh", { BRANCH })).toMatchObject({ status: 0, stdout: "" });
+  await box.ok(["learn", "--review", "--push"], teaching("Always oil the hinge first."));
+  expect((await runStep(box, script, "gh", { BRANCH })).stdout).toContain(
+    "gh workflow run ace-check.yml --ref ace/learn/default",
+  );
+});
 
 test("the commands of the two workflows open one pull request from all shards, and check it", async () => {
   const { member, requests } = await team();
