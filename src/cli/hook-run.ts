@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { messageOf } from "../errors.js";
+import { AFTER_CLEAR } from "../integrations/hooks/agents.js";
 import { runHook } from "../integrations/hooks/run.js";
 import { parseIfJson } from "../text/json.js";
 
@@ -17,6 +18,7 @@ export async function answerHook(args: readonly string[]): Promise<never> {
     reply = await runHook({
       agent: positionals[0],
       playbook,
+      afterClear: values[AFTER_CLEAR] === true,
       input: await readInput(),
       cwd: process.cwd(),
       env: process.env,

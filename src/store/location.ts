@@ -19,7 +19,7 @@ const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]*$/u;
 const PROSE = /^\.(?:md[cx]?|markdown|\w+rules)$/;
 
 /** Starts no process, so that `render` stays quick. */
-function findRoot(folder: string): string | null {
+export function findRoot(folder: string): string | null {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? null : findRoot(dirname(folder));
 }

@@ -1,46 +1,9 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { drained, eventually, fire, installed, SETTINGS } from "../support/hooks.js";
 import { http, lesson, modelServer, reflection } from "../support/model-server.js";
 import { teaching } from "../support/runs.js";
 import { PLAYBOOK, PROJECT, Sandbox } from "../support/sandbox.js";
-
-const SETTINGS = {
-  claude: ".claude/settings.json",
-  codex: ".codex/hooks.json",
-  gemini: ".gemini/settings.json",
-};
-const LOG = JSON.stringify({
-  task: "Find orders",
-  steps: [{ type: "tool", name: "search", output: "limit must be at most 100", failed: true }],
-});
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 300 });
-const drained = (box) =>
-  eventually(async () => expect((await box.json(["hook", "status"])).waiting).toEqual([]));
-
-/** Runs the command that was installed, as the agent would. */
-async function fire(box, agent, name, fields = {}) {
-  const { hooks } = JSON.parse(box.read(SETTINGS[agent]));
-  const event = {
-    session_id: "s1",
-    transcript_path: box.path("../log.json"),
-    cwd: box.dir,
-    hook_event_name: name,
-    ...fields,
-  };
-  const { status, stdout } = await box.start(
-    "sh",
-    ["-c", (hooks[name] ?? hooks.SessionStart)[0].hooks[0].command],
-    event,
-  ).done;
-  expect(status).toBe(0);
-  return JSON.parse(stdout || "{}");
-}
-
-async function installed(agent, { env = {}, args = [] } = {}) {
-  const box = (await Sandbox.withPlaybook("[a-1] Refund to the card that paid.\n")).at(".", env);
-  box.write("../log.json", LOG);
-  return { box, printed: await box.ok(["hook", "install", agent, ...args]) };
-}
 
 describe.concurrent("hooks", () => {
   test.each([
@@ -171,7 +134,8 @@ describe.concurrent("hooks", () => {
       expect.stringMatching(/датчик 399\.\n$/),
       expect.stringContaining("did not fit"),
     ]);
-    expect((await fire(box, "gemini", "BeforeAgent", { prompt: "7" })).hookSpecificOutput).toEqual({
+    const prompt = { hook_event_name: "BeforeAgent", prompt: "7" };
+    expect(JSON.parse(await box.ok(["hook", "run", "gemini"], prompt)).hookSpecificOutput).toEqual({
       hookEventName: "BeforeAgent",
       additionalContext: expect.stringMatching(/\n\n\[a-7\][^\n]*\n$/),
     });
@@ -254,6 +218,7 @@ describe.concurrent("hooks", () => {
     expect(box.read(SETTINGS.gemini).match(/"date"|Ours|hook run/g)).toEqual([
       "Ours",
       '"date"',
+      "hook run",
       "hook run",
       "hook run",
     ]);

@@ -26,7 +26,7 @@ export const hookCommand = command({
   },
   options: {
     ...WRITES,
-    local: flag("For Claude Code, use the settings that are not committed"),
+    local: flag("For Claude Code, use only the settings that are not committed"),
     model: {
       ...MODEL.model,
       describe: "The model that reads the logs (default: $ACE_MODEL, or rules)",
@@ -34,7 +34,10 @@ export const hookCommand = command({
     "model-command": MODEL["model-command"],
     timeout: MODEL.timeout,
     "redact-command": SAFETY["redact-command"],
-    settle: { ...flag("Wait a moment before draining"), hidden: true },
+    settle: {
+      ...flag("Wait a moment, and leave the logs of sessions that may go on"),
+      hidden: true,
+    },
   },
   async run(args) {
     const { action, agent, dryRun } = args;
@@ -48,7 +51,7 @@ export const hookCommand = command({
     if (action === "status")
       return printReport(
         args,
-        (await import("../../integrations/hooks/status.js")).hookStatus(store),
+        await (await import("../../integrations/hooks/status.js")).hookStatus(store, process.cwd()),
         views.describeStatus,
       );
     if (action === "drain") {
@@ -57,6 +60,7 @@ export const hookCommand = command({
       const drained = await (await import("../../integrations/hooks/drain.js")).drain(
         store.repo,
         process.env,
+        { onlyDue: args.settle },
       );
       printReport(args, drained, views.describeDrained);
       for (const { error } of drained) if (error) fail(error);
@@ -66,11 +70,13 @@ export const hookCommand = command({
       throw new AceError("usage", `Name the agent: ace hook ${action} ${AGENT_NAMES.join("|")}`);
     const { install, uninstall } = await import("../../integrations/hooks/install.js");
     if (action === "install")
-      printReport(args, await install(store, agent, { ...args, env: process.env }), (report) =>
-        views.describeInstall(agent, report, dryRun),
+      printReport(
+        args,
+        await install(store, agent, { ...args, cwd: process.cwd(), env: process.env }),
+        (report) => views.describeInstall(agent, report, dryRun),
       );
     else
-      printReport(args, { files: uninstall(store, agent, dryRun) }, ({ files }) =>
+      printReport(args, { files: await uninstall(store, agent, dryRun) }, ({ files }) =>
         views.describeUninstall(agent, files, dryRun),
       );
   },

@@ -8,13 +8,17 @@ import { lines } from "./style.js";
 
 export function describeInstall(
   agent: AgentName,
-  { file, changed, model, redactCommand, setup }: InstallReport,
+  { files, changed, model, redactCommand, setup }: InstallReport,
   dryRun?: boolean,
 ): string[] {
   const { title, afterInstall }: HookedAgent = AGENTS[agent];
   return lines(
     ...describeSetup(setup),
-    changed ? `Added two hooks to ${file}.` : `${file} has the hooks already.`,
+    oneLine(
+      changed
+        ? `Put the hooks in ${files.join(" and ")}.`
+        : `${files.join(" and ")} ${files.length > 1 ? "have" : "has"} the hooks already.`,
+    ),
     `${title} gets the playbook as each session starts. When one ends, its lessons wait for \`ace review\`.`,
     model
       ? `The hooks learn with ${model}, which will see the redacted logs.`
@@ -31,31 +35,39 @@ export function describeUninstall(
   dryRun?: boolean,
 ): string[] {
   if (files.length === 0) return [`${AGENTS[agent].title} has no hooks for this playbook.`];
-  return [`Took the hooks out of ${files.join(" and ")}.`, ...(dryRun ? [DRY_RUN] : [])];
+  return [oneLine(`Took the hooks out of ${files.join(" and ")}.`), ...(dryRun ? [DRY_RUN] : [])];
 }
 
 function describeInstalled(hooks: HookStatus["installed"][number]): string {
-  const { agent, file, learns, model, redactCommand } = hooks;
+  const { agent, file, missing, learns, model, redactCommand } = hooks;
   const filter = redactCommand ? `, after \`${redactCommand}\`` : "";
   const work = learns
     ? `learning ${model ? `with ${model}` : "by rules"}${filter}.`
     : `only supplying the playbook. \`ace hook install ${agent}\` lets them learn in this clone.`;
-  return oneLine(`${AGENTS[agent].title}: in ${file}, ${work}`);
+  const update =
+    missing.length > 0
+      ? ` \`ace hook install ${agent}\` adds those for ${missing.join(", ")}.`
+      : "";
+  return oneLine(`${AGENTS[agent].title}: in ${file}, ${work}${update}`);
 }
 
 export function describeStatus(status: HookStatus): string[] {
-  const { installed, waiting, queued, lastRun, lastError } = status;
+  const { installed, notHere, waiting, queued, lastRun, lastError } = status;
   const when = (at: string): string => `${at.slice(0, 16).replace("T", " ")} UTC`;
   return lines(
     ...installed.map(describeInstalled),
+    ...notHere.map(
+      (agent) =>
+        `${AGENTS[agent].title} finds no hooks if it starts in this folder. Run \`ace hook install ${agent}\` here.`,
+    ),
     installed.length === 0 &&
       "No hooks are installed. `ace hook install claude|codex|gemini` adds them.",
     waiting.length + queued === 0
       ? "The queue is empty."
       : `Queue: ${counted(waiting.length, "log")} for \`ace hook drain\`, and ${counted(queued, "trajectory", "trajectories")} for \`ace learn --queued\`.`,
     ...waiting.map(
-      ({ transcript, at, tries }) =>
-        `  ${oneLine(transcript)} (since ${when(at)}${tries > 0 ? `, failed ${counted(tries, "time")}` : ""})`,
+      ({ transcript, at, tries, notBefore }) =>
+        `  ${oneLine(transcript)} (since ${when(at)}${tries > 0 ? `, failed ${counted(tries, "time")}` : ""}${notBefore ? ", and its session has not ended" : ""})`,
     ),
     lastRun && `Last learned at ${when(lastRun.at)}: ${lastRun.summary}.`,
     lastError

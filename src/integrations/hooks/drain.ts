@@ -11,7 +11,8 @@ import { openStore } from "../../store/store.js";
 import { learn } from "../../workflows/learn/learn.js";
 import { logsAt } from "../../workflows/logs.js";
 import type { Flags } from "../../workflows/settings.js";
-import { type Arrival, hookModel, inboxOf, noteError, writeNote } from "./state.js";
+import { type Arrival, hookModel, inboxOf, isDue, noteError, writeNote } from "./state.js";
+import { subAgentLogs } from "./sub-agents.js";
 
 export interface Drained {
   transcript: string;
@@ -23,16 +24,20 @@ const MOST_TRIES = 3;
 
 /**
  * Learns each log in the inbox onto the review branch. One that fails is tried again by later
- * hooks.
+ * hooks. With `onlyDue`, the log of a session that may go on stays there.
  */
-export function drain(repo: Repository, env: NodeJS.ProcessEnv): Promise<Drained[]> {
+export function drain(
+  repo: Repository,
+  env: NodeJS.ProcessEnv,
+  { onlyDue = false } = {},
+): Promise<Drained[]> {
   const inbox = inboxOf(repo);
   const damaged = (message: string): void => noteError(repo, message);
   const work = async (): Promise<Drained[]> => {
     const results: Drained[] = [];
     for (const key of inbox.keys()) {
       const arrival = inbox.get(key, damaged);
-      if (!arrival) continue;
+      if (!arrival || (onlyDue && !isDue(arrival))) continue;
       const { transcript, tries } = arrival;
       const { summary, error, isFinal } = await learnArrival(repo, arrival, env);
       if (error) noteError(repo, error);
@@ -51,9 +56,10 @@ export function drain(repo: Repository, env: NodeJS.ProcessEnv): Promise<Drained
 /** `isFinal` says that nothing is lost by giving up: the log is of no use, or is in the queue. */
 async function learnArrival(
   repo: Repository,
-  { transcript, playbook, agent }: Arrival,
+  arrival: Arrival,
   env: NodeJS.ProcessEnv,
 ): Promise<Omit<Drained, "transcript"> & { isFinal: boolean }> {
+  const { transcript, playbook, agent } = arrival;
   const choice = hookModel(repo, agent, playbook);
   if (!choice)
     return {
@@ -75,7 +81,11 @@ async function learnArrival(
         `OPENAI_BASE_URL has changed. Run \`ace hook install ${agent}\` again, to say where logs may go.`,
       );
     const server = baseUrl && baseUrl !== DEFAULT_BASE_URL ? baseUrl : env.OPENAI_BASE_URL;
-    const logs = logsAt([transcript], cwd, () => []);
+    const paths = [transcript, ...(await subAgentLogs(arrival))];
+    const logs = logsAt(paths, cwd, () => []).map((log, at) =>
+      // No event named a sub-agent's log, so one that ace cannot read is only passed over.
+      at === 0 ? log : { ...log, found: true },
+    );
     const request = { cwd, env: { ...env, OPENAI_BASE_URL: server }, mayBeEmpty: true };
     // The queue stores the flags, so a run that is finished later is still known as a hook's.
     const flags: Flags & ReviewOptions = { ...chosen, review: true, unreviewed: true };

@@ -13,19 +13,35 @@ import { builtFile, isFromNpx, shellWord } from "../../system/own-paths.js";
 import { decode, encodeLike } from "../../text/encoding.js";
 import { contextOf } from "../../workflows/context.js";
 import { NO_MODEL } from "../../workflows/settings.js";
-import { AGENTS, type AgentName, PERSONAL_SETTINGS } from "./agents.js";
+import {
+  AFTER_CLEAR,
+  AGENTS,
+  type AgentName,
+  type HookedAgent,
+  PERSONAL_SETTINGS,
+} from "./agents.js";
+import {
+  ignorePersonalSettings,
+  noteSubfolderSettings,
+  settingsFiles,
+  settingsFor,
+} from "./places.js";
 import { SettingsFile } from "./settings-file.js";
 import { type HookModel, modelNote, removeNote, writeNote } from "./state.js";
 
 interface InstallOptions extends Omit<HookModel, "baseUrl"> {
-  /** For Claude Code: use the settings that are not committed. */
+  /** For Claude Code: use only the settings that are not committed. */
   local?: boolean;
   dryRun?: boolean;
+  cwd: string;
   env: NodeJS.ProcessEnv;
 }
 
 export interface InstallReport {
+  /** The first of `files`. */
   file: string;
+  /** Every settings file that has the hooks. */
+  files: string[];
   changed: boolean;
   /** Who will see the logs. Null stands for rules. */
   model: string | null;
@@ -39,39 +55,44 @@ const ALIAS_MARK = "ace_cli=";
 /** One that only names Node and the bundle, by their full paths, is ace's too. */
 const BARE_ALIAS = /^!'?(\/|\w:).*node(\.exe)?'? '?(\/|\w:).*[\\/]dist[\\/]cli\.js'?$/;
 
-function argumentsFor({ name }: Store, agent: AgentName): string {
-  return `hook run ${agent}${name === "default" ? "" : ` -p ${shellWord(name)}`}`;
+function argumentsFor({ name }: Store, agent: AgentName, flag?: string): string {
+  const playbook = name === "default" ? "" : ` -p ${shellWord(name)}`;
+  return `hook run ${agent}${playbook}${flag ? ` --${flag}` : ""}`;
 }
 
 /**
  * It holds no path, so a team can share it. Git finds `git-ace` on PATH or else the clone's alias,
  * and for a teammate with neither it does nothing. Windows PowerShell has no `||`.
  */
-function commandFor(store: Store, agent: AgentName): string {
+function commandFor(store: Store, agent: AgentName, flag?: string): string {
   // Shells agree on the quoting of nothing else, and a link in a clone can choose the name.
   if (!/^[\p{L}\p{M}\p{N}_./ -]+$/u.test(store.name))
     throw new AceError(
       "unsafe-path",
       `${store.path} cannot be named in a hook's command. Keep its path to letters, digits, spaces and _ . - /`,
     );
-  return `git -c help.autocorrect=never ace ${argumentsFor(store, agent)} ; exit 0`;
+  const ace = "git -c help.autocorrect=never ace";
+  // Gemini would show Git's complaint to a teammate without ace at every prompt. Only an alias can
+  // drop it in every shell, since Git runs that with sh.
+  const program = flag ? `git -c 'alias.quiet-ace=!${ace} 2>/dev/null' quiet-ace` : ace;
+  return `${program} ${argumentsFor(store, agent, flag)} ; exit 0`;
 }
 
-function oursFor(store: Store, agent: AgentName): (command: string) => boolean {
+function oursFor(
+  store: Store,
+  agent: AgentName,
+  flags = [undefined, AFTER_CLEAR],
+): (command: string) => boolean {
+  const endings = flags.map((flag) => `ace ${argumentsFor(store, agent, flag)}`);
   return (command) =>
-    command
-      .split(/;|\|\|/)
-      .some((part) => part.trim().endsWith(`ace ${argumentsFor(store, agent)}`));
+    command.split(/;|\|\|/).some((part) => endings.some((end) => part.trim().endsWith(end)));
 }
 
-function filesOf(agent: AgentName): string[] {
-  return [AGENTS[agent].settings, ...(agent === "claude" ? [PERSONAL_SETTINGS] : [])];
-}
-
-function openSettings({ root }: Store, file: string) {
+function openSettings({ root }: Store, agent: AgentName, file: string) {
   const path = confinedPath(root, join(root, file));
   const bytes = readIfPresent(path);
-  const settings = new SettingsFile(bytes ? decode(bytes, file) : "", file);
+  const events = Object.keys(AGENTS[agent].events);
+  const settings = new SettingsFile(bytes ? decode(bytes, file) : "", file, events);
   const before = settings.toString();
   /** Whether anything was changed. */
   const save = (dryRun?: boolean): boolean => {
@@ -85,11 +106,44 @@ function openSettings({ root }: Store, file: string) {
   return { settings, save };
 }
 
+export interface Installed {
+  file: string;
+  /** The events that `install` would add a hook for. */
+  missing: string[];
+}
+
 /** The settings files that have this playbook's hooks. */
-export function installedIn(store: Store, agent: AgentName): string[] {
-  return filesOf(agent).filter(
-    (file) => openSettings(store, file).settings.find(oursFor(store, agent)).length > 0,
-  );
+export async function installedIn(store: Store, agent: AgentName): Promise<Installed[]> {
+  const isOurs = oursFor(store, agent);
+  return (await settingsFiles(store, agent)).flatMap((file) => {
+    const { settings } = openSettings(store, agent, file);
+    const missing = Object.keys(AGENTS[agent].events).filter((each) => !settings.has(each, isOurs));
+    return settings.find(isOurs).length > 0 ? { file, missing } : [];
+  });
+}
+
+/** The files that have the hooks already, and those that need them. */
+async function filesToWrite(
+  store: Store,
+  agent: AgentName,
+  { local, cwd }: InstallOptions,
+): Promise<string[]> {
+  if (local) return [PERSONAL_SETTINGS];
+  const found = (await installedIn(store, agent)).map(({ file }) => file);
+  const { settings } = AGENTS[agent];
+  if (agent !== "claude") return [...new Set([settings, ...found, settingsFor(store, agent, cwd)])];
+  const wasLocal = found[0] === PERSONAL_SETTINGS;
+  return wasLocal ? found : [settings, PERSONAL_SETTINGS];
+}
+
+function putHooks(store: Store, agent: AgentName, settings: SettingsFile): void {
+  const { events }: HookedAgent = AGENTS[agent];
+  for (const [event, { timeout, flag }] of Object.entries(events)) {
+    // Without the flag, it is a hook that the user added, to answer every prompt.
+    if (flag && settings.has(event, oursFor(store, agent, [undefined]))) continue;
+    const command = commandFor(store, agent, flag);
+    settings.put(event, { type: "command", command, timeout }, oursFor(store, agent));
+  }
 }
 
 export async function install(
@@ -103,18 +157,15 @@ export async function install(
       "usage",
       `${AGENTS[agent].title} has no personal settings in a project, so it takes no --local.`,
     );
-  const file = local ? PERSONAL_SETTINGS : (installedIn(store, agent)[0] ?? AGENTS[agent].settings);
-  const { settings, save } = openSettings(store, file);
+  const files = await filesToWrite(store, agent, options);
+  const opened = files.map((file) => openSettings(store, agent, file));
   const { chosen, description } = await chooseModel(store, options);
-  for (const [event, timeout] of Object.entries(AGENTS[agent].timeouts))
-    settings.put(
-      event,
-      { type: "command", command: commandFor(store, agent), timeout },
-      oursFor(store, agent),
-    );
+  for (const { settings } of opened) putHooks(store, agent, settings);
   const { setup } = await currentBranch(store, { dryRun });
   if (!dryRun) {
     writeNote(store.repo, modelNote(agent, store.path), { ...chosen, redactCommand });
+    if (agent === "claude") await ignorePersonalSettings(store.repo);
+    else if (files.length > 1) noteSubfolderSettings(store.repo, files.slice(1));
     await registerAlias(store);
     if (isFromNpx())
       store.warn(
@@ -122,8 +173,9 @@ export async function install(
       );
   }
   return {
-    file,
-    changed: save(dryRun),
+    file: files[0] as string,
+    files,
+    changed: opened.filter(({ save }) => save(dryRun)).length > 0,
     model: description,
     redactCommand: redactCommand ?? null,
     setup,
@@ -131,9 +183,14 @@ export async function install(
 }
 
 /** Gives the files that were changed. */
-export function uninstall(store: Store, agent: AgentName, dryRun?: boolean): string[] {
-  const changed = installedIn(store, agent).filter((file) => {
-    const { settings, save } = openSettings(store, file);
+export async function uninstall(
+  store: Store,
+  agent: AgentName,
+  dryRun?: boolean,
+): Promise<string[]> {
+  const files = (await installedIn(store, agent)).map(({ file }) => file);
+  const changed = files.filter((file) => {
+    const { settings, save } = openSettings(store, agent, file);
     settings.remove(oursFor(store, agent));
     return save(dryRun);
   });

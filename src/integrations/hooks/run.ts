@@ -6,25 +6,39 @@ import { AceError, messageOf } from "../../errors.js";
 import { findRepository, type Repository } from "../../git/repository.js";
 import { playbookOnTrial } from "../../measure/on-trial.js";
 import { INSIDE_MODEL_CALL } from "../../model/model.js";
-import { type Location, locatePlaybook } from "../../store/location.js";
+import { findRoot, type Location, locatePlaybook } from "../../store/location.js";
+import { realPath } from "../../system/files.js";
 import { builtFile } from "../../system/own-paths.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, asString, isObject, type JsonObject, parseIfJson } from "../../text/json.js";
 import { AGENT_NAMES } from "./agents.js";
-import { hookModel, inboxOf, noteError } from "./state.js";
+import {
+  hookModel,
+  inboxOf,
+  isDue,
+  modelName,
+  noteError,
+  readNote,
+  removeNote,
+  writeNote,
+} from "./state.js";
 
 interface HookCall {
   agent: string | undefined;
   playbook?: string;
+  /** Answer a prompt only if it is the first after `/clear`. */
+  afterClear?: boolean;
   /** What the agent wrote to standard input. */
   input: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
 
-const STARTS = ["SessionStart", "UserPromptSubmit", "BeforeAgent"];
-const ENDS = ["SessionEnd", "Stop", "AfterAgent"];
+const STARTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "BeforeAgent"];
+const ENDS = ["SessionEnd", "Stop", "SubagentStop", "AfterAgent"];
 const COUNTING_MS = 3000;
+/** As long as Codex waits before it ends an idle session. */
+const IDLE_MS = 30 * 60_000;
 
 /** Gives the one object that the agent is to be sent. A failure is noted for `ace hook status`. */
 export async function runHook(call: HookCall): Promise<JsonObject> {
@@ -56,24 +70,29 @@ export async function runHook(call: HookCall): Promise<JsonObject> {
 
 /** The nearest repository that has the playbook. The agent may have moved into a nested one. */
 function homeOf(folder: string, playbook: string | undefined): string | undefined {
-  const { root, file, inRepository } = locatePlaybook(folder, playbook);
-  if (!inRepository) return undefined;
-  if (existsSync(file)) return root;
+  const root = findRoot(realPath(resolve(folder)));
+  if (!root) return undefined;
+  // The command names a playbook's path from the root, wherever the agent started.
+  const location = locatePlaybook(root, playbook);
+  if (location.inRepository && existsSync(location.file)) return location.root;
   return dirname(root) === root ? undefined : homeOf(dirname(root), playbook);
 }
 
 async function respond(event: JsonObject, call: HookCall, repo: Repository): Promise<JsonObject> {
   const name = asString(event.hook_event_name) ?? "";
   const location = locatePlaybook(call.cwd, call.playbook);
+  const wasCleared = call.agent === "gemini" && followClearing(event, location, repo);
+  if (call.afterClear && !wasCleared) return {};
   // A run that is being measured must not teach.
   if (!playbookOnTrial(call.env, call)) {
     if (ENDS.includes(name)) queue(event, call, location, repo);
-    if (inboxOf(repo).keys().length > 0) drainInBackground(repo);
+    if (hasDueLogs(repo)) drainInBackground(repo);
   }
   if (!STARTS.includes(name)) return {};
   const { contextFor, waitingNotice } = await import("./start.js");
   const open = { ...call, warn: (message: string) => noteError(repo, message) };
-  const { text, leftOut } = await contextFor(open, location.root, asString(event.prompt));
+  const query = call.afterClear ? undefined : asString(event.prompt);
+  const { text, leftOut } = await contextFor(open, location.root, query);
   const late = sleep(COUNTING_MS, "", { ref: false });
   const notices =
     name === "SessionStart"
@@ -87,22 +106,50 @@ async function respond(event: JsonObject, call: HookCall, repo: Repository): Pro
   return { ...(text && { hookSpecificOutput }), ...(systemMessage && { systemMessage }) };
 }
 
+/** Notes a `/clear`, and gives true for the session's next event. */
+function followClearing(event: JsonObject, { path }: Location, repo: Repository): boolean {
+  const note = `cleared-${shortHash(asString(event.session_id) ?? "", path)}` as const;
+  if (event.hook_event_name === "SessionStart" && event.source === "clear") {
+    writeNote(repo, note, { at: new Date().toISOString() });
+    return false;
+  }
+  const wasCleared = readNote(repo, note) !== undefined;
+  removeNote(repo, note);
+  return wasCleared;
+}
+
 function queue(
   event: JsonObject,
   { agent = "", cwd }: HookCall,
   { path }: Location,
   repo: Repository,
 ): void {
-  const given = asString(event.transcript_path);
+  const name = event.hook_event_name;
+  const given = asString(
+    name === "SubagentStop" ? event.agent_transcript_path : event.transcript_path,
+  );
+  const choice = hookModel(repo, agent, path);
   // The settings file comes with a clone, so it is nobody's consent to having their sessions read.
-  if (!given || !hookModel(repo, agent, path)) return;
+  if (!given || !choice) return;
   const transcript = resolve(asString(event.cwd) ?? cwd, given);
+  // Codex's Stop stands in for an end that may not come. Rules are free, and a model is not.
+  const waits = agent === "codex" && name === "Stop" && modelName(choice) !== null;
   inboxOf(repo).put(shortHash(transcript, path), {
     transcript,
     playbook: path,
     agent,
+    session: asString(event.session_id),
+    notBefore: waits ? new Date(Date.now() + IDLE_MS).toISOString() : undefined,
     at: new Date().toISOString(),
     tries: 0,
+  });
+}
+
+function hasDueLogs(repo: Repository): boolean {
+  const inbox = inboxOf(repo);
+  return inbox.keys().some((key) => {
+    const arrival = inbox.get(key, (message) => noteError(repo, message));
+    return arrival !== undefined && isDue(arrival);
   });
 }
 

@@ -17,6 +17,7 @@ export class SettingsFile {
   constructor(
     text: string,
     private readonly name: string,
+    events: readonly string[],
   ) {
     this.bom = text.startsWith("\ufeff") ? "\ufeff" : "";
     this.text = text.slice(this.bom.length).trim() ? text.slice(this.bom.length) : "{}\n";
@@ -25,9 +26,7 @@ export class SettingsFile {
     if (
       !isObject(value) ||
       !isObject(hooks) ||
-      [hooks.SessionStart, hooks.SessionEnd].some(
-        (groups) => groups !== undefined && !Array.isArray(groups),
-      )
+      events.some((event) => hooks[event] !== undefined && !Array.isArray(hooks[event]))
     ) {
       throw new AceError(
         "bad-config",
@@ -57,6 +56,10 @@ export class SettingsFile {
             ),
         ),
     );
+  }
+
+  has(event: string, isOurs: (command: string) => boolean): boolean {
+    return this.find(isOurs).some((path) => path[1] === event);
   }
 
   put(event: string, hook: HookEntry, isOurs: (command: string) => boolean): void {

@@ -12,6 +12,10 @@ export interface Arrival {
   /** From the repository's root. */
   playbook: string;
   agent: string;
+  /** The agent's id for the session. */
+  session?: string;
+  /** While the session may go on: the time before which a background run leaves the log alone. */
+  notBefore?: string;
   /** Tells this arrival from a later one of the same log. */
   at: string;
   tries: number;
@@ -19,6 +23,10 @@ export interface Arrival {
 
 export function inboxOf(repo: Repository): Queue<Arrival> {
   return new Queue(repo, "inbox");
+}
+
+export function isDue({ notBefore }: Arrival): boolean {
+  return !notBefore || Date.parse(notBefore) <= Date.now();
 }
 
 /**
@@ -32,12 +40,20 @@ export interface HookModel extends Pick<Flags, "model" | "modelCommand" | "timeo
 
 interface Notes {
   [model: `model-${string}`]: HookModel;
+  /** A session that began with `/clear`, and has not been given the playbook. */
+  [session: `cleared-${string}`]: { at: string };
+  "subfolder-settings": string[];
   "last-error": { at: string; message: string };
   "last-run": { at: string; summary: string };
 }
 
 export function modelNote(agent: string, playbookPath: string): `model-${string}` {
   return `model-${shortHash(agent, playbookPath)}`;
+}
+
+/** Null stands for rules. */
+export function modelName({ model, modelCommand }: HookModel): string | null {
+  return modelCommand ? "a command" : model && model !== "none" ? model : null;
 }
 
 /** Undefined in a clone whose owner has not run `install`, where the hooks learn nothing. */
