@@ -108,6 +108,27 @@ describe.concurrent("a lesson that was only local", () => {
     expect(box.read(REJECTED)).toContain(APPLES);
     expect(box.read(REJECTED)).not.toContain("Marmot");
   });
+
+  test("and held is rejected in review by its fingerprint, unlike one that was pushed", async () => {
+    const held = (id, text) => `[${id}] helpful=0 harmful=0 held :: ${text}`;
+    const box = (await team(playbookOf(held("a-1", APPLES)))).member("one");
+    box.commit({ [PLAYBOOK]: playbookOf(held("a-1", APPLES), held("a-2", PRIVATE)) });
+    const landed = box.head();
+    await box.ok(["review", "--reject", "all"]);
+    expect(box.read(REJECTED)).toContain(APPLES);
+    expect(box.read(REJECTED)).not.toContain("Marmot");
+    expect(box.git("log", `${landed}..`)).not.toContain("Marmot");
+    expect(await box.texts("--rejected")).toContain(PRIVATE);
+  });
+
+  test("and held on the checked-out branch is not published by review --pr", async () => {
+    const { remote, member } = await team();
+    const box = member("one");
+    box.commit({ [PLAYBOOK]: playbookOf(`[a-1] helpful=0 harmful=0 held :: ${PRIVATE}`) });
+    await box.ok(["learn", "--review"], teaching(APPLES));
+    await box.ok(["review", "--pr", "--reject", "all"]);
+    expect(everything(remote)).not.toContain("Marmot");
+  });
 });
 
 test.concurrent.each([

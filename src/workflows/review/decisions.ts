@@ -3,6 +3,7 @@ import { storableText } from "../../playbook/bullet-line.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import { invertOps, rejectOp } from "../../playbook/invert.js";
 import { addedBullet, takenIds, updateOp } from "../../playbook/ops.js";
+import type { RejectOptions } from "../../store/rejected-file.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ReviewItem } from "./items.js";
 
@@ -18,13 +19,13 @@ export type Decision = { item: ReviewItem } & (
 export async function commitDecision(
   transaction: Transaction,
   decision: Decision,
-  toUndo: readonly Op[] = [],
+  { toUndo = [], forget }: RejectOptions & { toUndo?: readonly Op[] },
 ): Promise<Op[]> {
   const delta =
     decision.verdict === "accept"
       ? approval(transaction, decision.item, decision.text)
       : rejection(transaction, decision.item, decision.why, toUndo);
-  const { applied } = transaction.apply(delta);
+  const { applied } = transaction.apply(delta, { forget });
   await transaction.commit();
   return applied;
 }

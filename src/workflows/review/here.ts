@@ -8,6 +8,7 @@ import { branchName, currentRef } from "../../git/refs.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
 import type { Store } from "../../store/store.js";
+import { unpushedBullets } from "../../store/unpushed.js";
 import type { SyncOptions } from "../sync.js";
 import { commitDecision, type Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
@@ -45,7 +46,9 @@ export async function decideHere(
       append(ops, await replay.all(taken));
       append(ops, await replay.record(finished ? verdicts : []));
     }
-    for (const decision of decisions) append(ops, await commitDecision(transaction, decision));
+    const forget = await unpushedBullets(store, transaction.base);
+    for (const decision of decisions)
+      append(ops, await commitDecision(transaction, decision, { forget }));
     return ops;
   });
   for (const { branch, leave, finished } of dryRun ? [] : splits) {

@@ -34,7 +34,7 @@ export async function decideOnRequest(
       const applied: Op[] = [];
       for (const decision of own) {
         const toUndo = decision.item.ops.filter((op) => !local.has(op));
-        append(applied, await commitDecision(transaction, decision, toUndo));
+        append(applied, await commitDecision(transaction, decision, { toUndo }));
       }
       return applied;
     });
