@@ -7,6 +7,7 @@ import type { Op } from "../playbook/delta.js";
 import { opsIn } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { pullRequestBody, pullRequestTitle } from "../render/pull-request.js";
+import { SensitiveBullets } from "../store/sensitive-bullets.js";
 import type { Store } from "../store/store.js";
 import { changesBetween } from "./changes-between.js";
 import { readPending } from "./pending.js";
@@ -113,7 +114,8 @@ async function describe(
   { name, base, baseTip, kind }: ReviewBranch,
   tip: string,
 ): Promise<PullRequestText> {
-  const ops = await changesBetween(store, baseTip, tip);
+  const sensitive = new SensitiveBullets(store.config.redact);
+  const ops = (await changesBetween(store, baseTip, tip)).map((op) => sensitive.redacted(op));
   const deltas = (await readLog(store.repo, [tip, `^${baseTip}`])).flatMap(
     ({ message }) => readTrailers(message).deltas,
   );

@@ -3,7 +3,7 @@ import { type Bullet, carryWords, isId, MOST_VOTES } from "./bullet.js";
 import { isWritableWord, storableText } from "./bullet-line.js";
 import type { Op, OpOf } from "./delta.js";
 import type { Draft } from "./draft.js";
-import { isFingerprintText } from "./fingerprinted.js";
+import { isFingerprintText, standsFor } from "./fingerprinted.js";
 import { addedBullet, addOp, updateOp } from "./ops.js";
 import { sectionTitle } from "./sections.js";
 
@@ -87,7 +87,9 @@ function add(draft: Draft, op: OpOf<"add">): Op | string {
 
 function update(draft: Draft, bullet: Bullet, op: OpOf<"update">): Op | string {
   const text = op.text === undefined ? bullet.text : storableText(op.text);
-  if (text !== bullet.text && op.before.text !== bullet.text) return "its text has changed since";
+  if (isFingerprintText(text)) return ONLY_FINGERPRINT;
+  if (text !== bullet.text && !standsFor(op.before.text, bullet.text))
+    return "its text has changed since";
   const next = {
     ...bullet,
     text,

@@ -16,6 +16,12 @@ export function isFingerprintText(text: string): boolean {
   return FINGERPRINT_TEXT.test(text);
 }
 
+/** Whether `recorded` is this text, or its fingerprint. */
+export function standsFor(recorded: string | undefined, text: string): boolean {
+  if (recorded === undefined || !isFingerprintText(recorded)) return recorded === text;
+  return recorded === fingerprintText(text);
+}
+
 /** Whether tracked files know this rejection by a fingerprint alone. No model is shown such a one. */
 export function isWithheld({ text, flags }: Bullet): boolean {
   return isFingerprintText(text) || flags.includes(LOCAL);

@@ -1,5 +1,8 @@
 import type { Bullet } from "./bullet.js";
+import { withOutgoing } from "./bullet-texts.js";
+import { bulletsAfter } from "./bullets-after.js";
 import type { Op, OpOf } from "./delta.js";
+import { isFingerprintText, standsFor } from "./fingerprinted.js";
 import { addedBullet, addOp } from "./ops.js";
 
 /** The ops that undo these. A bullet that they added is rejected, so that it stays gone. */
@@ -20,6 +23,22 @@ export function invertOps(ops: readonly Op[]): Op[] {
       }
     }
   });
+}
+
+/**
+ * Puts back the text that a prune, a merge or an edit recorded by a fingerprint, so that any clone
+ * can undo it. `earlier` gives the ops that came before these. A rejected text stays withheld.
+ */
+export function withEarlierTexts(ops: readonly Op[], earlier: () => readonly Op[]): Op[] {
+  let bullets: Map<string, Bullet> | undefined;
+  const whole = (bullet: Bullet): Bullet => {
+    if (!isFingerprintText(bullet.text)) return bullet;
+    bullets ??= bulletsAfter([], earlier());
+    const found = bullets.get(bullet.id);
+    const { helpful, harmful } = bullet;
+    return found && standsFor(bullet.text, found.text) ? { ...found, helpful, harmful } : bullet;
+  };
+  return ops.map((op) => (isRejection(op) ? op : withOutgoing(op, whole)));
 }
 
 export function rejectOp(bullet: Bullet): Op {

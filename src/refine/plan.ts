@@ -2,6 +2,7 @@ import { applyOps } from "../playbook/apply.js";
 import { type Bullet, hasFlag, isVotedDown, whyHidden } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
+import { standsFor } from "../playbook/fingerprinted.js";
 import { updateOp } from "../playbook/ops.js";
 import { render, renderBullet } from "../render/render.js";
 import { bestFirst } from "../render/select.js";
@@ -95,7 +96,7 @@ export function tokensOf(bullets: readonly Bullet[], margin: number): number {
 export function stillFits(ops: readonly Op[], draft: Draft): boolean {
   const isAsItWas = (then: Bullet): boolean => {
     const now = draft.get(then.id);
-    return !now || (now.text === then.text && !hasFlag(now, "pinned"));
+    return !now || (standsFor(then.text, now.text) && !hasFlag(now, "pinned"));
   };
   return ops.every((op) => {
     const now = draft.get(op.id);

@@ -15,6 +15,7 @@ import { unbroken } from "../system/safe-stop.js";
 import { readHistory } from "./history.js";
 import { isLockAbandoned, withLock } from "./lock.js";
 import { finishInterruptedMove, hasUnfinishedMove, moveBranch } from "./move-branch.js";
+import { describeRemains, findRemains } from "./remains.js";
 import { repair } from "./repair.js";
 import { readSnapshot } from "./snapshot.js";
 import { hasStaleCommits, undoneMoves } from "./stale-commits.js";
@@ -39,6 +40,12 @@ export interface StartPoint {
   base?: string;
 }
 
+interface Landing<Result> {
+  result: Result;
+  /** The bullets with a secret or personal data that went, of which `build` has told nobody. */
+  untold?: string[];
+}
+
 const FAIR_ATTEMPTS = 2;
 const MOST_ATTEMPTS = 50;
 
@@ -56,7 +63,10 @@ export async function land<Result>(
       new Transaction(store, await readSnapshot(store, await tipOf(store, destination)), null),
     );
   }
-  const result = await withLock(store.repo, () => landLocked(store, destination, build));
+  const { result, untold } = await withLock(store.repo, () =>
+    landLocked(store, destination, build),
+  );
+  for (const line of describeRemains(await findRemains(store, new Set(untold)))) store.warn(line);
   const gc = ["gc", "--auto", "--quiet"];
   const tidied = await runGitIn(store.root, gc);
   if (tidied.status !== 0) store.warn(gitFailure(gc, tidied).message);
@@ -67,7 +77,7 @@ async function landLocked<Result>(
   store: Store,
   destination: Destination,
   build: (transaction: Transaction) => Promise<Result>,
-): Promise<Result> {
+): Promise<Landing<Result>> {
   const { repo } = store;
   await finishInterruptedMove(store);
   let opened: Promise<ObjectWriter> | undefined;
@@ -78,7 +88,7 @@ async function landLocked<Result>(
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     refuseIfBusy(repo);
     const ref = destination.ref === "HEAD" ? await currentRef(repo) : destination.ref;
-    const tryOnce = (): Promise<{ result: Result } | null> =>
+    const tryOnce = (): Promise<Landing<Result> | null> =>
       tryLanding(store, { ...destination, ref }, build, writer);
     // Someone who commits more often than ace can build would win every race, so they must wait.
     const holdsOthersOff =
@@ -87,7 +97,7 @@ async function landLocked<Result>(
       !destination.restart &&
       ref === (await currentRef(repo));
     const landed = await (holdsOthersOff ? withIndexLock(repo, tryOnce) : tryOnce());
-    if (landed) return landed.result;
+    if (landed) return landed;
   }
   throw new AceError(
     "repository-busy",
@@ -101,7 +111,7 @@ async function tryLanding<Result>(
   destination: Destination,
   build: (transaction: Transaction) => Promise<Result>,
   writer: () => Promise<ObjectWriter>,
-): Promise<{ result: Result } | null> {
+): Promise<Landing<Result> | null> {
   const [{ repo }, { ref }] = [store, destination];
   const from = await resolveCommit(repo, ref);
   const { start, base } = await startPointOf(destination, from);
@@ -113,6 +123,7 @@ async function tryLanding<Result>(
   // A replay must carry over what the branch held, and nothing more.
   const repairs = destination.restart ? [] : await repair(store, transaction, { isProposal });
   const repairedPaths = [...transaction.paths];
+  const repairedIds = transaction.rejected.takeSensitiveIds();
   if (transaction.commits > 0) {
     await (await writer()).flush();
     transaction = await begin(transaction.tip);
@@ -140,7 +151,7 @@ async function tryLanding<Result>(
     if (!moved) return null;
     countCommits({ ref, commits, tip: to });
     for (const line of repairs) store.warn(line);
-    return { result };
+    return { result, untold: [...repairedIds, ...transaction.rejected.takeSensitiveIds()] };
   });
 }
 

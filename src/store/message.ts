@@ -42,9 +42,11 @@ function subjectOf(deltas: readonly Delta[]): string {
   switch (first.op) {
     case "add":
       return `${deltas[0]?.kind === "learn" ? "Learn" : deltas[0]?.reverts ? "Restore" : "Add"}${more}: ${first.text}`;
-    case "remove":
-      if (isFingerprintText(first.bullet.text)) return `Reject${more} ${first.id}`;
-      return `${first.reason === "prune" ? "Prune" : "Reject"}${more}: ${first.bullet.text}`;
+    case "remove": {
+      const verb = first.reason === "prune" ? "Prune" : "Reject";
+      if (isFingerprintText(first.bullet.text)) return `${verb}${more} ${first.id}`;
+      return `${verb}${more}: ${first.bullet.text}`;
+    }
     case "merge":
       return `Merge${more} ${first.from.join(", ")} into ${first.id}`;
     default:

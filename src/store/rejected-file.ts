@@ -1,17 +1,17 @@
 import { readIdentity } from "../git/identity.js";
 import type { Applied } from "../playbook/apply.js";
 import type { Bullet } from "../playbook/bullet.js";
-import { bulletTexts } from "../playbook/bullet-texts.js";
+import { bulletTexts, withOutgoing } from "../playbook/bullet-texts.js";
 import type { Delta, Op } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
 import { fingerprinted, fingerprintText, isFingerprintText } from "../playbook/fingerprinted.js";
 import { isRejection } from "../playbook/invert.js";
 import { opsIn } from "../playbook/ops.js";
-import { sharesWords } from "../text/fingerprint.js";
 import { covers } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
 import { withLocalText } from "./local-bullets.js";
-import { entryFor, isKeptEntry, readEntry } from "./rejection-entry.js";
+import { entryFor, fingerprintedEntry, isKeptEntry, readEntry } from "./rejection-entry.js";
+import type { SensitiveBullets } from "./sensitive-bullets.js";
 import type { Snapshot } from "./snapshot.js";
 
 export interface RejectOptions {
@@ -27,23 +27,27 @@ export class RejectedFile {
   /** The bullets behind new fingerprints, which wait for their commit to store them in this clone. */
   readonly withheld: Bullet[] = [];
   private textsInHistory: Set<string> | undefined;
+  /** The ids of the bullets that were withheld for a secret or personal data. */
+  private readonly sensitiveIds = new Set<string>();
 
-  constructor(private readonly base: Snapshot) {
+  constructor(
+    private readonly base: Snapshot,
+    private readonly sensitive: SensitiveBullets,
+  ) {
     this.draft = new Draft(base.rejected);
   }
 
   /**
    * Also takes on the rejection of a bullet that the playbook never had, or has lost already.
-   * `recorded` has the ops as the commit may show them, which is with a fingerprint where the text
-   * must not be spread.
+   * `recorded` is what the commit may show of the delta, which has a fingerprint where a text must
+   * not be spread.
    */
   follow(
     delta: Delta,
     { applied, refused }: Applied,
     playbook: Draft,
     { forget }: RejectOptions,
-  ): Applied & { recorded: Op[] } {
-    const why = delta.note ?? null;
+  ): Applied & { recorded: Pick<Delta, "note" | "ops"> } {
     const forgotten = new Set(
       delta.ops.flatMap((op) =>
         isRejection(op) && (forget?.has(op.id) || isFingerprintText(op.bullet.text)) ? [op.id] : [],
@@ -52,27 +56,71 @@ export class RejectedFile {
     const isNews = (op: Op): boolean => {
       if (!isRejection(op)) return false;
       const entry = this.draft.get(op.id);
-      return !entry || (forgotten.has(op.id) && !isFingerprintText(entry.text));
+      if (!entry) return true;
+      if (forgotten.has(op.id)) return !isFingerprintText(entry.text);
+      if (!this.sensitive.has(entry)) return false;
+      forgotten.add(op.id);
+      return true;
     };
     const absent = new Set(refused.map(({ op }) => op).filter(isNews));
-    const result = {
-      applied: [...applied, ...absent],
-      refused: refused.filter(({ op }) => !absent.has(op)),
+    const done = [...applied, ...absent];
+
+    const found: Bullet[] = [];
+    const unlessSensitive = (bullet: Bullet): Bullet => {
+      if (!this.sensitive.has(bullet)) return bullet;
+      found.push(bullet);
+      this.sensitiveIds.add(bullet.id);
+      return this.withhold(bullet);
     };
-    const recorded = result.applied.map((op) =>
-      isRejection(op) && (forgotten.has(op.id) || (absent.has(op) && !this.isInHistory(op.bullet)))
+    // Of all edits, only one that a person's verdict makes is the rejection of a wording.
+    const isVerdict = delta.kind === "revert" || delta.kind === "review";
+    const ops = done.map((given) => {
+      if (given.op === "update" && !isVerdict) return given;
+      const op = withOutgoing(given, unlessSensitive);
+      return isRejection(op) &&
+        (forgotten.has(op.id) || (absent.has(given) && !this.isInHistory(op.bullet)))
         ? { ...op, bullet: this.withhold(op.bullet) }
-        : op,
-    );
-    for (const op of recorded) {
-      if (isRejection(op)) this.enter(op.bullet, why ?? this.earlierReason(op.id), false);
+        : op;
+    });
+    const kept = (delta.keeps ?? []).flatMap((id) => playbook.get(id) ?? []).map(unlessSensitive);
+    const note =
+      delta.note && found.length > 0
+        ? this.sensitive.redactedReason(delta.note, found)
+        : delta.note;
+
+    for (const op of ops) {
+      if (isRejection(op)) this.enter(op.bullet, note ?? this.earlierReason(op.id), false);
       else if (op.op === "remove") this.draft.delete(op.id);
       else if (op.op === "add") this.lift(op.id, delta.kind === "edit" ? op.text : undefined);
     }
-    for (const bullet of (delta.keeps ?? []).flatMap((id) => playbook.get(id) ?? [])) {
-      if (!this.draft.get(bullet.id)) this.enter(bullet, why, true);
+    for (const bullet of kept)
+      if (!this.draft.get(bullet.id)) this.enter(bullet, note ?? null, true);
+    return {
+      applied: found.length > 0 ? done.map((op) => this.sensitive.redacted(op)) : done,
+      refused: refused.filter(({ op }) => !absent.has(op)),
+      recorded: { note, ops },
+    };
+  }
+
+  /** Takes in entries that the file has lost. */
+  putBack(entries: readonly Bullet[]): void {
+    for (const entry of entries) {
+      if (this.sensitive.has(entry)) {
+        this.sensitiveIds.add(entry.id);
+        this.withheld.push({ ...entry, flags: [] });
+        this.draft.replace(fingerprintedEntry(entry));
+      } else this.draft.replace(entry);
     }
-    return { ...result, recorded };
+  }
+
+  /**
+   * The bullets that were withheld for a secret or personal data since the last call. Whoever takes
+   * them tells the user where their text still is.
+   */
+  takeSensitiveIds(): string[] {
+    const ids = [...this.sensitiveIds];
+    this.sensitiveIds.clear();
+    return ids;
   }
 
   hasUnsigned(): boolean {
@@ -106,12 +154,10 @@ export class RejectedFile {
     return fingerprinted(bullet);
   }
 
-  /** An entry that loses its text keeps its reason, unless that repeats the text. */
   private earlierReason(id: string): string | null {
     const entry = this.draft.get(id);
     if (!entry || isKeptEntry(entry)) return null;
-    const { why } = readEntry(entry);
-    return why && !sharesWords(why, entry.text) ? why : null;
+    return readEntry(fingerprintedEntry(entry)).why;
   }
 
   private enter(bullet: Bullet, why: string | null, kept: boolean): void {

@@ -1,4 +1,6 @@
 import type { Bullet } from "../playbook/bullet.js";
+import { fingerprinted } from "../playbook/fingerprinted.js";
+import { sharesWords } from "../text/fingerprint.js";
 import { clip, oneLine } from "../text/plain.js";
 
 /** A bullet that a person took out, and that is not learned again. */
@@ -50,6 +52,13 @@ export function readEntry(entry: Bullet): Rejection {
     on: note("on"),
     why: note("why"),
   };
+}
+
+/** An entry that loses its text keeps its reason, unless that repeats the text. */
+export function fingerprintedEntry(entry: Bullet): Bullet {
+  const { by, on, why } = readEntry(entry);
+  const notes = { by, on, why: why && !sharesWords(why, entry.text) ? why : null };
+  return entryFor(fingerprinted(entry), notes, isKeptEntry(entry));
 }
 
 export function describeRejection({ by, on, why }: Rejection): string {

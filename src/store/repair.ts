@@ -47,7 +47,7 @@ export async function repair(
 
   const entries = displacedEntries(base);
   if (entries.length > 0) {
-    for (const entry of entries) transaction.rejected.draft.replace(entry);
+    transaction.rejected.putBack(entries);
     const note = `A revert or a rename left rejections out of ${store.rejectedPath}.`;
     await commit(note, ENTRIES_MESSAGE);
   }

@@ -17,6 +17,7 @@ import { survivorsIn } from "./history.js";
 import { keepLocalBullets } from "./local-bullets.js";
 import { commitMessage } from "./message.js";
 import { RejectedFile, type RejectOptions } from "./rejected-file.js";
+import { SensitiveBullets } from "./sensitive-bullets.js";
 import { missingFiles, setupMessage } from "./setup-files.js";
 import type { Snapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
@@ -48,7 +49,7 @@ export class Transaction {
   ) {
     this.tip = base.tip;
     this.draft = new Draft(base.playbook);
-    this.rejected = new RejectedFile(base);
+    this.rejected = new RejectedFile(base, new SensitiveBullets(store.config.redact));
     this.survivors = survivorsIn(base.history.changes);
     this.deltaIds = new Set(base.history.changes.map(({ delta }) => delta?.id));
     this.committed = [base.playbook, base.rejected].map(writePlaybook);
@@ -69,7 +70,7 @@ export class Transaction {
       options,
     );
     if (result.applied.length > 0 || this.rejected.hasUnsigned()) {
-      const landed = { ...delta, ...this.marks, ops: recorded };
+      const landed = { ...delta, ...this.marks, ...recorded };
       this.staged.push(landed);
       this.applied.push(landed);
       this.deltaIds.add(delta.id);

@@ -6,18 +6,26 @@ import { git } from "../git/repository.js";
 import { append } from "../lists.js";
 import { ONLY_FINGERPRINT, survivorOf } from "../playbook/apply.js";
 import { isId } from "../playbook/bullet.js";
+import { bulletTexts } from "../playbook/bullet-texts.js";
 import type { Op } from "../playbook/delta.js";
-import { invertOps, isRejection, rejectOp, takeBack } from "../playbook/invert.js";
+import {
+  invertOps,
+  isRejection,
+  rejectOp,
+  takeBack,
+  withEarlierTexts,
+} from "../playbook/invert.js";
 import { addedBullet, addOp, opsIn, takenIds } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
 import { land } from "../store/land.js";
 import { localBulletFor } from "../store/local-bullets.js";
+import { findRemains, type Remains } from "../store/remains.js";
+import { SensitiveBullets } from "../store/sensitive-bullets.js";
 import { snapshotAt } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { unpushedBullets } from "../store/unpushed.js";
 import { placeOf } from "./logs.js";
-import { findRemains, type Remains } from "./remains.js";
 import { applyDecisions, openReview } from "./review/review.js";
 
 export interface RevertOptions {
@@ -72,10 +80,16 @@ export async function revert(
         ? undoSource(transaction, what.source, placeOf(cwd, what.source))
         : undoTarget(transaction, what.target, commits);
     const unpushed = await unpushedBullets(store, transaction.base);
+    const sensitive = new SensitiveBullets(store.config.redact);
+    const ops = opsIn(undos);
+    const withSecrets = new Set(
+      ops.flatMap(bulletTexts).flatMap((each) => (sensitive.has(each) ? [each.id] : [])),
+    );
     const forgotten = new Set(
-      opsIn(undos).flatMap((op) =>
-        isRejection(op) && (forget || unpushed.has(op.id)) ? [op.id] : [],
-      ),
+      ops
+        .filter(isRejection)
+        .map(({ id }) => id)
+        .filter((id) => forget || unpushed.has(id) || withSecrets.has(id)),
     );
     for (const [at, undo] of undos.entries()) {
       apply(transaction, undo, { note: why, forgotten }, report);
@@ -85,9 +99,9 @@ export async function revert(
           : await transaction.commit();
       if (made) report.commits.push(made);
     }
-    return { report, forgotten };
+    return { report, withheld: [...forgotten, ...transaction.rejected.takeSensitiveIds()] };
   });
-  return { ...done.report, remains: await findRemains(store, done.forgotten) };
+  return { ...done.report, remains: await findRemains(store, new Set(done.withheld)) };
 }
 
 /** Rejects a lesson that is only on a review branch. Null if `id` names no such lesson. */
@@ -183,7 +197,9 @@ function undoAll(targets: readonly Change[], history: readonly Change[]): Undo[]
     });
   return targets.toReversed().map((change) => ({
     change,
-    ops: invertOps(change.ops).filter(({ op }) => op !== "vote" || !votesAreUndone(change)),
+    ops: invertOps(
+      withEarlierTexts(change.ops, () => opsIn(history.slice(0, history.indexOf(change)))),
+    ).filter(({ op }) => op !== "vote" || !votesAreUndone(change)),
   }));
 }
 
@@ -240,7 +256,7 @@ function apply(
   for (const { op, reason } of refused) {
     if (op.op === "update" && reason !== "nothing to change")
       report.notes.push(`The edit of ${op.id} is not undone: ${reason}.`);
-    if (reason === ONLY_FINGERPRINT)
+    else if (reason === ONLY_FINGERPRINT)
       report.notes.push(
         `${op.id} is not restored: ${reason}. Delete its entry in the rejected file, so that it can be learned again.`,
       );

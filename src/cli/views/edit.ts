@@ -1,10 +1,10 @@
+import { describeRemains } from "../../store/remains.js";
 import type { Setup } from "../../store/setup.js";
 import { oneLine } from "../../text/plain.js";
 import type { EditReport } from "../../workflows/edit.js";
-import type { Remains } from "../../workflows/remains.js";
 import type { RevertReport } from "../../workflows/revert.js";
 import { describeOp } from "./ops.js";
-import { lines, shortCommit } from "./style.js";
+import { shortCommit } from "./style.js";
 
 export const DRY_RUN = "Dry run: nothing was changed.";
 
@@ -40,17 +40,4 @@ export function describeRevert({ ops, commits, notes, remains }: RevertReport): 
       ? `Committed ${commits.map(shortCommit).join(", ")}.${rejects ? " What is rejected is not learned again." : ""}`
       : DRY_RUN;
   return [...ops.flatMap(describeOp), ...notes.map(oneLine), ending, ...describeRemains(remains)];
-}
-
-function describeRemains(remains: readonly Remains[]): string[] {
-  const places = remains.map(({ id, commits, refs }) =>
-    commits.length > 0
-      ? `The text of ${id} is still in history, in ${commits.map(shortCommit).join(", ")}${refs.length > 0 ? `, on ${refs.join(", ")}` : ""}.`
-      : `No commit on this branch has the text of ${id}.`,
-  );
-  return lines(
-    ...places.map(oneLine),
-    remains.some(({ commits }) => commits.length > 0) &&
-      "Only rewriting history takes it out. If it holds a credential, change that credential.",
-  );
 }

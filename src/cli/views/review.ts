@@ -1,4 +1,5 @@
 import { describeVote } from "../../playbook/ops.js";
+import { describeRemains } from "../../store/remains.js";
 import { counted, oneLine } from "../../text/plain.js";
 import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
 import type { ReviewReport } from "../../workflows/review/report.js";
@@ -44,7 +45,7 @@ export function describeItem(item: ReviewItem): string[] {
 }
 
 export function describeReview(report: ReviewReport): string[] {
-  const { accepted, rejected, waiting, branch, pullRequests } = report;
+  const { accepted, rejected, waiting, branch, pullRequests, remains } = report;
   if (accepted.length + rejected.length === 0)
     return [
       waiting > 0
@@ -59,5 +60,6 @@ export function describeReview(report: ReviewReport): string[] {
       pullRequests.length > 0 &&
       "What is accepted stays pending until the request is merged.",
     ...pullRequests.flatMap(describePublished),
+    ...describeRemains(remains),
   );
 }

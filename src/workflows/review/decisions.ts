@@ -1,8 +1,8 @@
 import { CHANGE_FLAG, carryWords, changeAskedBy, uncontested } from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Delta, Op } from "../../playbook/delta.js";
-import { invertOps, rejectOp } from "../../playbook/invert.js";
-import { addedBullet, takenIds, updateOp } from "../../playbook/ops.js";
+import { invertOps, rejectOp, withEarlierTexts } from "../../playbook/invert.js";
+import { addedBullet, opsIn, takenIds, updateOp } from "../../playbook/ops.js";
 import type { RejectOptions } from "../../store/rejected-file.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ReviewItem } from "./items.js";
@@ -88,7 +88,12 @@ function rejection(
       note,
     });
   const keeps = ops.flatMap(takenIds);
-  return transaction.newDelta("review", invertOps(toUndo), {
+  const earlier = (): Op[] => {
+    const { changes } = transaction.base.history;
+    const at = changes.findIndex(({ delta }) => delta && delta.id === deltas[0]?.id);
+    return opsIn(changes.slice(0, Math.max(0, at)));
+  };
+  return transaction.newDelta("review", invertOps(withEarlierTexts(toUndo, earlier)), {
     note,
     ...(keeps.length > 0 && { keeps }),
     ...(toUndo.length > 0 && { reverts: deltas[0]?.id }),

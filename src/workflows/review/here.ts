@@ -7,6 +7,7 @@ import { AceError } from "../../errors.js";
 import { branchName, currentRef } from "../../git/refs.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
+import { isRejection } from "../../playbook/invert.js";
 import type { Store } from "../../store/store.js";
 import { unpushedBullets } from "../../store/unpushed.js";
 import type { SyncOptions } from "../sync.js";
@@ -22,7 +23,12 @@ export async function decideHere(
   { dryRun }: SyncOptions,
 ): Promise<Done> {
   const destination = { ref: await currentRef(store.repo), dryRun };
-  const done: Done = { branch: branchName(destination.ref), ops: [], pullRequests: [] };
+  const done: Done = {
+    branch: branchName(destination.ref),
+    ops: [],
+    pullRequests: [],
+    withheld: [],
+  };
   if (decisions.length === 0) {
     // An earlier review may have been stopped before it took what had landed off the branch.
     for (const { branch, landed, left } of dryRun ? [] : review.branches)
@@ -49,6 +55,8 @@ export async function decideHere(
     const forget = await unpushedBullets(store, transaction.base);
     for (const decision of decisions)
       append(ops, await commitDecision(transaction, decision, { forget }));
+    const unpushed = ops.flatMap((op) => (isRejection(op) && forget.has(op.id) ? [op.id] : []));
+    done.withheld = [...unpushed, ...transaction.rejected.takeSensitiveIds()];
     return ops;
   });
   for (const { branch, leave, finished } of dryRun ? [] : splits) {

@@ -19,7 +19,7 @@ export async function decideOnRequest(
   options: SyncOptions,
 ): Promise<Done> {
   const { dryRun, onto } = options;
-  const done: Done = { branch: "", ops: [], pullRequests: [] };
+  const done: Done = { branch: "", ops: [], pullRequests: [], withheld: [] };
   const kindOf = ({ item }: Decision): ReviewBranch["kind"] =>
     review.branches.find(({ branch }) => branch.name === item.branch)?.branch.kind ?? "learn";
   for (const kind of new Set(decisions.map(kindOf))) {
@@ -30,15 +30,16 @@ export async function decideOnRequest(
     if (found && filter && !dryRun) await refresh(store, found.branch, { filter });
     const local = new Set(opsIn(unpushed));
     const target = await reviewBranch(store, { dryRun }, kind, { onto, pr: true });
-    const ops = await target.land(async (transaction) => {
+    const { ops, withheld } = await target.land(async (transaction) => {
       const applied: Op[] = [];
       for (const decision of own) {
         const toUndo = decision.item.ops.filter((op) => !local.has(op));
         append(applied, await commitDecision(transaction, decision, { toUndo }));
       }
-      return applied;
+      return { ops: applied, withheld: transaction.rejected.takeSensitiveIds() };
     });
     append(done.ops, ops);
+    append(done.withheld, withheld);
     done.branch ||= target.name;
     const { pullRequest } = await target.publish();
     if (pullRequest) done.pullRequests.push(pullRequest);

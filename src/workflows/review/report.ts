@@ -2,6 +2,7 @@ import type { Published } from "../../branches/publish.js";
 import type { ReviewBranch } from "../../branches/review-branch.js";
 import type { BranchStatus } from "../../branches/status.js";
 import type { Op } from "../../playbook/delta.js";
+import type { Remains } from "../../store/remains.js";
 import type { Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
 
@@ -21,6 +22,11 @@ export interface ReviewReport {
   waiting: number;
   ops: Op[];
   pullRequests: Published[];
+  /** Where the text of each bullet that is withheld for a secret, or as unpushed, can still be read. */
+  remains: Remains[];
 }
 
-export type Done = Pick<ReviewReport, "branch" | "ops" | "pullRequests">;
+export type Done = Pick<ReviewReport, "branch" | "ops" | "pullRequests"> & {
+  /** The bullets whose remains are to be reported. */
+  withheld: string[];
+};

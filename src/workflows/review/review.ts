@@ -4,6 +4,7 @@ import { AceError } from "../../errors.js";
 import { resolveCommit } from "../../git/refs.js";
 import { append, indexBy } from "../../lists.js";
 import { takenIds } from "../../playbook/ops.js";
+import { findRemains } from "../../store/remains.js";
 import { readSnapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
 import { resolveSettings } from "../settings.js";
@@ -101,11 +102,17 @@ export async function applyDecisions(
   const idsWith = (wanted: string): string[] => [
     ...new Set(decisions.filter(({ verdict }) => verdict === wanted).map(({ item }) => item.id)),
   ];
-  const done = await (options.pr ? decideOnRequest : decideHere)(store, review, decisions, options);
+  const { withheld, ...done } = await (options.pr ? decideOnRequest : decideHere)(
+    store,
+    review,
+    decisions,
+    options,
+  );
   return {
     ...done,
     accepted: idsWith("accept"),
     rejected: idsWith("reject"),
     waiting: review.items.length - decisions.length,
+    remains: await findRemains(store, new Set(withheld)),
   };
 }

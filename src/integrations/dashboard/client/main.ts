@@ -101,12 +101,18 @@ async function act(action: string, id: string): Promise<void> {
   isWriting = true;
   try {
     const isVote = action === "helpful" || action === "harmful";
-    await (isVote
+    const response = await (isVote
       ? call("/api/context/playbook/feedback", { id, helpful: action === "helpful" })
       : call("/api/context/review", { [action]: [id] }));
+    const { remains = [] }: { remains?: { commits: string[] }[] } = await response.json();
+    const commits = remains.flatMap((each) => each.commits).map((commit) => commit.slice(0, 7));
+    const left =
+      commits.length > 0 ? ` Its text is still in history, in ${commits.join(", ")}.` : "";
     await refresh();
     say(
-      isVote ? `Voted ${id} ${action}.` : `${action === "accept" ? "Accepted" : "Rejected"} ${id}.`,
+      isVote
+        ? `Voted ${id} ${action}.`
+        : `${action === "accept" ? "Accepted" : "Rejected"} ${id}.${left}`,
     );
   } finally {
     isWriting = false;

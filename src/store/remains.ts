@@ -1,10 +1,11 @@
 import { branchName, resolveCommit } from "../git/refs.js";
 import { git } from "../git/repository.js";
 import { bulletTexts } from "../playbook/bullet-texts.js";
-import { readHistory } from "../store/history.js";
-import type { Store } from "../store/store.js";
+import { oneLine } from "../text/plain.js";
+import { readHistory } from "./history.js";
+import type { Store } from "./store.js";
 
-/** Where history still has the text of a bullet that is rejected by its fingerprint. */
+/** Where history still has the text of a bullet that is recorded by its fingerprint. */
 export interface Remains {
   id: string;
   /** The commits that wrote or quoted it, on this branch and on the review branches. */
@@ -32,6 +33,19 @@ export async function findRemains(store: Store, ids: ReadonlySet<string>): Promi
     found.push({ id, commits, refs: refs.map(branchName) });
   }
   return found;
+}
+
+export function describeRemains(remains: readonly Remains[]): string[] {
+  const places = remains.map(({ id, commits, refs }) =>
+    commits.length > 0
+      ? `The text of ${id} is still in history, in ${commits.map((commit) => commit.slice(0, 7)).join(", ")}${refs.length > 0 ? `, on ${refs.join(", ")}` : ""}.`
+      : `No commit on this branch has the text of ${id}.`,
+  );
+  if (remains.some(({ commits }) => commits.length > 0))
+    places.push(
+      "Only rewriting history takes it out. If it holds a credential, change that credential.",
+    );
+  return places.map(oneLine);
 }
 
 async function refsWith({ repo }: Store, filters: readonly string[]): Promise<string[]> {
