@@ -10,9 +10,11 @@ import {
   runGitIn,
 } from "../git/repository.js";
 import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-objects.js";
+import { append } from "../lists.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { unbroken } from "../system/safe-stop.js";
 import { readHistory } from "./history.js";
+import { clearLeftBehind } from "./left-behind.js";
 import { isLockAbandoned, withLock } from "./lock.js";
 import { finishInterruptedMove, hasUnfinishedMove, moveBranch } from "./move-branch.js";
 import { describeRemains, findRemains } from "./remains.js";
@@ -30,6 +32,8 @@ export interface Destination {
   dryRun?: boolean;
   /** For a review branch: the commit that it starts from. It exists only while it holds more. */
   base?: string;
+  /** `build` puts back what the rejected file has lost, since a repair would copy a text to forget. */
+  forgets?: boolean;
   /** Chooses another commit to build on than the branch's tip, which rewrites the branch. */
   restart?(tip: string | null): Promise<StartPoint>;
 }
@@ -112,7 +116,7 @@ async function tryLanding<Result>(
   build: (transaction: Transaction) => Promise<Result>,
   writer: () => Promise<ObjectWriter>,
 ): Promise<Landing<Result> | null> {
-  const [{ repo }, { ref }] = [store, destination];
+  const [{ repo }, { ref, forgets }] = [store, destination];
   const from = await resolveCommit(repo, ref);
   const { start, base } = await startPointOf(destination, from);
   const messages: string[] = [];
@@ -121,7 +125,9 @@ async function tryLanding<Result>(
   let transaction = await begin(start);
   const isProposal = base !== undefined;
   // A replay must carry over what the branch held, and nothing more.
-  const repairs = destination.restart ? [] : await repair(store, transaction, { isProposal });
+  const repairs = destination.restart
+    ? []
+    : await repair(store, transaction, { isProposal, forgets });
   const repairedPaths = [...transaction.paths];
   const repairedIds = transaction.rejected.takeSensitiveIds();
   if (transaction.commits > 0) {
@@ -129,6 +135,9 @@ async function tryLanding<Result>(
     transaction = await begin(transaction.tip);
   }
   const result = await build(transaction);
+  // A review branch may change only the playbook's own files.
+  if (!isProposal && !destination.restart)
+    append(repairs, await clearLeftBehind(store, transaction));
   const [to, commits] = [transaction.tip, messages.length];
   const paths = new Set([...repairedPaths, ...transaction.paths]);
   if (commits > 0) await (await writer()).flush();

@@ -21,7 +21,7 @@ again, delete its entry.
 export async function repair(
   store: Store,
   transaction: Transaction,
-  { isProposal }: { isProposal: boolean },
+  { isProposal, forgets }: { isProposal: boolean; forgets?: boolean },
 ): Promise<string[]> {
   const { base } = transaction;
   const told: string[] = [];
@@ -46,7 +46,7 @@ export async function repair(
   }
 
   const entries = displacedEntries(base);
-  if (entries.length > 0) {
+  if (entries.length > 0 && !forgets) {
     transaction.rejected.putBack(entries);
     const note = `A revert or a rename left rejections out of ${store.rejectedPath}.`;
     await commit(note, ENTRIES_MESSAGE);

@@ -141,15 +141,17 @@ export class Transaction {
     return { files: [...files.keys()], commit };
   }
 
-  private async commitFiles(
+  /** For a file of ace's that no delta describes. */
+  async commitFiles(
     files: ReadonlyMap<string, Buffer>,
     message: string,
     author?: string,
   ): Promise<string | null> {
     if (!this.writer) return null;
     const writer = await this.writer();
-    // ace's other files stand beside the playbook or at the root, so these trees hold them all.
-    this.tree ??= await TreeEditor.open(this.store.repo, this.base.tip, [this.store.path]);
+    // ace's other files stand at the root or beside a path that the playbook has had.
+    const paths = [this.store.path, ...this.base.history.renames.map(({ from }) => from)];
+    this.tree ??= await TreeEditor.open(this.store.repo, this.base.tip, paths);
     let tree = "";
     for (const [path, bytes] of files) {
       tree = await this.tree.write(path, await writer.object("blob", bytes), writer.object);

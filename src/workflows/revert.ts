@@ -19,6 +19,7 @@ import { addedBullet, addOp, opsIn, takenIds } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
 import { land } from "../store/land.js";
 import { localBulletFor } from "../store/local-bullets.js";
+import { displacedEntries } from "../store/rejections.js";
 import { findRemains, type Remains } from "../store/remains.js";
 import { SensitiveBullets } from "../store/sensitive-bullets.js";
 import { snapshotAt } from "../store/snapshot.js";
@@ -73,7 +74,8 @@ export async function revert(
     : commit
       ? [commit]
       : [];
-  const done = await land(store, destination, async (transaction) => {
+  const done = await land(store, { ...destination, forgets: forget }, async (transaction) => {
+    if (forget) transaction.rejected.putBack(displacedEntries(transaction.base));
     const report: RevertReport = { ops: [], commits: [], notes: [], remains: [] };
     const undos =
       "source" in what
@@ -101,7 +103,7 @@ export async function revert(
     }
     return { report, withheld: [...forgotten, ...transaction.rejected.takeSensitiveIds()] };
   });
-  return { ...done.report, remains: await findRemains(store, new Set(done.withheld)) };
+  return { ...done.report, remains: await findRemains(store, new Set(done.withheld), { dryRun }) };
 }
 
 /** Rejects a lesson that is only on a review branch. Null if `id` names no such lesson. */
@@ -119,7 +121,7 @@ async function forgetPending(
     dryRun,
   });
   const tip = dryRun ? null : await resolveCommit(store.repo, "HEAD");
-  const remains = await findRemains(store, new Set([id]));
+  const remains = await findRemains(store, new Set([id]), { dryRun });
   return { ops, commits: tip ? [tip] : [], notes: [], remains };
 }
 

@@ -189,6 +189,35 @@ describe.concurrent("revert --forget", () => {
     expect(box.git("log", `${merged}..`)).not.toContain("Marmot");
   });
 
+  test.each([
+    ["in its folder", PLAYBOOK, false],
+    ["from another folder, and a write since", "docs/agent/advice.md", true],
+  ])("leaves the text in no file after a rename %s", async (_, from, writes) => {
+    const box = Sandbox.repo();
+    box.commit({ [from]: playbookOf(`[a-1] ${PRIVATE}`, `[a-2] ${APPLES}`), "docs/x.md": "x\n" });
+    await box.ok(["revert", "-p", from, "a-1", "-m", "Internal"]);
+    box.write("playbooks/notes.txt", "");
+    box.git("mv", from, "playbooks/team.md");
+    box.git("commit", "-qm", "Rename");
+    if (writes) await box.ok(["add", "-p", "team", BRIDGES]);
+    const start = box.head();
+    expect(await box.ok(["revert", "-p", "team", "a-1", "--forget"])).not.toContain("at HEAD");
+    const files = box.git("ls-tree", "-r", "--name-only", "HEAD").split("\n");
+    expect(files).toContain("docs/x.md");
+    expect(files.filter((file) => box.git("show", `HEAD:${file}`).includes("Marmot"))).toEqual([]);
+    expect(everything(box, `${start}..`)).not.toMatch(/^\+.*Marmot/m);
+    expect(box.git("status", "--porcelain", "-uno")).toBe("");
+    expect(await box.json(["list", "-p", "team", "--rejected"])).toMatchObject([
+      { text: PRIVATE, why: "Internal" },
+    ]);
+  });
+
+  test("names a file that is not ace's and has the text", async () => {
+    const box = await Sandbox.withPlaybook(playbookOf(`[a-1] ${PRIVATE}`));
+    box.commit({ "AGENTS.md": `- ${PRIVATE}\n` });
+    expect(await box.ok(["revert", "a-1", "--forget"])).toContain("also at HEAD, in AGENTS.md.");
+  });
+
   test("takes a lesson that waits on a request", async () => {
     const box = (await team()).member("one");
     await box.ok(["learn", "--pr"], teaching(PRIVATE));

@@ -113,6 +113,6 @@ export async function applyDecisions(
     accepted: idsWith("accept"),
     rejected: idsWith("reject"),
     waiting: review.items.length - decisions.length,
-    remains: await findRemains(store, new Set(withheld)),
+    remains: await findRemains(store, new Set(withheld), options),
   };
 }
