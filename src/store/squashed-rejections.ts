@@ -1,33 +1,47 @@
 import { type LoggedCommit, readCommits } from "../git/log.js";
 import { git } from "../git/repository.js";
 import type { Bullet } from "../playbook/bullet.js";
-import { opsIn } from "../playbook/ops.js";
+import { byId, opsIn } from "../playbook/ops.js";
 import { shortHash } from "../text/hash.js";
 import { readCache, writeCache } from "./cache.js";
+import type { History } from "./history.js";
 import { rejectionsIn } from "./rejections.js";
+import { rewrittenRejections } from "./rewritten-rejections.js";
 import { readSnapshot, type Snapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
-import { absentDeltas, findSquashed } from "./written-deltas.js";
+import { absentDeltas, findSquashed, type WrittenDelta } from "./written-deltas.js";
 
 /**
  * A lesson that was learned and deleted again within one squash, or one amend, leaves no trace in
  * history if the trailers were dropped. The clone that learned it still has the replaced commits.
  */
-export async function squashedRejections(
-  store: Store,
-  { history, rejected }: Snapshot,
-): Promise<Bullet[]> {
-  // `ace sync` records the verdicts on a review branch.
-  const absent = absentDeltas(store, history).filter(({ isProposal }) => !isProposal);
+export async function squashedRejections(store: Store, snapshot: Snapshot): Promise<Bullet[]> {
+  const { history, rejected } = snapshot;
+  const absent = absentDeltas(store, history);
   if (absent.length === 0) return [];
   const known = new Set([...opsIn(history.changes), ...rejected.bullets].map(({ id }) => id));
-  const missing = new Set(
-    absent
-      .flatMap(({ effects }) => effects)
-      .flatMap(({ op, id }) => (op === "add" && !known.has(id) ? [id] : [])),
-  );
-  if (missing.size === 0) return [];
+  const missingFrom = (deltas: readonly WrittenDelta[]): Set<string> =>
+    new Set(
+      deltas
+        .flatMap(({ effects }) => effects)
+        .flatMap(({ op, id }) => (op === "add" && !known.has(id) ? [id] : [])),
+    );
+  // `ace sync` records the verdicts on a review branch.
+  const direct = absent.filter(({ isProposal }) => !isProposal);
+  const found = [
+    ...(await deletedBeforeSquash(store, history, direct, missingFrom(direct))),
+    ...(await rewrittenRejections(store, snapshot, missingFrom(absent))),
+  ];
+  return [...byId(found).values()];
+}
 
+async function deletedBeforeSquash(
+  store: Store,
+  history: History,
+  absent: readonly WrittenDelta[],
+  missing: ReadonlySet<string>,
+): Promise<Bullet[]> {
+  if (missing.size === 0) return [];
   const cache = `squashes-checked-${shortHash(store.path)}`;
   const checked = new Set(readCache<string[]>(store.repo, cache));
   const lastDeltas = new Map(
