@@ -14,7 +14,12 @@ import { resolveSettings } from "../../src/workflows/settings.js";
 import { lesson, reflection } from "../support/model-server.js";
 import { APPLES, BRIDGES, bullet, playbookOf, ran, runOf, teaching } from "../support/runs.js";
 
-const STORE = { name: "default", path: "default.md", rejectedPath: "default.rejected.md" };
+const STORE = {
+  name: "default",
+  path: "default.md",
+  rejectedPath: "default.rejected.md",
+  config: {},
+};
 const CHECK = "[a-1] helpful=0 harmful=0 :: Run `make check` first.";
 const VOTER = { task: "Vote", steps: [ran("make check")] };
 
