@@ -20,6 +20,7 @@ import { deltasIn, survivorsIn } from "./history.js";
 import { keepLocalBullets } from "./local-bullets.js";
 import { commitMessage } from "./message.js";
 import { RejectedFile, type RejectOptions } from "./rejected-file.js";
+import { SensitiveBullets } from "./sensitive-bullets.js";
 import { missingFiles, setupMessage } from "./setup-files.js";
 import type { Snapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
@@ -51,7 +52,7 @@ export class Transaction {
   ) {
     this.tip = base.tip;
     this.draft = new Draft(base.playbook);
-    this.rejected = new RejectedFile(base);
+    this.rejected = new RejectedFile(base, new SensitiveBullets(store.config.redact));
     this.survivors = survivorsIn(base.history.changes);
     this.deltaIds = new Set(base.history.changes.map(({ delta }) => delta?.id));
     this.committed = [base.playbook, base.rejected].map(writePlaybook);
@@ -72,7 +73,7 @@ export class Transaction {
       options,
     );
     if (result.applied.length > 0 || this.rejected.hasUnsigned()) {
-      const landed = { ...delta, ...this.marks, ops: recorded };
+      const landed = { ...delta, ...this.marks, ...recorded };
       this.staged.push(landed);
       this.applied.push(landed);
       this.deltaIds.add(delta.id);
@@ -168,15 +169,17 @@ export class Transaction {
     return { files: [...files.keys()], commit };
   }
 
-  private async commitFiles(
+  /** For a file of ace's that no delta describes. */
+  async commitFiles(
     files: ReadonlyMap<string, Buffer>,
     message: string,
     author?: string,
   ): Promise<string | null> {
     if (!this.writer) return null;
     const writer = await this.writer();
-    // ace's other files stand beside the playbook or at the root, so these trees hold them all.
-    this.tree ??= await TreeEditor.open(this.store.repo, this.base.tip, [this.store.path]);
+    // ace's other files stand at the root or beside a path that the playbook has had.
+    const paths = [this.store.path, ...this.base.history.renames.map(({ from }) => from)];
+    this.tree ??= await TreeEditor.open(this.store.repo, this.base.tip, paths);
     let tree = "";
     for (const [path, bytes] of files) {
       tree = await this.tree.write(path, await writer.object("blob", bytes), writer.object);

@@ -108,6 +108,27 @@ describe.concurrent("a lesson that was only local", () => {
     expect(box.read(REJECTED)).toContain(APPLES);
     expect(box.read(REJECTED)).not.toContain("Marmot");
   });
+
+  test("and held is rejected in review by its fingerprint, unlike one that was pushed", async () => {
+    const held = (id, text) => `[${id}] helpful=0 harmful=0 held :: ${text}`;
+    const box = (await team(playbookOf(held("a-1", APPLES)))).member("one");
+    box.commit({ [PLAYBOOK]: playbookOf(held("a-1", APPLES), held("a-2", PRIVATE)) });
+    const landed = box.head();
+    await box.ok(["review", "--reject", "all"]);
+    expect(box.read(REJECTED)).toContain(APPLES);
+    expect(box.read(REJECTED)).not.toContain("Marmot");
+    expect(box.git("log", `${landed}..`)).not.toContain("Marmot");
+    expect(await box.texts("--rejected")).toContain(PRIVATE);
+  });
+
+  test("and held on the checked-out branch is not published by review --pr", async () => {
+    const { remote, member } = await team();
+    const box = member("one");
+    box.commit({ [PLAYBOOK]: playbookOf(`[a-1] helpful=0 harmful=0 held :: ${PRIVATE}`) });
+    await box.ok(["learn", "--review"], teaching(APPLES));
+    await box.ok(["review", "--pr", "--reject", "all"]);
+    expect(everything(remote)).not.toContain("Marmot");
+  });
 });
 
 test.concurrent.each([
@@ -166,6 +187,35 @@ describe.concurrent("revert --forget", () => {
     await box.ok(["revert", merged, "--forget"]);
     expect(await box.texts()).toEqual([]);
     expect(box.git("log", `${merged}..`)).not.toContain("Marmot");
+  });
+
+  test.each([
+    ["in its folder", PLAYBOOK, false],
+    ["from another folder, and a write since", "docs/agent/advice.md", true],
+  ])("leaves the text in no file after a rename %s", async (_, from, writes) => {
+    const box = Sandbox.repo();
+    box.commit({ [from]: playbookOf(`[a-1] ${PRIVATE}`, `[a-2] ${APPLES}`), "docs/x.md": "x\n" });
+    await box.ok(["revert", "-p", from, "a-1", "-m", "Internal"]);
+    box.write("playbooks/notes.txt", "");
+    box.git("mv", from, "playbooks/team.md");
+    box.git("commit", "-qm", "Rename");
+    if (writes) await box.ok(["add", "-p", "team", BRIDGES]);
+    const start = box.head();
+    expect(await box.ok(["revert", "-p", "team", "a-1", "--forget"])).not.toContain("at HEAD");
+    const files = box.git("ls-tree", "-r", "--name-only", "HEAD").split("\n");
+    expect(files).toContain("docs/x.md");
+    expect(files.filter((file) => box.git("show", `HEAD:${file}`).includes("Marmot"))).toEqual([]);
+    expect(everything(box, `${start}..`)).not.toMatch(/^\+.*Marmot/m);
+    expect(box.git("status", "--porcelain", "-uno")).toBe("");
+    expect(await box.json(["list", "-p", "team", "--rejected"])).toMatchObject([
+      { text: PRIVATE, why: "Internal" },
+    ]);
+  });
+
+  test("names a file that is not ace's and has the text", async () => {
+    const box = await Sandbox.withPlaybook(playbookOf(`[a-1] ${PRIVATE}`));
+    box.commit({ "AGENTS.md": `- ${PRIVATE}\n` });
+    expect(await box.ok(["revert", "a-1", "--forget"])).toContain("also at HEAD, in AGENTS.md.");
   });
 
   test("takes a lesson that waits on a request", async () => {

@@ -1,8 +1,9 @@
 import { approvedFlags, carryWords, changeAskedBy } from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Delta, Op } from "../../playbook/delta.js";
-import { invertOps, rejectOp } from "../../playbook/invert.js";
-import { addedBullet, takenIds, updateOp } from "../../playbook/ops.js";
+import { invertOps, rejectOp, withEarlierTexts } from "../../playbook/invert.js";
+import { addedBullet, opsIn, takenIds, updateOp } from "../../playbook/ops.js";
+import type { RejectOptions } from "../../store/rejected-file.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ReviewItem } from "./items.js";
 
@@ -18,13 +19,13 @@ export type Decision = { item: ReviewItem } & (
 export async function commitDecision(
   transaction: Transaction,
   decision: Decision,
-  toUndo: readonly Op[] = [],
+  { toUndo = [], forget }: RejectOptions & { toUndo?: readonly Op[] },
 ): Promise<Op[]> {
   const delta =
     decision.verdict === "accept"
       ? approval(transaction, decision.item, decision.text)
       : rejection(transaction, decision.item, decision.why, toUndo);
-  const { applied } = transaction.apply(delta);
+  const { applied } = transaction.apply(delta, { forget });
   await transaction.commit();
   return applied;
 }
@@ -86,7 +87,12 @@ function rejection(
       note,
     });
   const keeps = ops.flatMap(takenIds);
-  return transaction.newDelta("review", invertOps(toUndo), {
+  const earlier = (): Op[] => {
+    const { changes } = transaction.base.history;
+    const at = changes.findIndex(({ delta }) => delta && delta.id === deltas[0]?.id);
+    return opsIn(changes.slice(0, Math.max(0, at)));
+  };
+  return transaction.newDelta("review", invertOps(withEarlierTexts(toUndo, earlier)), {
     note,
     ...(keeps.length > 0 && { keeps }),
     ...(toUndo.length > 0 && { reverts: deltas[0]?.id }),
