@@ -9,6 +9,8 @@ export interface PullRequest {
   url: string | null;
 }
 
+const NOT_LOGGED_IN = 4;
+
 /** With any of these set, `gh` sends a token to whatever host it is given. */
 const FOR_ANY_HOST = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "CODESPACES"];
 
@@ -34,6 +36,7 @@ export async function openPullRequest(
     throw new AceError(
       "command-failed",
       `${head} is pushed, but \`gh ${command}\` failed: ${oneLine(stderr)}${remedy}`,
+      { status },
     );
   };
   // Left to itself, `gh` prefers a remote named `upstream`, which does not have the branch.
@@ -63,7 +66,10 @@ export async function openPullRequest(
     return { status: "opened", url: /https?:\/\/\S+/.exec(printed)?.[0] ?? null };
   };
 
-  const updated = await update();
+  const updated = await orError(update);
+  // A remote that is a folder has no requests, so whether `gh` is logged in does not matter.
+  if (!address && updated instanceof AceError && updated.data.status === NOT_LOGGED_IN) return null;
+  if (updated instanceof Error) throw updated;
   if (updated) return updated;
   const created = await orError(create);
   if (!(created instanceof Error)) return created;

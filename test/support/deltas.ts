@@ -42,7 +42,9 @@ export async function commitDeltas(
           text: `Advice ${prefix}${at}.`,
         });
       const source = { id: `${prefix}${at}`, name: "log", to: 1, digest: `${prefix}${at}` };
-      transaction.apply(transaction.newDelta("learn", ops, { source, reflector: "rules" }));
+      transaction.apply(
+        transaction.newDelta("learn", ops, { source, reflector: "rules", forReview: false }),
+      );
       made.push({ ops, commit: await transaction.commit() });
     }
     return made;

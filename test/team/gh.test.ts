@@ -39,6 +39,13 @@ async function learnsTwice(box) {
 
 const BOTH = { path: "team/app", baseRefName: "main", title: expect.stringContaining("2 added") };
 
+test("a gh that is not logged in does not matter to a remote that is a folder", async () => {
+  const box = (await team(undefined, { gh: false })).member("one");
+  box.write("../bin/gh", "#!/bin/sh\nexit 4\n");
+  chmodSync(box.path("../bin/gh"), 0o755);
+  expect(await box.ok(["learn", "--pr"], teaching(APPLES))).toContain("Pushed ace/learn/default");
+});
+
 describe.concurrent("with the real gh", () => {
   test("a request is opened and updated, though GitHub refuses classic projects", async (context) => {
     const { box, github } = await withRealGh(context);

@@ -4,12 +4,7 @@ import { runOf } from "../support/runs.js";
 import { claude, codex } from "../support/sessions.js";
 
 const PLAYBOOK = `${CITE_LINE}\n\n## Strategies\n\n- [str-00001] Count twice.\n`;
-const [time, cwd, tools, shown] = [
-  "2026-03-04T05:06:07.000Z",
-  "/work/a b",
-  ["Bash"],
-  ["str-00001"],
-];
+const [time, cwd, tools, shown] = ["2026-03-04T05:06:07.000Z", "/srv/a b", ["Bash"], ["str-00001"]];
 const attached = (attachment) => ({ type: "attachment", attachment });
 const session = (...records) => claude.session("s", [claude.user("Go"), ...records]);
 const roo = (details, ts?) => [
