@@ -1,5 +1,6 @@
 import type { Delta, Op } from "../playbook/delta.js";
 import { idOfContent, type Run, succeeded } from "../trajectory/trajectory.js";
+import { DigestMap } from "./digest-map.js";
 
 /** Who read a log, and with what beside it. A change in either teaches anew. */
 export type Reading = Pick<Delta, "reflector" | "feedback">;
@@ -18,7 +19,7 @@ export class Ledger {
    * For runs that left no op and have no id of their own. There may be millions, so they share
    * lists.
    */
-  private readonly readings = new Map<string | number, Reading[]>();
+  private readonly readings = new DigestMap<Reading[]>();
   private readonly lists = new Map<string, Reading[]>();
 
   constructor(entries: Iterable<LedgerEntry> = []) {
@@ -29,7 +30,7 @@ export class Ledger {
     if (!entry.source) return;
     if (!entry.ops && entry.source.id === idOfContent(entry.source.digest)) {
       const { reflector, feedback } = entry;
-      const digest = compact(entry.source.digest);
+      const { digest } = entry.source;
       const list = [...(this.readings.get(digest) ?? []), { reflector, feedback }];
       const key = JSON.stringify(list);
       if (!this.lists.has(key)) this.lists.set(key, list);
@@ -85,7 +86,7 @@ export class Ledger {
   }
 
   private readingsOf(digest: string): Reading[] {
-    return [...(this.byDigest.get(digest) ?? []), ...(this.readings.get(compact(digest)) ?? [])];
+    return [...(this.byDigest.get(digest) ?? []), ...(this.readings.get(digest) ?? [])];
   }
 }
 
@@ -94,11 +95,6 @@ export function isSameReading(earlier: Reading, { reflector, feedback }: Reading
   return (
     earlier.reflector === reflector && (feedback === undefined || earlier.feedback === feedback)
   );
-}
-
-/** As a number, a digest takes half the memory. */
-function compact(digest: string): string | number {
-  return /^[0-9a-f]{12}$/.test(digest) ? Number.parseInt(digest, 16) : digest;
 }
 
 /** Whether the records after `learnedTo` hold a step or an outcome, and not just bookkeeping. */
