@@ -11,12 +11,20 @@ export default defineConfig(({ mode }) => ({
     hookTimeout: 300_000,
     maxConcurrency: 3,
     maxWorkers: "100%",
-    provide: { isThorough: mode === "thorough" },
     projects: [
       // These import src/, and need no build.
       { extends: true, test: { name: "unit", include: [UNIT] } },
       // These run the bundle in dist/.
-      { extends: true, test: { name: "cli", include: ["test/**/*.test.ts"], exclude: [UNIT] } },
+      {
+        extends: true,
+        test: {
+          name: "cli",
+          include: ["test/**/*.test.ts"],
+          exclude: [UNIT],
+          // A project loads this file again in a mode of its own, so the value is given here.
+          provide: { isThorough: mode === "thorough" },
+        },
+      },
     ],
   },
 }));
