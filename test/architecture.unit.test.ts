@@ -10,7 +10,7 @@ const LAYERS = [
   ["text"],
   ["system"],
   ["playbook", "trajectory", "model", "git", "forge", "config"],
-  ["render"],
+  ["render", "sessions"],
   ["learn", "refine", "store"],
   ["branches"],
   ["measure"],

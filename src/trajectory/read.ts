@@ -17,6 +17,14 @@ import { readText } from "./text-logs.js";
 import type { Run } from "./trajectory.js";
 import type { Transcript } from "./transcript.js";
 
+/** A plain file, as it was when it was listed. */
+export interface LogFile {
+  /** An absolute path. */
+  path: string;
+  size: number;
+  mtimeMs: number;
+}
+
 export interface Log {
   /** How the user would name it: a path as they gave it, or `stdin`. */
   name: string;
@@ -26,6 +34,9 @@ export interface Log {
   isPipe?: boolean;
   /** Tells apart files with one name. */
   place?: string;
+  file?: LogFile;
+  /** Runs that began before this are left out, for when that does not hold for all the logs. */
+  since?: Date;
   bytes(): Bytes;
 }
 

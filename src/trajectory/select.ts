@@ -6,6 +6,17 @@ export interface Selection {
   /** One of `of` shares, counted from 1. */
   shard?: { index: number; of: number };
   sample?: number;
+  /** Runs that began at this time or later, and those whose log does not say. */
+  since?: Date;
+  /**
+   * The logs were narrowed by `since` as they were found. A session counts if it was still written
+   * to by then, however long ago it began.
+   */
+  sessions?: boolean;
+}
+
+export function beganBefore({ trajectory: { time } }: Run, since: Date | undefined): boolean {
+  return since !== undefined && time !== undefined && Date.parse(time) < since.getTime();
 }
 
 function numberOf({ source }: Run): number {
@@ -29,7 +40,7 @@ function isFailure({ trajectory }: Run): boolean {
  */
 export async function* select(
   runs: AsyncIterable<Run>,
-  { only, shard, sample }: Selection,
+  { only, shard, sample, since, sessions }: Selection,
   pass?: () => void,
 ): AsyncGenerator<Run> {
   let chosen: Run[] = [];
@@ -43,6 +54,7 @@ export async function* select(
   };
   for await (const run of runs) {
     if ((only && !isFailure(run)) || (shard && shardOf(run, shard.of) !== shard.index)) pass?.();
+    else if (!sessions && beganBefore(run, since)) pass?.();
     else if (sample === undefined) yield run;
     else if (seen.size === seen.add(run.source.digest).size) pass?.();
     else if (chosen.push(run) > 2 * sample) thinOut();

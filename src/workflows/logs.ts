@@ -1,10 +1,11 @@
-import { createReadStream, readdirSync, statSync } from "node:fs";
+import { createReadStream, readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AceError, isAceError, isExpected, withRemedy } from "../errors.js";
 import { shortHash } from "../text/hash.js";
 import { FORMATS } from "../trajectory/formats.js";
 import type { Bytes } from "../trajectory/lines.js";
-import { type Log, type ReadOptions, readRuns } from "../trajectory/read.js";
+import { type Log, type LogFile, type ReadOptions, readRuns } from "../trajectory/read.js";
+import { beganBefore } from "../trajectory/select.js";
 import { strandsLogIn } from "../trajectory/strands-folder.js";
 import type { Run } from "../trajectory/trajectory.js";
 
@@ -22,6 +23,8 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
     place: placeOf(cwd, name),
     bytes: () => createReadStream(resolve(cwd, name)),
   });
+  const fileAt = (name: string, { size, mtimeMs }: Stats): Log =>
+    logOfFile({ path: resolve(cwd, name), size, mtimeMs }, name);
   // Links to folders are not followed, as they can lead round in a circle.
   const walk = (folder: string): Log[] =>
     readdirSync(resolve(cwd, folder), { withFileTypes: true })
@@ -30,9 +33,8 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
         const name = join(folder, entry.name);
         if (CURSOR_SUB_AGENTS.test(resolve(cwd, name))) return [];
         if (entry.isDirectory()) return NOT_ENTERED.includes(entry.name) ? [] : logsIn(name);
-        return statSync(resolve(cwd, name), { throwIfNoEntry: false })?.isFile()
-          ? [logAt(name, { found: true })]
-          : [];
+        const stats = statSync(resolve(cwd, name), { throwIfNoEntry: false });
+        return stats?.isFile() ? [{ ...fileAt(name, stats), found: true }] : [];
       });
   const logsIn = (folder: string): Log[] => {
     const bytes = strandsLogIn(resolve(cwd, folder));
@@ -42,11 +44,17 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
     if (name === "-") return [{ name: "stdin", isPipe: true, bytes: stdin }];
     const stats = statSync(resolve(cwd, name), { throwIfNoEntry: false });
     if (!stats) throw new AceError("not-found", `${name} does not exist. Check the path.`);
-    const logs = stats.isDirectory() ? logsIn(name) : [logAt(name, { isPipe: !stats.isFile() })];
+    if (stats.isFile()) return [fileAt(name, stats)];
+    const logs = stats.isDirectory() ? logsIn(name) : [logAt(name, { isPipe: true })];
     if (logs.length === 0)
       throw new AceError("no-trajectory", `The folder ${name} has no files in it.`);
     return logs;
   });
+}
+
+export function logOfFile(file: LogFile, name = file.path): Log {
+  const { path } = file;
+  return { name, file, place: placeOf(path, path), bytes: () => createReadStream(path) };
 }
 
 /** A log that a program hands over: its text, its bytes, or the JSON itself. */
@@ -72,7 +80,7 @@ export async function* runsIn(
   const passedOver: string[] = [];
   for (const log of logs) {
     try {
-      yield* readRuns(log, options);
+      for await (const run of readRuns(log, options)) if (!beganBefore(run, log.since)) yield run;
     } catch (error) {
       if (!isExpected(error)) throw error;
       if (log.found && isAceError(error, "unknown-format"))

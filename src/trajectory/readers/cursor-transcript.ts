@@ -57,7 +57,7 @@ function readBlock(transcript: Transcript, role: unknown, block: JsonObject): vo
     transcript.say("assistant", textOf(block.text).replace(/^\[REDACTED\]$/gm, ""));
 }
 
-function timeIn(turn: string): number | undefined {
+export function timeIn(turn: string): number | undefined {
   const stamp = STAMP.exec(turn);
   return stamp ? Date.parse(`${stamp[1]} ${stamp[2]}`) : undefined;
 }
