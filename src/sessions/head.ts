@@ -1,5 +1,5 @@
-import { closeSync, openSync, readSync } from "node:fs";
 import { AceError } from "../errors.js";
+import { fileBytes } from "../trajectory/file-bytes.js";
 import { opensJson } from "../trajectory/json-values.js";
 import { readLines } from "../trajectory/lines.js";
 
@@ -18,29 +18,15 @@ export async function startOf(
   path: string,
   startIn: (line: string) => SessionStart,
 ): Promise<SessionStart> {
-  const descriptor = openSync(path, "r");
-  try {
-    let [time, count]: [string | undefined, number] = [undefined, 0];
-    let isJson: boolean | undefined;
-    for await (const lines of readLines(chunksOf(descriptor), path))
-      for (const line of lines) {
-        if (!isJson && line.trim()) isJson = opensJson(line.slice(0, 200));
-        const start = startIn(line);
-        time ??= start.time;
-        if (start.cwd !== undefined || ++count === MOST_LINES) return { cwd: start.cwd, time };
-      }
-    if (isJson === false) throw new AceError("unknown-format", "It holds no JSON.");
-    return { time };
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-function* chunksOf(descriptor: number): Generator<Uint8Array> {
-  for (;;) {
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    const length = readSync(descriptor, chunk);
-    if (length === 0) return;
-    yield chunk.subarray(0, length);
-  }
+  let [time, count]: [string | undefined, number] = [undefined, 0];
+  let isJson: boolean | undefined;
+  for await (const lines of readLines(fileBytes(path, CHUNK_BYTES), path))
+    for (const line of lines) {
+      if (!isJson && line.trim()) isJson = opensJson(line.slice(0, 200));
+      const start = startIn(line);
+      time ??= start.time;
+      if (start.cwd !== undefined || ++count === MOST_LINES) return { cwd: start.cwd, time };
+    }
+  if (isJson === false) throw new AceError("unknown-format", "It holds no JSON.");
+  return { time };
 }

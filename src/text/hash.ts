@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 
 /** Twelve hex digits. Ids in trailers come from this, so what it returns must never change. */
 export function shortHash(...parts: string[]): string {
@@ -7,7 +7,7 @@ export function shortHash(...parts: string[]): string {
 
 /** The same, for more parts than a call can take. */
 export function hashOfList(parts: readonly string[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 12);
+  return hash("sha256", JSON.stringify(parts)).slice(0, 12);
 }
 
 export function randomId(): string {

@@ -43,7 +43,17 @@ export function parseScanned(text: string): unknown {
 }
 
 export function isTooDeep(text: string): boolean {
-  return scanJson(text, 0, 0).state === "too-deep";
+  // To count brackets is quicker than to follow them, and most texts have too few to matter.
+  const mayBe =
+    text.length > LIMITS.nesting && countOf("{", text) + countOf("[", text) > LIMITS.nesting;
+  return mayBe && scanJson(text, 0, 0).state === "too-deep";
+}
+
+function countOf(bracket: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(bracket); at >= 0 && count <= LIMITS.nesting; count++)
+    at = text.indexOf(bracket, at + 1);
+  return count;
 }
 
 export type Scan =

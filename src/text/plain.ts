@@ -6,7 +6,7 @@ const ESCAPE_CODES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\
 const HIDDEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]|\p{Cs}/gu;
 
 export function stripEscapeCodes(text: string): string {
-  return text.replace(ESCAPE_CODES, "");
+  return text.includes("\x1b") ? text.replace(ESCAPE_CODES, "") : text;
 }
 
 /** Text that shows what it holds, in a terminal or a diff. Every line break becomes `\n`. */

@@ -41,6 +41,7 @@ const REASON = /To tell you how to proceed, the user said:|with the following fe
 
 /** Takes out the blocks that the harness added to a turn or a result. */
 export function withoutHarnessBlocks(text: string): string {
+  if (!text.includes("</")) return text;
   const unclosed = new Set<string>();
   let kept = "";
   let at = 0;

@@ -1,11 +1,14 @@
 import { overNesting } from "../limits.js";
-import { closingQuote, parseScanned, scanJson } from "../text/json.js";
+import { closingQuote, parseIfJson, parseScanned, scanJson } from "../text/json.js";
 import { Spool } from "./spool.js";
 
 /** A JSON value, or a stretch that is not one. `line` is where it starts. */
 export type Scanned =
   | { kind: "value"; line: number; value: unknown }
   | { kind: "broken" | "cut-off" | "stray"; line: number };
+
+// A longer line is measured against the limit for a document before it is parsed.
+const LONGEST_TRIED = 10_000_000;
 
 /** Finds top-level values in lines of text: one to a line, pretty-printed, or run together. */
 export class JsonScanner {
@@ -21,7 +24,16 @@ export class JsonScanner {
 
   constructor(private readonly name: string) {}
 
-  *push(text: string): Generator<Scanned> {
+  push(text: string): Iterable<Scanned> {
+    // Most lines are one whole record, and need no scan.
+    const mayBeWhole = this.depth === 0 && text[0] === "{" && text.endsWith("}");
+    const value = mayBeWhole && text.length < LONGEST_TRIED ? parseIfJson(text) : undefined;
+    if (value === undefined) return this.scan(text);
+    this.recovering = false;
+    return [{ kind: "value", line: ++this.line, value }];
+  }
+
+  private *scan(text: string): Generator<Scanned> {
     const opensRecord = text[0] === "{" || text[0] === "[";
     // A record that was cut short would otherwise swallow the whole stream below it.
     while (opensRecord && this.depth > 0 && !this.awaitsValue)

@@ -88,13 +88,17 @@ export class LineSplitter {
     const chunk = this.afterReturn && given[0] === LINE_FEED ? given.subarray(1) : given;
     if (given.length > 0) this.afterReturn = given.at(-1) === RETURN;
     const end = Math.max(chunk.lastIndexOf(LINE_FEED), chunk.lastIndexOf(RETURN)) + 1;
+    // Only the line that an earlier chunk began is copied.
+    const cut = chunk.indexOf(LINE_FEED) + 1 || end;
     const ended =
-      end > 0 ? Buffer.concat([...this.unended.splice(0), chunk.subarray(0, end)]) : null;
+      end > 0 ? Buffer.concat([...this.unended.splice(0), chunk.subarray(0, cut)]) : null;
     this.unended.push(chunk.subarray(end));
     this.unendedBytes = (ended ? 0 : this.unendedBytes) + chunk.length - end;
     if (this.unendedBytes > LIMITS.documentSize)
       throw overSize(`A line of ${this.name}`, LIMITS.documentSize);
-    return ended ? linesIn(ended).slice(0, -1) : [];
+    if (!ended) return [];
+    const rest = Buffer.from(chunk.buffer, chunk.byteOffset + cut, end - cut);
+    return linesIn(ended).slice(0, -1).concat(linesIn(rest).slice(0, -1));
   }
 
   /** The line that has no ending yet. */
@@ -114,13 +118,32 @@ export class LineSplitter {
 
 /** A program may print Windows-1252 into a log that is UTF-8, so each word has its own encoding. */
 function linesIn(bytes: Buffer): string[] {
-  const text = isUtf8(bytes)
+  return decodedLines(bytes).map((line) =>
+    stripEscapeCodes(line.startsWith("\ufeff") ? line.slice(1) : line),
+  );
+}
+
+function decodedLines(bytes: Buffer): string[] {
+  const isValid = isUtf8(bytes);
+  if (isValid && !bytes.includes(RETURN)) return utf8Lines(bytes);
+  const text = isValid
     ? bytes.toString()
     : bytes
         .toString("latin1")
         .replace(/[\x80-\xff]+/g, (run) => textIn(Buffer.from(run, "latin1")));
-  const lines = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
-  return lines.map((line) => stripEscapeCodes(line.startsWith("\ufeff") ? line.slice(1) : line));
+  return text.split(/\r\n?|\n/);
+}
+
+/** One character past ASCII slows the decoding of all the text with it, and doubles its size. */
+function utf8Lines(bytes: Buffer): string[] {
+  const lines: string[] = [];
+  for (let start = 0; start <= bytes.length; ) {
+    const feed = bytes.indexOf(LINE_FEED, start);
+    const end = feed < 0 ? bytes.length : feed;
+    lines.push(bytes.toString("utf8", start, end));
+    start = end + 1;
+  }
+  return lines;
 }
 
 /** Decodes a file into lines, a chunk's worth at a time. */

@@ -1,11 +1,9 @@
 import { createHash, type Hash } from "node:crypto";
-import { canonicalJson } from "../text/json.js";
-
-const COLOUR_IN_JSON = /\\u001b\[[\d;]*m/g;
+import { recordBytes } from "./record-bytes.js";
 
 /** Adds a raw record to a log's hash, and gives the digest so far. */
 export function digestWith(hash: Hash, record: unknown): string {
-  hash.update(`${canonicalJson(record).replace(COLOUR_IN_JSON, "")}\n`);
+  hash.update(recordBytes(record));
   return hash.copy().digest("hex").slice(0, 12);
 }
 

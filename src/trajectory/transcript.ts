@@ -92,12 +92,9 @@ export class Transcript {
   /** Takes the values as the log has them. The first usable one of each stands. */
   describe(facts: RawFacts): void {
     // Some logs give these in every record.
-    if (
-      Object.entries(facts).every(
-        ([name, value]) => (!value && value !== 0) || name in this.trajectory,
-      )
-    )
-      return;
+    const isNew = (name: keyof RawFacts): boolean =>
+      Boolean(facts[name] || facts[name] === 0) && !(name in this.trajectory);
+    if (!(Object.keys(facts) as (keyof RawFacts)[]).some(isNew)) return;
     for (const [name, value] of Object.entries(factsIn(facts)))
       if (value !== undefined && !(name in this.trajectory))
         Object.assign(this.trajectory, { [name]: value });
@@ -136,7 +133,8 @@ export class Transcript {
 
   /** A call that the log has had before, or whose result came first, adds no second step. */
   call({ id, name, input, agent, reply }: Call): ToolStep {
-    const call = { ...toolStep(name, input, agent), unfinished: true };
+    const call = toolStep(name, input, agent);
+    call.unfinished = true;
     const step = this.pairs.call(id, call, reply);
     if (step === call) return this.add(step);
     if (this.resultsAlone.delete(step)) {
@@ -155,15 +153,14 @@ export class Transcript {
   /** Ids can be reused or empty, so a result goes to the oldest open call with its id. */
   result({ id, output: raw, failed = false, cancelled, name, agent }: CallResult): ToolStep {
     const output = stripEscapeCodes(raw);
-    const alone = { ...toolStep(name, "", agent), output };
+    const alone = toolStep(name, "", agent);
+    alone.output = output;
     const step = this.pairs.result(id, alone);
     if (step === alone) this.resultsAlone.add(this.add(step));
     const neverRan = cancelled || (failed && isCancellation(output));
-    Object.assign(step, {
-      output,
-      failed: failed && !neverRan,
-      unfinished: neverRan || undefined,
-    });
+    step.output = output;
+    step.failed = failed && !neverRan;
+    step.unfinished = neverRan || undefined;
     this.touch(step);
     return step;
   }

@@ -2,6 +2,7 @@ import { createReadStream, readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AceError, isAceError, isExpected, withRemedy } from "../errors.js";
 import { shortHash } from "../text/hash.js";
+import { fileBytes } from "../trajectory/file-bytes.js";
 import { FORMATS } from "../trajectory/formats.js";
 import type { Bytes } from "../trajectory/lines.js";
 import { type Log, type LogFile, type ReadOptions, readRuns } from "../trajectory/read.js";
@@ -14,6 +15,8 @@ import type { Run } from "../trajectory/trajectory.js";
 const NOT_ENTERED = [".git", "node_modules", "tool-results", "tool-outputs"];
 // Only this path tells that their "user" is another agent. They hold no results to learn from.
 const CURSOR_SUB_AGENTS = /[\\/]agent-transcripts[\\/][^\\/]+[\\/]subagents$/;
+
+const MOST_CHUNK_BYTES = 128 * 1024;
 
 /** The logs at these paths, and in these folders. None, or `-`, means standard input. */
 export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes): Log[] {
@@ -53,8 +56,10 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
 }
 
 export function logOfFile(file: LogFile, name = file.path): Log {
-  const { path } = file;
-  return { name, file, place: placeOf(path, path), bytes: () => createReadStream(path) };
+  const { path, size } = file;
+  // The file may have grown by the time that it is read.
+  const chunkBytes = Math.min(size + 16 * 1024, MOST_CHUNK_BYTES);
+  return { name, file, place: placeOf(path, path), bytes: () => fileBytes(path, chunkBytes) };
 }
 
 /** A log that a program hands over: its text, its bytes, or the JSON itself. */
