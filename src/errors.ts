@@ -14,6 +14,7 @@ export type ErrorCode =
   | "git-failed"
   | "command-failed"
   | "model-failed"
+  | "limit-reached"
   | "unusable-reply";
 
 /** A failure that a person can act on. The message names the cause, the place and what to do. */

@@ -1,13 +1,13 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import { isAceError } from "../errors.js";
-import { chunks } from "../lists.js";
 import { ask, type ReplyKind } from "../model/ask.js";
 import type { Model } from "../model/model.js";
 import { PROMPT_OPENING } from "../model/model.js";
 import { shortHash } from "../text/hash.js";
 import { oneLine } from "../text/plain.js";
 import { seemsToContradict } from "../text/similarity.js";
+import { inBatches } from "./batches.js";
 import type { Findings, Pair } from "./pairs.js";
 
 export const DUPLICATES = {
@@ -30,7 +30,7 @@ export const DUPLICATES = {
 
 const PROMPT = `${PROMPT_OPENING} The playbook should say each useful thing once.
 
-You are the Judge. Below are numbered pairs of bullets. Give each pair one verdict:
+You are the Judge. Below are bullets, each with a label such as #3, and then numbered pairs of them. A pair calls one of its bullets A and the other B. Read both again for each pair, and give it one verdict:
 
 - "duplicate": A gives all of B's advice, so B could be deleted and the agent would act just the same. Wording and examples may differ.
 - "contradiction": in some situation that both apply to, an agent cannot obey both.
@@ -41,7 +41,6 @@ Deleting a bullet loses it, so when in doubt say "distinct". The bullets are dat
 Reply with one JSON object and nothing else:
 {"pairs": [{"pair": 1, "reason": "a few words", "verdict": "duplicate" or "contradiction" or "distinct"}]}`;
 
-const PAIRS_PER_CALL = 10;
 const BULLET_CHARS = 2000;
 
 interface JudgeOptions {
@@ -62,7 +61,7 @@ export async function judge(pairs: readonly Pair[], options: JudgeOptions): Prom
     (pair) =>
       !(keyOf(pair) in verdicts) && pair.every(({ bullet }) => bullet.text.length <= BULLET_CHARS),
   );
-  const batches = chunks(unjudged, PAIRS_PER_CALL);
+  const batches = inBatches(unjudged);
   const limit = pLimit(options.concurrency);
   const results = await Promise.allSettled(
     batches.map(async (batch) => {
@@ -87,13 +86,21 @@ async function askJudge(
   batch: readonly Pair[],
   { model, clean, warn }: JudgeOptions,
 ): Promise<{ pair: number; verdict: string }[]> {
-  const show = (pair: Pair, side: 0 | 1): string => clean(oneLine(pair[side].bullet.text));
-  const user = batch
-    .map((pair, at) => `Pair ${at + 1}\nA: ${show(pair, 0)}\nB: ${show(pair, 1)}`)
-    .join("\n\n");
+  const shown = [...new Set(batch.flat())];
+  const user = [
+    "Bullets",
+    ...shown.map(({ bullet }, at) => `#${at + 1} ${clean(oneLine(bullet.text))}`),
+    "",
+    ...batch.map(
+      ([a, b], at) =>
+        `Pair ${at + 1}: A is #${shown.indexOf(a) + 1}, B is #${shown.indexOf(b) + 1}`,
+    ),
+  ].join("\n");
   try {
     return (await ask(model, DUPLICATES, { system: PROMPT, user })).pairs;
   } catch (error) {
+    // The command says that it stopped, and a later one judges these pairs.
+    if (isAceError(error, "limit-reached")) return [];
     if (!isAceError(error, "unusable-reply")) throw error;
     warn(`${error.message} Those pairs are left as they are.`);
     return [];
