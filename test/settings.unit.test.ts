@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { checkOptions } from "../src/integrations/library/options.js";
+import { contextOf, warnOfUnusedKey } from "../src/workflows/context.js";
 import { flagsIn, modelName, resolveSettings } from "../src/workflows/settings.js";
 
 const SERVER = { OPENAI_BASE_URL: "http://127.0.0.1:1/v1" };
@@ -27,6 +28,45 @@ test("a command plays each role that has no model of its own", () => {
   const { models } = resolveSettings({}, { modelCommand: "cat", curatorModel: "none" });
   expect(models.reflector).toEqual({ backend: "command", which: "cat" });
   expect(models.curator).toBe(null);
+});
+
+test("an agent is given only the models that a flag names", () => {
+  const config = { model: "theirs", embeddingModel: "theirs", concurrency: 64 };
+  const flags = { via: "claude", curatorModel: "haiku", generatorModel: "none" };
+  const settings = resolveSettings(config, flags, { ...SERVER, ACE_MODEL: "variable" });
+  expect(settings.models.reflector).toEqual({ backend: "agent", which: { agent: "claude" } });
+  expect(settings.models.curator.which.model).toBe("haiku");
+  expect(settings.models.generator).toBe(null);
+  expect(settings.embeddingModel).toBe(undefined);
+  expect(settings.concurrency).toBe(4);
+  expect(settings.modelSeconds).toBe(300);
+});
+
+test("sessions go to review, and are read together unless a flag says otherwise", () => {
+  expect(flagsIn({ sessions: true })).toEqual({ sessions: true, review: true });
+  expect(resolveSettings({}).together).toBe(false);
+  expect(resolveSettings({}, flagsIn({ together: true })).together).toBe(true);
+  expect(resolveSettings({}, flagsIn({ sessions: true })).together).toBe(true);
+  expect(resolveSettings({}, flagsIn({ sessions: true, together: false })).together).toBe(false);
+});
+
+test("a model in the config is not enough for sessions, and one line says so", () => {
+  const config = { model: "theirs", curatorModel: "theirs", embeddingModel: "theirs" };
+  const opened = (flags, more = {}) => {
+    const warnings = [];
+    const env = { ...SERVER, OPENAI_API_KEY: "set", ...more };
+    const context = contextOf(
+      { config, warn: (line) => warnings.push(line) },
+      { flags: { sessions: true, ...flags }, cwd: ".", env },
+    );
+    warnOfUnusedKey(context);
+    return { warnings, ...context.settings };
+  };
+  expect(opened({}).models).toEqual({ reflector: null, curator: null, generator: null });
+  expect(opened({}).embeddingModel).toBe(undefined);
+  expect(opened({}).warnings).toEqual([expect.stringContaining("--sessions does not use it")]);
+  expect(opened({ model: "mine" }).warnings).toEqual([]);
+  expect(modelName(opened({}, { ACE_MODEL: "mine" }).models.curator)).toBe("mine");
 });
 
 test("flags leave out other arguments, since the queue stores them", () => {

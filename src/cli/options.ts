@@ -3,8 +3,9 @@ import { choice, flag, numberFrom, text, wholeNumber } from "./command.js";
 export const MODEL = {
   model: text("The model, or `none` for rules (default: $ACE_MODEL)"),
   "model-command": text("A command that reads a prompt and prints the reply"),
-  concurrency: wholeNumber("Model calls at once (default: 16)", 256),
-  timeout: wholeNumber("Seconds to wait for one reply (default: 120)", 86_400),
+  via: choice(["claude", "codex", "none"], "Use the coding agent that you are logged in to"),
+  concurrency: wholeNumber("Model calls at once (default: 16, or 4 with --via)", 256),
+  timeout: wholeNumber("Seconds to wait for one reply (default: 120, or 300 with --via)", 86_400),
   temperature: numberFrom("For sampling (default: the server's)", { least: 0, most: 2 }),
   seed: numberFrom("For sampling, so that a run can be repeated", { least: 0, whole: true }),
 } as const;
@@ -13,6 +14,11 @@ export const ROLE_OPTIONS = {
   "reflector-model": text("The model that reads the logs, or `none`"),
   "curator-model": text("The model that fits lessons into the playbook, or `none`"),
   context: choice(["relevant", "full"], "How much of the playbook the Reflector sees"),
+} as const;
+
+export const CALL_LIMITS = {
+  "max-calls": wholeNumber("Stop after this many model calls"),
+  "max-tokens": wholeNumber("Stop once models have used this many tokens"),
 } as const;
 
 export const SAFETY = {

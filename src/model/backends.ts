@@ -1,7 +1,9 @@
 import { AceError } from "../errors.js";
-import { commandModel } from "./command.js";
+import type { AgentClient, AgentClientOptions } from "./agent.js";
+import { type AgentChoice, agentModelName, type ViaAgent } from "./agents.js";
+import { commandModel, commandName } from "./command.js";
 import { functionModel, type ModelFunction } from "./function.js";
-import { type Model, noUsage, type Sampling } from "./model.js";
+import { type Model, noUsage } from "./model.js";
 import type { Server } from "./server.js";
 
 export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
@@ -11,6 +13,7 @@ interface BackendArguments {
   function: ModelFunction;
   command: string;
   chat: string;
+  agent: AgentChoice;
 }
 
 type Backend = keyof BackendArguments;
@@ -19,13 +22,9 @@ export type ModelSpec<Kind extends Backend = Backend> = {
   [Each in Kind]: { backend: Each; which: BackendArguments[Each] };
 }[Kind];
 
-interface CallOptions {
+interface CallOptions extends AgentClientOptions {
   cwd: string;
-  env: NodeJS.ProcessEnv;
-  seconds: number;
-  sampling: Sampling;
   replyTokens?: number;
-  warn(message: string): void;
 }
 
 const BACKENDS: {
@@ -38,21 +37,37 @@ const BACKENDS: {
     const { sampling, replyTokens, warn } = models.options;
     return chatModel(server, name, models.usage, { ...sampling, replyTokens, warn });
   },
+  agent: async ({ agent, model }, models) => (await models.client(agent)).model(model),
 };
 
-/** Opens each model once. They share one server, with its rate limit, and one count of usage. */
+/** What trailers call a model, which is known without opening it. */
+export function trailerName(spec: ModelSpec): string {
+  if (spec.backend === "agent") return agentModelName(spec.which);
+  if (spec.backend === "command") return commandName(spec.which);
+  return spec.backend === "chat" ? spec.which : spec.backend;
+}
+
+/** Opens each model once. They share one server or agent, with its rate limit, and one count of usage. */
 export class Models {
   readonly usage = noUsage();
   private readonly opened = new Map<unknown, Model | Promise<Model>>();
   private connection: Promise<Server> | undefined;
+  private readonly clients: Partial<Record<ViaAgent, Promise<AgentClient>>> = {};
 
   constructor(readonly options: CallOptions) {}
 
   async open<Kind extends Backend>({ backend, which }: ModelSpec<Kind>): Promise<Model> {
-    const key = typeof which === "string" ? `${backend} ${which}` : which;
+    const key = typeof which === "function" ? which : JSON.stringify([backend, which]);
     const model = this.opened.get(key) ?? BACKENDS[backend](which, this);
     this.opened.set(key, model);
     return model;
+  }
+
+  client(agent: ViaAgent): Promise<AgentClient> {
+    this.clients[agent] ??= import("./agent.js").then(
+      ({ AgentClient }) => new AgentClient(agent, this.usage, this.options),
+    );
+    return this.clients[agent];
   }
 
   /** `model` is named if there is no server for it. */

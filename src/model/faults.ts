@@ -14,7 +14,7 @@ export interface Fault {
     | "garbled"
     | "blank"
     | "incomplete";
-  /** What the server did and what to do about it, to follow its name in a sentence. */
+  /** What the server or agent did and what to do about it, to follow its name in a sentence. */
   says: string;
   /** The same request may work in a moment. */
   passing?: boolean;
@@ -23,12 +23,18 @@ export interface Fault {
   waitMs?: number;
 }
 
-export class ServerFault extends AceError {
+export class ModelFault extends AceError {
   constructor(
-    host: string,
+    who: string,
     readonly fault: Fault,
   ) {
-    super("model-failed", `The model server at ${host} ${fault.says}`, { kind: fault.kind });
+    super("model-failed", `${who} ${fault.says}`, { kind: fault.kind });
+  }
+}
+
+export class ServerFault extends ModelFault {
+  constructor(host: string, fault: Fault) {
+    super(`The model server at ${host}`, fault);
   }
 }
 
@@ -39,7 +45,7 @@ const NO_CREDIT = /credit balance is too low|reached your specified [\w ]{0,20}u
 // Gemini sends these with a 400 or a 403.
 const WRONG_KEY =
   /API_KEY_INVALID|(?:valid|incorrect)[ _]API[ _]key|API key (?:not valid|expired|was reported)|invalid Authorization header/i;
-const TOO_LONG =
+export const TOO_LONG =
   /context[ _](?:length|size|window|limit)|exceed_context|prompt is too long|too many tokens|input token count .{0,20}exceeds/i;
 
 /** Makes sense of an error status, and the body that came with it. */
@@ -99,6 +105,6 @@ function askedWait(headers: Headers | undefined, inBody = Number.NaN): number | 
 }
 
 /** Whether every other call would fail in the same way, so that a long run should stop. */
-export function isGeneralFault(error: unknown): error is ServerFault {
-  return error instanceof ServerFault && error.fault.general === true;
+export function isGeneralFault(error: unknown): error is ModelFault {
+  return error instanceof ModelFault && error.fault.general === true;
 }

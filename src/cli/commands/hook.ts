@@ -13,6 +13,7 @@ export const hookCommand = command({
   summary: "Have a coding agent read the playbook, and learn from its sessions",
   examples: {
     "ace hook install claude": "Learn by rules after each session, for review",
+    "ace hook install claude --via claude": "Have Claude Code itself read them, on your login",
     "ace hook install codex --model gpt-6-luna": "Send the redacted logs to a model",
     "ace hook status": "The queue, and the last error",
     "ace hook drain": "Learn from the queued logs now",
@@ -32,6 +33,7 @@ export const hookCommand = command({
       describe: "The model that reads the logs (default: $ACE_MODEL, or rules)",
     },
     "model-command": MODEL["model-command"],
+    via: MODEL.via,
     timeout: MODEL.timeout,
     "redact-command": SAFETY["redact-command"],
     settle: {

@@ -8,6 +8,7 @@ export const refineCommand = command({
   examples: {
     "ace refine && ace review": "Propose, then decide",
     "ace refine --budget 4000 --pr": "Prune until it fits, in a pull request",
+    "ace refine --via claude": "Have Claude Code judge, with no API key",
     "ace refine --model gpt-6-luna --embedding-model text-embedding-3-small":
       "Find paraphrases too",
   },

@@ -9,7 +9,7 @@ import {
   WRITES,
   wholeNumber,
 } from "../command.js";
-import { BUDGET, EMBEDDING_MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
+import { BUDGET, CALL_LIMITS, EMBEDDING_MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, printReport, status } from "../output.js";
 import { TASK_MODEL_OPTIONS, TASK_OPTIONS, TASKS, tasksFor } from "../tasks.js";
 
@@ -23,7 +23,7 @@ const RUN_OPTIONS = {
   gate: flag("Land a batch only if the score on --val does not fall"),
   budget: BUDGET,
   "max-calls": wholeNumber("Stop after this many model calls and agent runs"),
-  "max-tokens": wholeNumber("Stop once models have used this many tokens"),
+  "max-tokens": CALL_LIMITS["max-tokens"],
   restart: flag("Begin again, instead of resuming a stopped run"),
 } as const;
 

@@ -22,7 +22,7 @@ export function describeInstall(
     `${title} gets the playbook as each session starts. When one ends, its lessons wait for \`ace review\`.`,
     model
       ? `The hooks learn with ${model}, which will see the redacted logs.`
-      : "The hooks learn by rules, with no model. The logs stay on this machine, even if a key is set; --model names one.",
+      : "The hooks learn by rules, with no model. The logs stay on this machine, even if a key is set; --via or --model names one.",
     redactCommand && oneLine(`Each log goes through \`${redactCommand}\` first.`),
     changed && afterInstall,
     dryRun && DRY_RUN,

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import type { ReviewOptions } from "../../branches/target.js";
 import { AceError, isAceError, messageOf } from "../../errors.js";
 import type { Repository } from "../../git/repository.js";
@@ -8,6 +8,7 @@ import { opsIn } from "../../playbook/ops.js";
 import { summarise } from "../../render/changes.js";
 import { withLock } from "../../store/lock.js";
 import { openStore } from "../../store/store.js";
+import { CallLimit } from "../../workflows/call-limit.js";
 import { learn } from "../../workflows/learn/learn.js";
 import { logsAt } from "../../workflows/logs.js";
 import type { Flags } from "../../workflows/settings.js";
@@ -35,11 +36,13 @@ export function drain(
   const damaged = (message: string): void => noteError(repo, message);
   const work = async (): Promise<Drained[]> => {
     const results: Drained[] = [];
+    // An agent that has no login for one log is not started for the next.
+    const callLimit = new CallLimit();
     for (const key of inbox.keys()) {
       const arrival = inbox.get(key, damaged);
       if (!arrival || (onlyDue && !isDue(arrival))) continue;
       const { transcript, tries } = arrival;
-      const { summary, error, isFinal } = await learnArrival(repo, arrival, env);
+      const { summary, error, isFinal } = await learnArrival(repo, arrival, env, callLimit);
       if (error) noteError(repo, error);
       else writeNote(repo, "last-run", { at: new Date().toISOString(), summary: summary ?? "" });
       results.push({ transcript, summary, error });
@@ -58,6 +61,7 @@ async function learnArrival(
   repo: Repository,
   arrival: Arrival,
   env: NodeJS.ProcessEnv,
+  callLimit: CallLimit,
 ): Promise<Omit<Drained, "transcript"> & { isFinal: boolean }> {
   const { transcript, playbook, agent } = arrival;
   const choice = hookModel(repo, agent, playbook);
@@ -74,7 +78,7 @@ async function learnArrival(
     const cwd = repo.root;
     const warn = (message: string): void => noteError(repo, message);
     const store = await openStore({ cwd, playbook: join(cwd, playbook), warn });
-    const { baseUrl, redactCommand, ...chosen } = choice;
+    const { baseUrl, viaFolder, redactCommand, ...chosen } = choice;
     if (baseUrl && env.OPENAI_BASE_URL && env.OPENAI_BASE_URL !== baseUrl)
       throw new AceError(
         "usage",
@@ -86,7 +90,13 @@ async function learnArrival(
       // No event named a sub-agent's log, so one that ace cannot read is only passed over.
       at === 0 ? log : { ...log, found: true },
     );
-    const request = { cwd, env: { ...env, OPENAI_BASE_URL: server }, mayBeEmpty: true };
+    const PATH = [env.PATH, viaFolder].filter(Boolean).join(delimiter) || undefined;
+    const request = {
+      cwd,
+      env: { ...env, PATH, OPENAI_BASE_URL: server },
+      callLimit,
+      mayBeEmpty: true,
+    };
     // The queue stores the flags, so a run that is finished later is still known as a hook's.
     const flags: Flags & ReviewOptions = { ...chosen, review: true, unreviewed: true };
     const report = await learn(store, { logs }, { ...request, redactCommand, flags });

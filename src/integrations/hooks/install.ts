@@ -1,9 +1,10 @@
 import { rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { currentBranch } from "../../branches/target.js";
 import { AceError } from "../../errors.js";
 import { readSetting } from "../../git/repository.js";
 import { writeSetting } from "../../git/write-setting.js";
+import { findAgent } from "../../model/agent.js";
 import { DEFAULT_BASE_URL } from "../../model/backends.js";
 import { confinedPath } from "../../store/location.js";
 import type { Setup } from "../../store/setup.js";
@@ -29,7 +30,7 @@ import {
 import { SettingsFile } from "./settings-file.js";
 import { type HookModel, modelNote, removeNote, writeNote } from "./state.js";
 
-interface InstallOptions extends Omit<HookModel, "baseUrl"> {
+interface InstallOptions extends Omit<HookModel, "baseUrl" | "viaFolder"> {
   /** For Claude Code: use only the settings that are not committed. */
   local?: boolean;
   dryRun?: boolean;
@@ -204,7 +205,16 @@ async function chooseModel(
   store: Store,
   options: InstallOptions,
 ): Promise<{ chosen: HookModel; description: string | null }> {
-  const { modelCommand, timeout, env } = options;
+  const { modelCommand, via, timeout, env } = options;
+  const describe = async (flags: HookModel): Promise<string | null> => {
+    const { modelFor } = contextOf(store, { flags, cwd: store.root, env });
+    return (await modelFor("reflector"))?.description ?? null;
+  };
+  if (via && via !== NO_MODEL && options.model !== NO_MODEL) {
+    const flags = { via, model: options.model, modelCommand, timeout };
+    const description = await describe(flags);
+    return { chosen: { ...flags, viaFolder: dirname(findAgent(via, env)) }, description };
+  }
   const model = options.model ?? (modelCommand ? undefined : env.ACE_MODEL || NO_MODEL);
   if (model === NO_MODEL && !modelCommand) return { chosen: { model }, description: null };
   const baseUrl = env.OPENAI_BASE_URL || (env.OPENAI_API_KEY && DEFAULT_BASE_URL);
@@ -214,8 +224,7 @@ async function chooseModel(
       chosen,
       description: `${model}, with the OPENAI_API_KEY and OPENAI_BASE_URL that the agent runs with`,
     };
-  const { modelFor } = contextOf(store, { flags: chosen, cwd: store.root, env });
-  return { chosen, description: (await modelFor("reflector"))?.description ?? null };
+  return { chosen, description: await describe(chosen) };
 }
 
 /** An agent started from a desktop often has a shorter PATH than the shell that ran `install`. */

@@ -33,7 +33,9 @@ export function isDue({ notBefore }: Arrival): boolean {
  * What one person chose for one agent's hooks, and by its presence that they may learn at all. It
  * never travels with a clone.
  */
-export interface HookModel extends Pick<Flags, "model" | "modelCommand" | "timeout"> {
+export interface HookModel extends Pick<Flags, "model" | "modelCommand" | "via" | "timeout"> {
+  /** Where the program for `via` was, in case the hooks run with a shorter PATH. */
+  viaFolder?: string;
   baseUrl?: string;
   redactCommand?: string;
 }
@@ -52,7 +54,8 @@ export function modelNote(agent: string, playbookPath: string): `model-${string}
 }
 
 /** Null stands for rules. */
-export function modelName({ model, modelCommand }: HookModel): string | null {
+export function modelName({ model, modelCommand, via }: HookModel): string | null {
+  if (via) return model ? `${via} (${model})` : via;
   return modelCommand ? "a command" : model && model !== "none" ? model : null;
 }
 

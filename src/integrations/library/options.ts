@@ -49,6 +49,7 @@ const MODEL = {
   reflectorModel: text,
   curatorModel: text,
   generatorModel: text,
+  via: z.enum(["claude", "codex", "none"]).optional(),
   temperature: z.number().optional(),
   seed: z.int().optional(),
   concurrency: count,
@@ -96,6 +97,8 @@ const SCHEMAS = {
     outcome: z.enum(["success", "failure"]).optional(),
     only: z.literal("failures").optional(),
     rounds: countOrZero,
+    maxCalls: count,
+    maxTokens: count,
     again: flag,
     review: flag,
     push: flag,
@@ -137,7 +140,7 @@ type OptionsOf<Name extends MethodName> = z.infer<(typeof SCHEMAS)[Name]>;
 export type WriteOptions = { dryRun?: boolean };
 /**
  * `cwd` is any folder in the repository, and `playbook` a name or a path. `model` is a name, `none`
- * for rules, or a function. `timeout` is in seconds. `env` stands in for `process.env`, and
+ * for rules, or a function. `via` is a coding agent that answers on its login. `timeout` is in seconds. `env` stands in for `process.env`, and
  * `onWarning` for `process.emitWarning`.
  */
 export type OpenOptions = OptionsOf<"open">;

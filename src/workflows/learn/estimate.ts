@@ -1,6 +1,6 @@
 import { NEAREST, TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
 import { curatorPrompt } from "../../learn/prompts.js";
-import { commandName } from "../../model/command.js";
+import { trailerName } from "../../model/backends.js";
 import { functionModel } from "../../model/function.js";
 import { sectionsOf } from "../../playbook/sections.js";
 import { renderBullet } from "../../render/render.js";
@@ -35,7 +35,8 @@ export async function estimate(
 ): Promise<Estimate> {
   const context = contextOf(store, options);
   const { models, sections } = context.settings;
-  const request = { ...options, dryRun: true, onStart: undefined, onUneventful: undefined };
+  const silent = { onStart: undefined, onForecast: undefined, onUneventful: undefined };
+  const request = { ...options, ...silent, dryRun: true };
   const report = await learn(store, { logs }, request, withoutCalls(context));
   const count = (...wanted: string[]): number =>
     report.trajectories.filter(({ status }) => wanted.includes(status)).length;
@@ -69,8 +70,7 @@ function withoutCalls(context: Context): Context {
     ...context,
     async modelFor(role) {
       const spec = context.settings.models[role];
-      if (!spec || spec.backend === "function") return spec && counter;
-      return { ...counter, name: spec.backend === "chat" ? spec.which : commandName(spec.which) };
+      return spec && { ...counter, name: trailerName(spec) };
     },
   };
 }

@@ -72,7 +72,10 @@ function flagsFor(
   { flags: now, env }: LearnRequest,
 ): Flags {
   const noModels = { reflectorModel: undefined, curatorModel: undefined, modelCommand: undefined };
-  if (now.model || now.modelCommand) return { ...then, ...noModels, ...now };
+  if (now.modelCommand) return { ...then, ...noModels, via: undefined, ...now };
+  // `--model` alone names another of the same agent's models, and sends the logs to no other host.
+  const isOtherAgent = now.via && now.via !== (then.via ?? NO_MODEL);
+  if (now.model || isOtherAgent) return { ...then, ...noModels, ...now };
   if (ownFunction)
     throw new AceError(
       "usage",
@@ -82,7 +85,8 @@ function flagsFor(
   const needsServer = [merged.reflectorModel, merged.curatorModel].some(
     (name) => name && name !== NO_MODEL,
   );
-  if (needsServer && ownServer && !env.OPENAI_BASE_URL)
+  const hasAgent = merged.via && merged.via !== NO_MODEL;
+  if (needsServer && !hasAgent && ownServer && !env.OPENAI_BASE_URL)
     throw new AceError(
       "usage",
       "Some trajectories were meant for your own server. Set OPENAI_BASE_URL again, or give --model.",

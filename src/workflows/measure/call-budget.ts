@@ -10,6 +10,15 @@ export interface Limits {
   maxTokens?: number;
 }
 
+export type LimitName = "max-calls" | "max-tokens";
+
+/** The limit that forbids another call after these, if one does. */
+export function limitReached(limits: Limits, calls: number, tokens: number): LimitName | null {
+  const { maxCalls = Number.POSITIVE_INFINITY, maxTokens = Number.POSITIVE_INFINITY } = limits;
+  if (calls >= maxCalls) return "max-calls";
+  return tokens >= maxTokens ? "max-tokens" : null;
+}
+
 /** Checks the limits before each call, and keeps each result, so that none is paid for twice. */
 export class CallBudget {
   private calls = 0;
@@ -29,10 +38,9 @@ export class CallBudget {
     this.asked.set(base, (this.asked.get(base) ?? 0) + 1);
     const hash = `${base} ${this.asked.get(base)}`;
     if (hash in this.paidFor) return this.paidFor[hash] as Result;
-    const { maxCalls = Number.POSITIVE_INFINITY, maxTokens = Number.POSITIVE_INFINITY } =
-      this.limits;
-    if (this.calls >= maxCalls) throw new Halt("max-calls");
-    if (this.usage.inputTokens + this.usage.outputTokens >= maxTokens) throw new Halt("max-tokens");
+    const { inputTokens, outputTokens } = this.usage;
+    const reached = limitReached(this.limits, this.calls, inputTokens + outputTokens);
+    if (reached) throw new Halt(reached);
     this.calls++;
     const made = call().then((result) => {
       this.paidFor[hash] = result;

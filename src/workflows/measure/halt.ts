@@ -1,4 +1,4 @@
-import { ServerFault } from "../../model/faults.js";
+import { ModelFault } from "../../model/faults.js";
 import type { Model } from "../../model/model.js";
 
 /** Ends the whole run. It is no `AceError`, which a stage would take for one task's failure. */
@@ -24,7 +24,7 @@ export function haltingOnOutage(model: Model): Model {
         return reply;
       } catch (error) {
         const isDown =
-          error instanceof ServerFault && error.fault.passing && error.fault.kind !== "blank";
+          error instanceof ModelFault && error.fault.passing && error.fault.kind !== "blank";
         inARow = isDown ? inARow + 1 : 0;
         throw isDown && inARow >= OUTAGE_CALLS ? new Halt(error) : error;
       }
