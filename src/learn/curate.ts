@@ -128,6 +128,8 @@ async function askCurator(
   try {
     return (await ask(model, CURATION, { system: curatorPrompt(options.sections), user })).ops;
   } catch (error) {
+    // The lessons are paid for, so at a limit they are curated by rule.
+    if (isAceError(error, "limit-reached")) return [];
     if (!isAceError(error, "unusable-reply")) throw error;
     options.warn(`${error.message} Its lessons are curated by rule.`);
     return [];

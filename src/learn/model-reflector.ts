@@ -74,9 +74,15 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
       };
       let reflection = await round(`${prompt}\n\n${afterTheLog(shown.length > 0)}`);
       for (let done = 1; done < options.rounds; done++) {
-        reflection = await round(
-          `${prompt}\n\n# Your reflection so far\n${JSON.stringify(reflection)}\n\n${NEXT_ROUND}`,
-        );
+        try {
+          reflection = await round(
+            `${prompt}\n\n# Your reflection so far\n${JSON.stringify(reflection)}\n\n${NEXT_ROUND}`,
+          );
+        } catch (error) {
+          // The rounds that were paid for are kept.
+          if (isAceError(error, "limit-reached")) break;
+          throw error;
+        }
       }
       return reflection;
     },

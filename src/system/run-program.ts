@@ -58,9 +58,9 @@ function finished(child: Child, input: ProgramOptions["input"]): Promise<Program
  * Where a program is on PATH. The system would also look in the work tree: always on Windows, and
  * elsewhere if PATH has a relative entry. A clone could have put its own `git` there.
  */
-export function findProgram(name: string): string | undefined {
+export function findProgram(name: string, path = process.env.PATH): string | undefined {
   const file = process.platform === "win32" ? `${name}.exe` : name;
-  return (process.env.PATH ?? "/usr/bin:/bin")
+  return (path ?? "/usr/bin:/bin")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder))
     .map((folder) => join(folder, file))

@@ -26,6 +26,8 @@ export interface Log {
   isPipe?: boolean;
   /** Tells apart files with one name. */
   place?: string;
+  /** In bytes, for a file. */
+  size?: number;
   bytes(): Bytes;
 }
 

@@ -16,7 +16,7 @@ const CURSOR_SUB_AGENTS = /[\\/]agent-transcripts[\\/][^\\/]+[\\/]subagents$/;
 
 /** The logs at these paths, and in these folders. None, or `-`, means standard input. */
 export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes): Log[] {
-  const logAt = (name: string, more: Pick<Log, "found" | "isPipe">): Log => ({
+  const logAt = (name: string, more: Pick<Log, "found" | "isPipe" | "size">): Log => ({
     name,
     ...more,
     place: placeOf(cwd, name),
@@ -30,9 +30,8 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
         const name = join(folder, entry.name);
         if (CURSOR_SUB_AGENTS.test(resolve(cwd, name))) return [];
         if (entry.isDirectory()) return NOT_ENTERED.includes(entry.name) ? [] : logsIn(name);
-        return statSync(resolve(cwd, name), { throwIfNoEntry: false })?.isFile()
-          ? [logAt(name, { found: true })]
-          : [];
+        const stats = statSync(resolve(cwd, name), { throwIfNoEntry: false });
+        return stats?.isFile() ? [logAt(name, { found: true, size: stats.size })] : [];
       });
   const logsIn = (folder: string): Log[] => {
     const bytes = strandsLogIn(resolve(cwd, folder));
@@ -42,7 +41,9 @@ export function logsAt(paths: readonly string[], cwd: string, stdin: () => Bytes
     if (name === "-") return [{ name: "stdin", isPipe: true, bytes: stdin }];
     const stats = statSync(resolve(cwd, name), { throwIfNoEntry: false });
     if (!stats) throw new AceError("not-found", `${name} does not exist. Check the path.`);
-    const logs = stats.isDirectory() ? logsIn(name) : [logAt(name, { isPipe: !stats.isFile() })];
+    const logs = stats.isDirectory()
+      ? logsIn(name)
+      : [logAt(name, { isPipe: !stats.isFile(), size: stats.size })];
     if (logs.length === 0)
       throw new AceError("no-trajectory", `The folder ${name} has no files in it.`);
     return logs;

@@ -12,13 +12,14 @@ import {
   wholeNumber,
 } from "../command.js";
 import { INPUT, LOGS, logsFor } from "../logs.js";
-import { BRANCH, BUDGET, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
+import { BRANCH, BUDGET, CALL_LIMITS, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, printReport, status } from "../output.js";
 import type { Uneventful } from "../views/learn.js";
 
 const MODEL_OPTIONS = {
   ...MODEL,
   ...ROLE_OPTIONS,
+  ...CALL_LIMITS,
   rounds: wholeNumber("Reflect this many times on each trajectory (default: 1)", 10),
 } as const;
 
@@ -65,10 +66,16 @@ export const learnCommand = command({
       );
     }
     const views = await import("../views/learn.js");
+    const { describeForecast, describeStop } = await import("../views/limits.js");
+    const { CallLimit } = await import("../../workflows/call-limit.js");
+    const { withStop } = await import("../../workflows/learn/stopped.js");
+    const callLimit = new CallLimit(args);
     const uneventful: Uneventful = {};
     const options: LearnRequest = {
       ...args,
       ...invocationOf(args),
+      callLimit,
+      onForecast: (forecast) => note(describeForecast(forecast, args)),
       onStart: (roles) => note(views.describeRoles(roles)),
       onUneventful: args.json
         ? undefined
@@ -87,14 +94,15 @@ export const learnCommand = command({
       return;
     }
     const { learn } = await import("../../workflows/learn/learn.js");
-    const report = args.queued
+    const learned = args.queued
       ? await (await import("../../workflows/learn/learn-queued.js")).learnQueued(store, options)
       : await learn(store, { logs: await logsFor(args) }, options);
+    const report = withStop(learned, callLimit);
     const total = views.countOf(report, uneventful);
     const failures = views.describeFailures(report);
     if (!args.json)
       print(
-        args.queued && total + failures.length === 0
+        args.queued && total + failures.length + report.waiting === 0
           ? ["The queue is empty."]
           : views.describeLearning(report, uneventful),
       );
@@ -106,9 +114,11 @@ export const learnCommand = command({
         refined = await refineAfterLearning(store, args.refine, options);
       }
     } finally {
+      report.stopped = callLimit.reached;
       if (args.json) printJson({ ...report, refine: refined });
     }
     if (refined && !args.json)
       print("", (await import("../views/refine.js")).describeRefinement(refined));
+    if (!args.json) print(describeStop(report));
   },
 });

@@ -11,6 +11,7 @@ import { asObject } from "../../text/json.js";
 import type { EditReport } from "../../workflows/edit.js";
 import { find, type Search } from "../../workflows/find.js";
 import type { LearnReport } from "../../workflows/learn/report.js";
+import type { Stopped } from "../../workflows/learn/stopped.js";
 import type { EvalReport } from "../../workflows/measure/evaluate.js";
 import type { RefineReport } from "../../workflows/refine/refine.js";
 import { playbookForAgent, type Reader, type RenderOptions } from "../../workflows/render.js";
@@ -38,7 +39,7 @@ export interface Playbook {
   render(options?: RenderOptions): Promise<string>;
   list(search?: Search): Promise<Bullet[]>;
   /** A trajectory whose model call fails is in the report, and in the queue. */
-  learn(input: LearnInput, options?: LearnOptions): Promise<LearnReport>;
+  learn(input: LearnInput, options?: LearnOptions): Promise<LearnReport & Stopped>;
   add(text: string, options?: AddOptions): Promise<EditReport>;
   vote(id: string, vote: "helpful" | "harmful", options?: WriteOptions): Promise<EditReport>;
   refine(options?: RefineOptions): Promise<RefineReport>;
@@ -130,7 +131,11 @@ export function playbookOf(opened: LibraryHandle): Playbook {
       const logs = isPath
         ? logsAt([file], cwd, () => [])
         : [logOf(input, options.name ?? "library")];
-      return learnOrThrow(await opened.store(), logs, await opened.request("learn", options));
+      const { CallLimit } = await import("../../workflows/call-limit.js");
+      const { withStop } = await import("../../workflows/learn/stopped.js");
+      const [store, request] = [await opened.store(), await opened.request("learn", options)];
+      const callLimit = new CallLimit(request);
+      return withStop(await learnOrThrow(store, logs, { ...request, callLimit }), callLimit);
     },
     async add(text, options = {}) {
       const { add } = await import("../../workflows/edit.js");

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { openTarget } from "../../branches/target.js";
 import { AceError, orError, withRemedy } from "../../errors.js";
 import { currentRef } from "../../git/refs.js";
@@ -13,13 +14,14 @@ import { sizeOf } from "../../trajectory/trajectory.js";
 import { contextOf, type Invocation, openRoleModels, roleNames } from "../context.js";
 import type { Settings } from "../settings.js";
 import { commitProposals, VOTERS_PER_COMMIT } from "./commit.js";
+import { Forecaster, type ForecastOptions } from "./forecast.js";
 import { type Input, Intake, type IntakeOptions, MOST_CHARS_HELD } from "./intake.js";
 import { JobQueue } from "./queue.js";
 import { readState } from "./read-state.js";
 import { type LearnProgress, type LearnReport, ReportBuilder } from "./report.js";
 import { failedResult } from "./result.js";
 
-export interface LearnRequest extends Invocation, IntakeOptions, LearnProgress {
+export interface LearnRequest extends Invocation, IntakeOptions, LearnProgress, ForecastOptions {
   /** The branch that the lessons are for. By default, the one that is checked out. */
   ref?: string;
   dryRun?: boolean;
@@ -38,7 +40,8 @@ export async function learn(
   const reflector = reflectorName(models);
   const report = new ReportBuilder(store, here, context, reflector, request);
   const queue = new JobQueue(store, here, context, reflector);
-  const intake = new Intake(input, request, { context, reflector, queue, report });
+  const forecaster = new Forecaster(input, models, settings, request);
+  const intake = new Intake(forecaster.input, request, { context, reflector, queue, report });
   request.onStart?.(roleNames(models));
 
   // The target is opened only once there is a run, so that bad input changes nothing.
@@ -58,11 +61,13 @@ export async function learn(
   const roles = rolesFor(models, state, settings, store.warn);
   const fresh = intake.queued(intake.redacted(intake.notYetLearned(jobs, state)), state);
   const groups = inGroups(
-    fresh,
+    forecaster.before(fresh),
     TRAJECTORIES_PER_CURATION,
     intake.isPiped ? PIPE_PAUSE_MS : undefined,
   );
-  const reflectAndCurate = (group: Job[]) => propose(group, roles);
+  // An allowance can end at any call, and reflections that are not curated by then are lost.
+  const inTurn = pLimit(flags.via ? settings.concurrency : Number.POSITIVE_INFINITY);
+  const reflectAndCurate = (group: Job[]) => inTurn(() => propose(group, roles));
   const votes: Proposal[] = [];
   for await (const ready of mapInOrder(groups, reflectAndCurate, readAhead(settings))) {
     const postponeVotes = !areVotesDue(votes, ready);

@@ -8,6 +8,7 @@ import type { Trial } from "../../measure/on-trial.js";
 import { commandScorer, isMatcher, matchScorer, type Scorer } from "../../measure/score.js";
 import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
 import { unscorable } from "../../measure/verdicts.js";
+import { trailerName } from "../../model/backends.js";
 import { samplingEnv } from "../../model/model.js";
 import { shortHash } from "../../text/hash.js";
 import { clipMiddle } from "../../text/plain.js";
@@ -85,7 +86,9 @@ export class TaskRunner {
   /** Differs between two runs whose scores cannot be compared. */
   get conditions(): string {
     const { agent, score, functions } = this.options;
-    const model = this.generator && modelName(this.context.settings.models.generator);
+    const spec = this.context.settings.models.generator;
+    const model =
+      this.generator && (spec?.backend === "agent" ? trailerName(spec) : modelName(spec));
     return shortHash(...[agent, score, functions, model].map(String));
   }
 
