@@ -1,5 +1,5 @@
 import type { Source } from "../playbook/delta.js";
-import type { Run } from "../trajectory/trajectory.js";
+import type { Run, Trajectory } from "../trajectory/trajectory.js";
 import type { Intent } from "./curate.js";
 import type { Refusal, Vote } from "./lesson.js";
 
@@ -16,6 +16,8 @@ export interface Job {
   learnedTo?: number;
   /** The places of the steps that it shares with another run, which has taught them. */
   copied?: ReadonlySet<number>;
+  /** A redacted run that succeeded at a task of the same kind, to compare it with. */
+  beside?: Trajectory;
   isRedacted?: boolean;
   /** The entry of the queue that it came from. */
   queueKey?: string;

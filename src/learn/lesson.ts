@@ -13,6 +13,8 @@ export interface RunToReflect {
   used: Bullet[];
   /** The ids of those, and of the bullets that the log shows in its prompt. */
   had?: string[];
+  /** A run that succeeded at a task of the same kind. It is no evidence. */
+  beside?: Trajectory;
 }
 
 export interface Lesson {
