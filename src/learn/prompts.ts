@@ -13,7 +13,7 @@ First diagnose. What was the agent asked for, and did it get there? Where did it
 
 Then draw at most three lessons. Most runs teach one or none, and an empty list is a good answer. Each lesson must be:
 - Reusable: true for other tasks with these tools or in this project. Leave out this run's ids, customers, dates and answers.
-- Specific: say when it applies, what to do and why, in one to three sentences. Keep the exact command, flag, parameter, formula or format, in backticks. It must make sense to someone who never saw this log.
+- Specific: say what to do and why, in one to three sentences, with a condition only if the advice needs one. Name the exact tool, command, flag, parameter, formula or format, in backticks. It must make sense to someone who never saw this log.
 - New: nothing that a capable agent does anyway, and nothing that a bullet below already says.
 - Shown by the log: "evidence" is one short, unbroken passage copied from the log letter for letter, such as the error or the user's correction. A program looks for it, and drops the lesson if it is not there.
 
@@ -21,6 +21,8 @@ Good: "${EXAMPLE_LESSON}"
 Advice to take care or to check things is no lesson, and neither is an account of what happened.
 
 Never draw a lesson:
+- that describes a bug which this run fixed: the bug is gone;
+- that only fits the EXPECTED answer. The agent never sees that, so the lesson must follow from what it does see: the task, its rules and its tools;
 - from a time-out, a rate limit or an outage, because those pass, or from a call that was cancelled;
 - about getting round a denial, such as a refused permission or a blocked command, even if the agent found a way;
 - that passes a credential, raises privilege, forces, destroys data or switches a check off, or that holds a secret or personal value;
@@ -34,12 +36,14 @@ Reply with one JSON object and nothing else:
 "section" is one of: ${sections.join("; ")}.`;
 }
 
+export const BESIDE_THE_LOG = `# A like task that went right\nThis is no part of the log, so take no evidence from it. A lesson must not spoil this task: say where the lesson stops.`;
+
 /** After a long log, a small model forgets the instructions and carries the log on. */
 export function afterTheLog(hasBullets: boolean): string {
   const votes = hasBullets
     ? "Vote only on ids under Bullets."
     : `There are no bullets, so "votes" is [].`;
-  return `# Your reply\nThe log has ended. In "diagnosis", say what went wrong and why, if anything did. In each lesson, "evidence" is a few words copied exactly from the log, and "text" is a general rule for other tasks, which starts with "When". ${votes}`;
+  return `# Your reply\nThe log has ended. In "diagnosis", say what went wrong and why, if anything did. In each lesson, "evidence" is a few words copied exactly from the log, and "text" is a general rule for other tasks. ${votes}`;
 }
 
 export const NEXT_ROUND = `Check that reflection against the log. Is the cause the root one? Would each lesson have changed what the agent did, and does it hold for other tasks? Sharpen or drop each one, and reply with the whole reflection again.`;
@@ -51,8 +55,8 @@ export function curatorPrompt(sections: readonly string[]): string {
 
 You are the Curator. Below are the bullets nearest to some new lessons, and then those lessons, numbered. Choose one op for each lesson:
 
-- "add": no bullet says this. Leave "text" null to keep the lesson's words. If two lessons say the same thing, add both with the same "text".
-- "duplicate": the bullet "id" already gives this advice, in any words. Advice that differs in a number, a name, a negation or an order is not a duplicate.
+- "add": no bullet and no earlier lesson says this. Leave "text" null to keep the lesson's words.
+- "duplicate": the bullet "id" already gives this advice, in any words. If an earlier lesson gives it, "id" is that lesson's number, such as "1". Advice that differs in a number, a name, a negation or an order is not a duplicate.
 - "update": the lesson adds a condition or a detail to the bullet "id". "text" is the whole new bullet, and keeps every command, name, number and exception of the old one. Never summarise.
 - "remove": the lesson's evidence shows that the bullet "id" is wrong. That bullet is retired, and the lesson is added in its place. This is rare.
 - "skip": the lesson is vague, obvious, or true of one run only. Also skip a lesson that gives the same advice as a bullet under "Rejected", in any words, and give that "id": a person took it out.

@@ -3,7 +3,7 @@ import type { Failure, Job, Proposal } from "./job.js";
 import type { Roles } from "./roles.js";
 
 /**
- * Reflects on each redacted run, and curates the group's lessons in one call. It gives a proposal
+ * Reflects on each redacted run, and has the group's lessons curated. It gives a proposal
  * or a failure for each job, in their order, and writes nothing.
  */
 export async function propose(
@@ -13,17 +13,18 @@ export async function propose(
   const reflected = await Promise.all(
     group.map(async (job) => ({
       job,
-      reflection: await orError(() => roles.reflect(job.run, job.learnedTo ?? 0, job.copied)),
+      reflection: await orError(() =>
+        roles.reflect(job.run, job.learnedTo ?? 0, job.copied, job.beside),
+      ),
     })),
   );
   const taught = reflected.flatMap(({ reflection }) =>
     reflection instanceof Error || reflection.lessons.length === 0 ? [] : [reflection],
   );
-  const curations = taught.length > 0 ? await orError(() => roles.curate(taught)) : [];
+  const curations = taught.length > 0 ? await roles.curate(taught) : [];
   return reflected.map(({ job, reflection }) => {
     if (reflection instanceof Error) return { job, error: withRemedy(reflection) };
-    const at = taught.indexOf(reflection);
-    const curation = at < 0 ? undefined : curations instanceof Error ? curations : curations[at];
+    const curation = curations[taught.indexOf(reflection)];
     if (curation instanceof Error) return { job, error: withRemedy(curation) };
     const { intents = [], refused = [] } = curation ?? {};
     return {

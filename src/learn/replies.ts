@@ -46,7 +46,8 @@ export const CURATION = {
       z.object({
         lesson: z.coerce.number().catch(0),
         op: looseText,
-        id: optionalText,
+        // It may be another lesson's number.
+        id: z.union([z.number().transform(String), optionalText]),
         section: optionalText,
         text: optionalText,
       }),

@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
 import type { Model } from "../model/model.js";
 import { byId } from "../playbook/ops.js";
-import type { Run } from "../trajectory/trajectory.js";
+import type { Run, Trajectory } from "../trajectory/trajectory.js";
 import type { CheckOptions } from "./check.js";
-import { type Curation, curate, type Taught } from "./curate.js";
+import type { Curation, Taught } from "./curate.js";
+import { LessonGatherer } from "./gather-lessons.js";
 import type { Reflection } from "./lesson.js";
 import { type ModelReflectorOptions, modelReflector } from "./model-reflector.js";
 import { RULES, ruleReflector } from "./rule-reflector.js";
@@ -17,8 +18,17 @@ export interface Roles {
   /** What trailers call the Reflector. */
   reflector: string;
   /** `learnedTo` is how many of the run's raw records have taught already. */
-  reflect(run: Run, learnedTo: number, copied?: ReadonlySet<number>): Promise<Reflection & Taught>;
-  curate(taught: readonly Taught[]): Promise<Curation[]>;
+  reflect(
+    run: Run,
+    learnedTo: number,
+    copied?: ReadonlySet<number>,
+    beside?: Trajectory,
+  ): Promise<Reflection & Taught>;
+  /**
+   * Curates these together with the lessons of the reflections under way. A call that fails is the
+   * error of each one that had a lesson in it.
+   */
+  curate(taught: readonly Taught[]): Promise<(Curation | Error)[]>;
 }
 
 type RoleSettings = CheckOptions &
@@ -46,13 +56,16 @@ export function rolesFor(
     : ruleReflector(given);
   const bullets = byId(playbook.bullets);
   const inTurn = pLimit(settings.concurrency);
+  const curating = { ...options, model: models.curator, index, rejections, warn, inTurn };
+  const gatherer = new LessonGatherer(curating);
   return {
     reflector: reflector.name,
-    async reflect(whole, learnedTo, copied) {
-      const run = runToReflect(whole, learnedTo, bullets, copied);
-      return { ...(await inTurn(() => reflector.reflect(run))), run };
+    async reflect(whole, learnedTo, copied, beside) {
+      const run = { ...runToReflect(whole, learnedTo, bullets, copied), beside };
+      const reflection = inTurn(() => reflector.reflect(run));
+      gatherer.expect(run, reflection);
+      return { ...(await reflection), run };
     },
-    curate: (taught) =>
-      inTurn(() => curate(taught, { ...options, model: models.curator, index, rejections, warn })),
+    curate: (taught) => gatherer.curate(taught),
   };
 }

@@ -9,9 +9,12 @@ const GOOD = reflection([lesson("Weigh a parcel before shipping.", "It is too he
 const NOW = { "retry-after-ms": "1" };
 const error = (status, message, more = {}) => http(status, { error: { message, ...more } }, NOW);
 
-function boxFor(server) {
+// With no bullet near its lesson, the Curator would not be asked.
+const NEAR = "[a-1] Label each parcel.\n";
+
+function boxFor(server, playbook = "# Playbook\n") {
   const box = Sandbox.repo().at(".", server.env);
-  box.commit({ [PLAYBOOK]: "# Playbook\n" });
+  box.commit({ [PLAYBOOK]: playbook });
   return box;
 }
 const queued = (box) =>
@@ -124,7 +127,7 @@ describe.concurrent("a model that fails", () => {
       return body.response_format ? error(400, "response_format is not available") : GOOD;
     };
     const server = await modelServer({ reflection: picky });
-    await boxFor(server).ok(["learn"], RUN);
+    await boxFor(server, NEAR).ok(["learn"], RUN);
     expect(server.requests.map(({ body }) => body.response_format?.type)).toEqual([
       "json_schema",
       "json_schema",
@@ -142,12 +145,15 @@ describe.concurrent("a model that fails", () => {
       1,
     );
     expect([(await box.texts()).length, queued(box).length]).toEqual([1, 1]);
-    const other = boxFor(await modelServer({ reflection: GOOD, curation: () => error(404, "No") }));
+    const other = boxFor(
+      await modelServer({ reflection: GOOD, curation: () => error(404, "No") }),
+      NEAR,
+    );
     expect([
       (await other.ace(["learn"], RUN)).status,
       await other.texts(),
       queued(other).length,
-    ]).toEqual([1, [], 1]);
+    ]).toEqual([1, ["Label each parcel."], 1]);
   });
 
   test("a command that fails or hangs is reported", async () => {

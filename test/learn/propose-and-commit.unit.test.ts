@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { inMemory } from "../../src/branches/target.js";
 import { AceError } from "../../src/errors.js";
@@ -11,7 +12,7 @@ import { parsePlaybook } from "../../src/playbook/parse.js";
 import { commitProposals } from "../../src/workflows/learn/commit.js";
 import { factsOf } from "../../src/workflows/learn/read-state.js";
 import { resolveSettings } from "../../src/workflows/settings.js";
-import { lesson, reflection } from "../support/model-server.js";
+import { curation, lesson, reflection } from "../support/model-server.js";
 import { APPLES, BRIDGES, bullet, playbookOf, ran, runOf, teaching } from "../support/runs.js";
 
 const STORE = {
@@ -41,6 +42,7 @@ function setUp(reply?, rejected = "", local?) {
   const jobOf = async (log, at) => ({ run: await runOf(log), arrival: String(at) });
   return {
     model,
+    roles,
     state,
     target,
     proposed: async (...logs) => propose(await Promise.all(logs.map(jobOf)), roles),
@@ -97,9 +99,124 @@ describe("propose", () => {
       if (request.name === "curation") throw new Error("Down.");
       return quoting(request);
     });
-    const [taught, idle] = await proposed(teaching(APPLES), { task: "Nothing" });
+    const [taught, idle] = await proposed(teaching(APPLES), { task: "Nothing" }, teaching(BRIDGES));
     expect(taught.error).toContain("Down.");
     expect(idle.intents).toEqual([]);
+  });
+});
+
+describe("the Curator's calls", () => {
+  const CENTS = "Send refund amounts in cents.";
+  const CENTS_AGAIN = "A refund takes its amount as whole cents, never dollars.";
+  const CHECKS = ["Lint", "Format", "Build", "Package"].map((word) => `${word} with make.`);
+  const log = (text) => teaching(text);
+  const numberOf = (user, text) => new RegExp(`^\\(?(\\d+)[.)] ${text}`, "m").exec(user)?.[1];
+  /** Calls the second lesson about cents a duplicate, if it sees both. */
+  const seesTwins = (user) => {
+    const [id, own] = [numberOf(user, CENTS), numberOf(user, CENTS_AGAIN)];
+    return curation(...(id && own ? [{ lesson: Number(own), op: "duplicate", id }] : []));
+  };
+
+  /** Each run teaches its feedback. `before` may delay or fail a call. */
+  function curating(curator = seesTwins, before = (_) => undefined) {
+    const calls = [];
+    const parts = setUp(async (request) => {
+      await before(request);
+      if (request.name === "curation") {
+        calls.push(request.user);
+        return curator(request.user);
+      }
+      const text = /^FEEDBACK: (.*)/m.exec(request.user)[1];
+      return reflection([lesson(text, text)]);
+    });
+    const texts = async () => (await parts.bullets()).slice(1).map(({ text }) => text);
+    return { ...parts, calls, texts };
+  }
+
+  test("are not made for lessons that are like no bullet and no other lesson", async () => {
+    const { proposed, commit, calls, texts } = curating();
+    await commit(await proposed(log(CENTS), log(APPLES)));
+    expect(calls).toEqual([]);
+    expect(await texts()).toEqual([CENTS, APPLES]);
+  });
+
+  test("put alike lessons of different groups together, so that they land once", async () => {
+    const isLate = ({ name, user }) => name === "reflection" && user.includes(CENTS_AGAIN);
+    const { proposed, commit, calls, bullets, texts } = curating(seesTwins, (request) =>
+      isLate(request) ? sleep(30) : undefined,
+    );
+    const groups = [[CENTS, APPLES], [CENTS_AGAIN]];
+    await commit((await Promise.all(groups.map((each) => proposed(...each.map(log))))).flat());
+    expect(calls).toHaveLength(1);
+    expect(calls[0]).toContain(`2. ${CENTS_AGAIN}`);
+    expect(await texts()).toEqual([CENTS, APPLES]);
+    expect((await bullets())[1].helpful).toBe(1);
+  });
+
+  test("show an alike lesson that was curated earlier, and is not committed yet", async () => {
+    const { proposed, commit, texts } = curating();
+    await commit([...(await proposed(log(CENTS))), ...(await proposed(log(CENTS_AGAIN)))]);
+    expect(await texts()).toEqual([CENTS]);
+  });
+
+  test("do not wait for a reflection that began after the lessons came", async () => {
+    const { roles } = curating(seesTwins, ({ user }) =>
+      user.includes(APPLES) ? new Promise(() => undefined) : undefined,
+    );
+    const [first, never] = [await runOf(log(CENTS)), await runOf(log(APPLES))];
+    const curated = roles.curate([await roles.reflect(first, 0)]);
+    void roles.reflect(never, 0);
+    expect((await curated)[0].intents).toHaveLength(1);
+  });
+
+  test("run side by side, and one that fails is the failure only of its own runs", async () => {
+    let resolve: (value?: unknown) => void;
+    const bothAsked = new Promise((done) => (resolve = done));
+    let asked = 0;
+    const { proposed } = curating(seesTwins, async ({ name, user }) => {
+      if (name !== "curation") return;
+      if (++asked === 2) resolve();
+      await bothAsked;
+      if (user.includes(CENTS)) throw new Error("Down.");
+    });
+    const proposals = await proposed(...[CENTS, ...CHECKS, CENTS_AGAIN].map(log));
+    expect(proposals.map(({ error }) => error !== undefined)).toEqual([
+      true,
+      ...CHECKS.map(() => false),
+      true,
+    ]);
+  });
+
+  test.each([
+    ["the later one", [{ lesson: 1, op: "duplicate", id: 2 }], [CENTS_AGAIN]],
+    ["itself", [{ lesson: 1, op: "duplicate", id: "1" }], [CENTS, CENTS_AGAIN]],
+    ["no lesson", [{ lesson: 2, op: "duplicate", id: "9" }], [CENTS, CENTS_AGAIN]],
+    [
+      "each other",
+      [
+        { lesson: 1, op: "duplicate", id: "2" },
+        { lesson: 2, op: "duplicate", id: "1" },
+      ],
+      [CENTS],
+    ],
+  ])("lose no advice when a duplicate names %s", async (_, ops, kept) => {
+    const { proposed, commit, texts } = curating(() => curation(...ops));
+    await commit(await proposed(log(CENTS), log(CENTS_AGAIN)));
+    expect(await texts()).toEqual(kept);
+  });
+
+  test("keep a lesson's other fields, and can reword one whose quote is from another run", async () => {
+    const text = "Send every refund amount in whole cents.";
+    const { roles } = curating(() =>
+      curation({ op: "add", text }, { lesson: 2, op: "duplicate", id: "1" }),
+    );
+    const run = { trajectory: { format: "ace", steps: [] }, firstNew: 0, used: [] };
+    const lessons = [CENTS, CENTS_AGAIN].map((each, seen) => ({
+      ...lesson(each, "not an integer"),
+      seen,
+    }));
+    const [{ intents }] = await roles.curate([{ run, lessons }]);
+    expect(intents.map(({ lesson }) => lesson)).toEqual(lessons.map((each) => ({ ...each, text })));
   });
 });
 

@@ -317,7 +317,7 @@ describe.concurrent("the Curator", () => {
     ]);
   });
 
-  test("takes four trajectories a call, and commits keep the order of the input", async () => {
+  test("takes alike lessons in one call, and commits keep the order of the input", async () => {
     const words = ["apples", "bridges", "candles", "drums", "eagles", "forks"];
     const run = words.map((word) => ({ task: `Count the ${word}` }));
     const reply = async ({ user }) => {
@@ -326,12 +326,8 @@ describe.concurrent("the Curator", () => {
       return reflection([lesson(`Tally ${word} in pairs.`, `Count the ${word}`)]);
     };
     const { server, box } = await learn({ reflection: reply }, { run, args: ["--trusted-user"] });
-    expect(
-      server
-        .of("curation")
-        .map(({ user }) => user.match(/^\d\. /gm).length)
-        .sort(),
-    ).toEqual([2, 4]);
+    expect(server.of("curation")).toHaveLength(1);
+    expect(server.of("curation")[0].user.match(/(?<=^\d\. Tally )\w+/gm)).toEqual(words);
     expect(box.git("log", "-6", "--reverse", "--format=%s").split("\n")).toEqual(
       words.map((word) => `Learn: Tally ${word} in pairs.`),
     );
