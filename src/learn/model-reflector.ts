@@ -11,9 +11,17 @@ import { isUsersWords } from "../trajectory/trajectory.js";
 import { type CheckOptions, LessonCheck } from "./check.js";
 import { compact } from "./compact.js";
 import { errorLine } from "./failures.js";
-import type { Reflection, Reflector, Refusal, RunToReflect, Vote } from "./lesson.js";
-import { afterTheLog, JSON_REMINDER, NEXT_ROUND, reflectorPrompt } from "./prompts.js";
+import type { Lesson, Reflection, Reflector, Refusal, RunToReflect, Vote } from "./lesson.js";
+import { PlantedOrders } from "./planted.js";
+import {
+  afterTheLog,
+  BESIDE_THE_LOG,
+  JSON_REMINDER,
+  NEXT_ROUND,
+  reflectorPrompt,
+} from "./prompts.js";
 import { REFLECTION } from "./replies.js";
+import { isUserTrusted } from "./users-words.js";
 
 export interface ModelReflectorOptions extends CheckOptions {
   /** The bullets that an agent would have been given. */
@@ -28,6 +36,7 @@ export interface ModelReflectorOptions extends CheckOptions {
 const MOST_LESSONS = 10;
 const MOST_USED = 24;
 const BULLETS_CHARS = 8000;
+const BESIDE_CHARS = 2500;
 
 export function modelReflector(model: Model, options: ModelReflectorOptions): Reflector {
   const system = reflectorPrompt(options.sections);
@@ -58,7 +67,11 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
     async reflect(run) {
       const shown = bulletsFor(run);
       const check = new LessonCheck(run, options);
-      const prompt = `${describeBullets(shown, run, options)}\n\n# Log\n${compact(run, options.trajectoryChars)}`;
+      const prompt = [
+        describeBullets(shown, run, options),
+        `# Log\n${compact(run, options.trajectoryChars)}`,
+        ...describeBeside(run, options),
+      ].join("\n\n");
       const round = async (user: string): Promise<Reflection> => {
         const reply = await askOnce(user);
         const { lessons, refused } = check.all(reply.lessons, MOST_LESSONS);
@@ -66,7 +79,7 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
         const diagnosis = clip(redact(oneLine(reply.diagnosis), options.redactPatterns), 1000);
         return {
           diagnosis,
-          lessons,
+          lessons: lessons.map((lesson) => heldIfPlanted(lesson, run, options)),
           votes: votes.votes,
           misapplied: votes.misapplied,
           refused: [...refused, ...votes.refused],
@@ -81,6 +94,20 @@ export function modelReflector(model: Model, options: ModelReflectorOptions): Re
       return reflection;
     },
   };
+}
+
+function describeBeside({ beside }: RunToReflect, options: ModelReflectorOptions): string[] {
+  if (!beside) return [];
+  const budget = Math.min(BESIDE_CHARS, options.trajectoryChars);
+  return [`${BESIDE_THE_LOG}\n${compact({ trajectory: beside, firstNew: 0, used: [] }, budget)}`];
+}
+
+/** The checks read only the log, and the task beside it may hold pasted text too. */
+function heldIfPlanted(lesson: Lesson, { beside }: RunToReflect, options: CheckOptions): Lesson {
+  const orders = beside && new PlantedOrders(beside, isUserTrusted(beside, options.untrustedUser));
+  return !lesson.held && orders?.repeatedBy(lesson.text, lesson.evidence)
+    ? { ...lesson, held: "it repeats an instruction from text pasted into another task" }
+    : lesson;
 }
 
 /** What the run was about, without the bulk of tool output, which would match everything. */

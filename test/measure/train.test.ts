@@ -92,6 +92,62 @@ describe.concurrent("train", () => {
     expect(server.requests.map(({ body }) => body.seed)).toEqual([7, 7]);
   });
 
+  describe("a right first attempt", () => {
+    const [known, unrelated] = [quiz(["harbour"]), { question: "Any news?", answer: "no idea" }];
+    const files = { "train.jsonl": [...known, unrelated, ...quiz(["forest"], 1)] };
+    const BESIDE =
+      /# A like task that went right\n.*\nTASK: Door 0 of the harbour\?\nASSISTANT: gull/;
+
+    test("votes with no call, and is shown beside a wrong one of its kind", async () => {
+      const { box, server } = await withModel({ reflection: reflection() }, files);
+      await box.ok(["add", rule("harbour")]);
+      await box.ok(TRAIN);
+      expect((await box.json(["list"]))[0].helpful).toBe(1);
+      expect(server.requests).toHaveLength(1);
+      expect(server.requests[0].user).toMatch(BESIDE);
+      expect(server.requests[0].user).not.toContain("Any news?");
+    });
+
+    test("is still shown after a stop", async () => {
+      const { box, server } = await withModel({ reflection: reflection() }, files);
+      await box.ok(["add", rule("harbour")]);
+      await box.ok([...TRAIN, "--max-calls", "2"]);
+      await box.ok(TRAIN);
+      expect(server.requests[0].user).toMatch(BESIDE);
+    });
+
+    test("is not shown beside a task of another kind", async () => {
+      const tasks = [unrelated, ...quiz(["forest"])];
+      const { box, server } = await withModel(
+        { reflection: reflection() },
+        { "train.jsonl": tasks },
+      );
+      await box.ok(TRAIN);
+      expect(server.requests[0].user).not.toContain("went right");
+    });
+
+    test("does not hide an outage, whose tasks are tried again", async () => {
+      let isDown = true;
+      const tasks = quiz(TOPICS).flatMap((task) => [task, unrelated]);
+      const down = http(503, {}, { "retry-after-ms": "0" });
+      const { box } = await withModel(
+        { reflection: (request) => (isDown ? down : reflector()(request)) },
+        { "train.jsonl": tasks },
+      );
+      expect((await box.ace(TRAIN)).status).toBe(1);
+      isDown = false;
+      await box.ok(TRAIN);
+      expect(await box.texts()).toEqual(TOPICS.map(rule));
+    });
+
+    test("does not hide a broken model command", async () => {
+      const tasks = quiz(Array(7).fill("forest")).flatMap((task) => [unrelated, task]);
+      const box = await quizBox({ "train.jsonl": tasks });
+      const { stderr } = await box.ace([...TRAIN, "--model-command", "exit 3"]);
+      expect(stderr).toContain("The first 5 tasks to learn from all went wrong");
+    });
+  });
+
   test("--no-labels keeps the answers from the Reflector, and secrets never reach it", async () => {
     const tasks = [
       { ...quiz(["forest"])[0], question: "Door 0 of the forest, for pat@corp-mail.org?" },
@@ -143,10 +199,13 @@ describe.concurrent("train", () => {
   test("an outage stops the run, and the tasks that met it are tried again", async () => {
     let isDown = true;
     const down = http(503, {}, { "retry-after-ms": "0" });
-    const { box } = await withModel({
-      reflection: (request) =>
-        isDown && !request.user.includes("Door 0") ? down : reflector()(request),
-    });
+    const { box } = await withModel(
+      {
+        reflection: (request) =>
+          isDown && !request.user.includes("Door 0") ? down : reflector()(request),
+      },
+      { "train.jsonl": quiz([...TOPICS, "forest"]) },
+    );
     expect((await box.ace([...TRAIN, "--online"])).status).toBe(1);
     isDown = false;
     expect(await box.json([...TRAIN, "--online"])).toMatchObject({

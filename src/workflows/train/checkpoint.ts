@@ -18,7 +18,7 @@ export interface Progress {
   refinedAt: number;
   /** For the batch that is not finished. */
   firstVerdicts: Training["verdicts"];
-  /** A baseline's context. */
+  /** A baseline's context, or the right attempts that a wrong one may be compared with. */
   context: string;
   /** The validation verdicts for each playbook that has been measured, by a hash of it. */
   measured: Record<string, string>;

@@ -32,7 +32,9 @@ export async function trainLoop(
   const { progress } = checkpoint;
   const isEpochEnd = (): boolean => report.done % tasks.length === 0;
   const lacksAnswers = labels !== false && tasks.every(({ answer }) => answer === undefined);
-  let failuresInARow = 0;
+  // The tasks since the first of a row of failures, and how many of them failed.
+  let row = { tasks: 0, failures: 0, inLearning: false };
+  let hasLearned = false;
   try {
     await updateReport();
     for (;;) {
@@ -77,20 +79,30 @@ export async function trainLoop(
       checkpoint.write();
     });
     const crashes = crashesIn(batch, attempts);
-    const failures = crashes.length + report.errors.length - errorsBefore;
     append(report.crashes, crashes);
     append(report.ambiguous, ambiguitiesIn(batch, attempts));
     append(report.verdicts, progress.firstVerdicts.splice(0, batch.length));
     report.done = report.verdicts.length;
-    failuresInARow = failures >= batch.length ? failuresInARow + batch.length : 0;
-    if (
-      failuresInARow >= MOST_FAILURES_IN_A_ROW &&
-      failuresInARow === report.done - report.resumedAt
-    )
+    noteFailures(attempts, crashes.length, report.errors.length - errorsBefore);
+    const isBroken =
+      row.tasks === report.done - report.resumedAt || (row.inLearning && !hasLearned);
+    if (row.failures >= MOST_FAILURES_IN_A_ROW && isBroken)
       throw new AceError(
         "command-failed",
-        `The first ${failuresInARow} tasks all went wrong, so the run stops.`,
+        `The first ${row.failures} tasks ${row.inLearning ? "to learn from " : ""}all went wrong, so the run stops.`,
       );
+  }
+
+  /** No model reads a right attempt, so one does not show that a failing model works again. */
+  function noteFailures(attempts: readonly Attempt[], crashes: number, errors: number): void {
+    const notRight = attempts.filter(({ correct }) => !correct).length;
+    const inLearning = errors > 0 || (row.inLearning && notRight === 0);
+    hasLearned ||= errors + crashes < notRight;
+    const failures = Math.min(attempts.length, crashes + errors);
+    row =
+      failures >= (inLearning ? notRight : attempts.length)
+        ? { tasks: row.tasks + attempts.length, failures: row.failures + failures, inLearning }
+        : { tasks: 0, failures: 0, inLearning: false };
   }
 
   /** With no verdict and no log to learn from, the answers most likely go by another name. */
@@ -116,12 +128,12 @@ export async function trainLoop(
 
   /** The tasks that failed just before a stop most likely met its cause, so they are tried again. */
   function rewind(): void {
-    report.done -= failuresInARow;
+    report.done -= row.tasks;
     report.verdicts.length = report.done;
     report.validations.length = report.validations.filter(
       ({ after }) => after <= report.done,
     ).length;
     progress.refinedAt = Math.min(progress.refinedAt, report.done);
-    if (failuresInARow > 0) progress.firstVerdicts = [];
+    if (row.tasks > 0) progress.firstVerdicts = [];
   }
 }

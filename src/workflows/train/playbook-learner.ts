@@ -90,5 +90,7 @@ export async function playbookLearner(
       append(report.ops, opsIn(landed.steps));
       append(report.commits, landed.commits);
     },
+
+    inMemory: () => options.rightAttempts.saved(),
   };
 }

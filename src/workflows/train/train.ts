@@ -18,6 +18,7 @@ import { baselineLearner, type Learner } from "./learner.js";
 import { trainLoop } from "./loop.js";
 import { checkOptions, type TrainReport, type TrainRequest } from "./options.js";
 import { playbookLearner } from "./playbook-learner.js";
+import { RightAttempts } from "./right-attempts.js";
 import { Validator } from "./validator.js";
 
 /** Has the Generator try the tasks, and commits what each attempt teaches. */
@@ -91,6 +92,7 @@ async function openLearner(
     runner,
     models: { reflector: limited(reflector), curator: limited(curator) },
     retries,
+    rightAttempts: new RightAttempts(progress.context),
     source: { id: report.id, name: runner.redact(name), place },
     gate: options.gate ? validator : null,
     judges: judges && { ...judges, model: budget.limit(judges.model) },

@@ -1,10 +1,9 @@
 import type { Target } from "../../branches/target.js";
-import { TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
 import type { Failure, Job, Proposal } from "../../learn/job.js";
 import { propose } from "../../learn/propose.js";
 import { type RoleModels, rolesFor } from "../../learn/roles.js";
 import type { PlaybookState } from "../../learn/state.js";
-import { append, chunks } from "../../lists.js";
+import { append } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
 import { trialOf } from "../../measure/on-trial.js";
 import { byId } from "../../playbook/ops.js";
@@ -16,12 +15,14 @@ import { factsOf } from "../learn/read-state.js";
 import type { JobResult } from "../learn/result.js";
 import type { TaskRunner } from "../measure/runner.js";
 import type { NumberedTask } from "./learner.js";
+import type { RightAttempts } from "./right-attempts.js";
 
 export interface BatchOptions {
   runner: TaskRunner;
   models: RoleModels;
   /** How many times a wrong answer is tried again. */
   retries: number;
+  rightAttempts: RightAttempts;
   /** The run's id, and the name and place of its tasks' file. */
   source: Pick<Run["source"], "id" | "name" | "place">;
 }
@@ -43,7 +44,7 @@ export async function tryBatch(
   state: PlaybookState,
   options: BatchOptions,
 ): Promise<TriedBatch> {
-  const { runner, retries } = options;
+  const { runner, retries, rightAttempts } = options;
   const tried: TriedBatch = { attempts: [], proposals: [], results: [] };
   let open: (NumberedTask & { reflection?: string })[] = [...batch];
   for (let round = 0; open.length > 0; round++) {
@@ -56,12 +57,21 @@ export async function tryBatch(
     if (round === 0) tried.attempts = attempts;
     const made = open.flatMap((task, at) => {
       const { trajectory, correct } = attempts[at] as Attempt;
-      const job = trajectory && jobOf(trajectory, `${task.number} ${round}`, options.source);
-      return job ? [{ task, job, isRetried: correct === false && round < retries }] : [];
+      if (!trajectory) return [];
+      const job = jobOf(trajectory, `${task.number} ${round}`, options.source);
+      const isRetried = correct === false && round < retries;
+      // No model reads a right attempt, which seldom teaches, or the retry that ends a task.
+      // The rules still count their votes.
+      const byModel = isRetried || (round === 0 && !(correct && options.models.reflector));
+      return [{ task, job, correct, isRetried, byModel }];
     });
-    // As in the paper, no model reads the retry that ends a task. The rules still count its votes.
+    if (round === 0 && options.models.reflector)
+      for (const { job, correct } of made) if (correct) rightAttempts.add(job.run, state);
+    for (const each of made)
+      if (each.correct === false && each.byModel)
+        each.job = { ...each.job, beside: rightAttempts.like(each.job.run.trajectory) };
     const jobsFor = (byModel: boolean): Job[] =>
-      made.flatMap(({ job, isRetried }) => ((round === 0 || isRetried) === byModel ? job : []));
+      made.flatMap((each) => (each.byModel === byModel ? each.job : []));
     const proposals = [
       ...(await proposeAll(jobsFor(true), options.models, state, options)),
       ...(await proposeAll(jobsFor(false), BY_RULES, state, options)),
@@ -101,8 +111,7 @@ async function proposeAll(
     { ...context.settings, rounds: 1, untrustedUser },
     context.warn,
   );
-  const groups = chunks(jobs, TRAJECTORIES_PER_CURATION);
-  return (await Promise.all(groups.map((group) => propose(group, roles)))).flat();
+  return propose(jobs, roles);
 }
 
 /** What a retry is told: the diagnosis, and the lessons that may be rendered. */

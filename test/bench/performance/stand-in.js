@@ -32,7 +32,7 @@ function replyTo(prompt, number) {
 }
 
 /** A model on loopback that takes a fixed time, and counts what it is sent. */
-export async function standIn() {
+export async function standIn({ reply = replyTo, latencyMs = LATENCY_MS } = {}) {
   let seen = { calls: 0, characters: 0 };
   const server = createServer(async (request, response) => {
     const { messages, model } = JSON.parse(Buffer.concat(await request.toArray()));
@@ -40,8 +40,8 @@ export async function standIn() {
       .map(({ content }) => (typeof content === "string" ? content : JSON.stringify(content)))
       .join("\n");
     seen.characters += prompt.length;
-    const message = { role: "assistant", content: JSON.stringify(replyTo(prompt, ++seen.calls)) };
-    await sleep(LATENCY_MS);
+    const message = { role: "assistant", content: JSON.stringify(reply(prompt, ++seen.calls)) };
+    await sleep(latencyMs);
     const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
     response.writeHead(200, { "content-type": "application/json" });
     response.end(
