@@ -2,7 +2,7 @@ import { readFilesAt } from "../git/read-objects.js";
 import { resolveCommit } from "../git/refs.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
-import { opsBetween } from "../playbook/ops.js";
+import { groundsOf, opsBetween } from "../playbook/ops.js";
 import { readHistory, survivorsIn } from "../store/history.js";
 import { playbookFromBytes, readPlaybookFile } from "../store/playbook-file.js";
 import type { Store } from "../store/store.js";
@@ -29,6 +29,7 @@ export async function changesBetween(
   const explained = ops.map((op): Op => {
     const known = latest.get(`${op.op} ${op.id}`);
     if (op.op === "remove" && known?.op === "remove") return { ...op, reason: known.reason };
+    if (op.op === "add" && known?.op === "add") return { ...op, ...groundsOf(known) };
     return op.op !== "vote" && known && "evidence" in known
       ? ({ ...op, evidence: known.evidence } as Op)
       : op;

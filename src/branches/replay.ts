@@ -120,6 +120,8 @@ export class Replay {
         // one.
         if (this.addedByHand.has(op.id)) return [];
         if (twin !== op.id) survivors.set(op.id, twin);
+        // The runs of a pattern cast no vote through it.
+        if (op.seen) return [];
         return once(twin, voteOp(twin, "helpful", op.evidence, "recurred"));
       });
   }

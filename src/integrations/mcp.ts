@@ -12,6 +12,7 @@ import { oneLine, visible } from "../text/plain.js";
 import type { Invocation } from "../workflows/context.js";
 import { type AgentReport, proposeLesson, proposeVote } from "../workflows/learn/from-agent.js";
 import { learnOrThrow } from "../workflows/learn/learn.js";
+import { opsLearned } from "../workflows/learn/report.js";
 import { logOf } from "../workflows/logs.js";
 import { bulletsForAgent, playbookForAgent } from "../workflows/render.js";
 import { show } from "../workflows/story.js";
@@ -160,10 +161,10 @@ async function answer(work: () => Promise<string>): Promise<CallToolResult> {
   return { content: [{ type: "text", text: visible(result.message) }], isError: true };
 }
 
-function describeProposed({ trajectories, branch, errors }: AgentReport): string {
+function describeProposed({ trajectories, patterns, branch, errors }: AgentReport): string {
   const faults = [...errors, ...trajectories.flatMap(({ error }) => error ?? [])];
   if (faults.length > 0) throw new AceError("git-failed", faults.join("\n"));
-  const ops = trajectories.flatMap((result) => result.ops);
+  const ops = opsLearned({ trajectories, patterns });
   return [
     ...ops.map(
       (op) =>

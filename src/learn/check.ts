@@ -4,6 +4,7 @@ import { redact } from "../text/redact.js";
 import { words } from "../text/words.js";
 import { authorityIn } from "./authority.js";
 import type { Lesson, Refusal, RunToReflect } from "./lesson.js";
+import { signatureOf } from "./observe/signature.js";
 import { whyOffLimits } from "./off-limits.js";
 import { plainLesson } from "./plain-lesson.js";
 import { PlantedOrders } from "./planted.js";
@@ -68,7 +69,13 @@ export class LessonCheck {
     const offLimits = whyOffLimits(text, { quote, sources }, this.run.trajectory);
     if (offLimits) return refuse(offLimits);
     const held = this.whyHeld(text, quote, sources);
+    const { cwd } = this.run.trajectory;
+    const [signature] = sources.flatMap(({ step }) =>
+      step?.type === "tool" ? (signatureOf(step, cwd) ?? []) : [],
+    );
     return {
+      ...(raw.advises && { advises: raw.advises }),
+      ...(signature && { signature }),
       text,
       section: raw.section,
       evidence: clip(oneLine(raw.shownEvidence ?? quote), LONGEST_QUOTE),

@@ -2,6 +2,7 @@ import type { Source } from "../playbook/delta.js";
 import type { Run, Trajectory } from "../trajectory/trajectory.js";
 import type { Intent } from "./curate.js";
 import type { Refusal, Vote } from "./lesson.js";
+import type { SeenFailure } from "./observe/observation.js";
 
 /** One run to learn from. No step changes a job: it passes on a copy. */
 export interface Job {
@@ -19,6 +20,8 @@ export interface Job {
   /** A redacted run that succeeded at a task of the same kind, to compare it with. */
   beside?: Trajectory;
   isRedacted?: boolean;
+  /** Its failures, as the run record has them. */
+  failures?: readonly SeenFailure[];
   /** The entry of the queue that it came from. */
   queueKey?: string;
 }

@@ -1,4 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
+import type { Seen } from "../playbook/delta.js";
 import type { Basis } from "../playbook/ops.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 
@@ -25,6 +26,19 @@ export interface Lesson {
   shownEvidence?: string;
   /** Why a person must approve it before it is rendered. */
   held?: string;
+  /** That of the failure that it comes from. */
+  signature?: string;
+  /** If the rules drew it, the command or the words that it comes down to. */
+  advises?: string;
+  /** If the rules drew it, the call or the path that it warns of. */
+  subject?: string;
+  /** If it rests on several runs, what they show. */
+  seen?: Seen;
+}
+
+/** The rules have one lesson for a failure, however they word it. A model may have several. */
+export function isByRules({ advises, subject, seen }: Lesson): boolean {
+  return Boolean(advises ?? subject ?? seen);
 }
 
 export interface Vote {

@@ -1,5 +1,12 @@
 import { type Survivors, survivorOf } from "../playbook/apply.js";
-import { type Bullet, carryWords, hasFlag, isProven, whyHidden } from "../playbook/bullet.js";
+import {
+  type Bullet,
+  carryWords,
+  hasFlag,
+  isProven,
+  isVotedDown,
+  whyHidden,
+} from "../playbook/bullet.js";
 import type { BulletIndex } from "../playbook/bullet-index.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
@@ -10,11 +17,14 @@ import { covers } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
 import type { Intent } from "./curate.js";
 import type { Proposal } from "./job.js";
-import type { Lesson, Refusal, Vote } from "./lesson.js";
-import { rejectionOf } from "./rejected.js";
+import { isByRules, type Lesson, type Refusal, type Vote } from "./lesson.js";
+import { hashed } from "./observe/signature.js";
+import { keyOf, type Origins } from "./patterns/origins.js";
+import { rejectedOrigin, rejectionOf } from "./rejected.js";
+import type { Instructions } from "./said-already.js";
 
 /** The playbook as it is at the moment of committing. */
-interface Present {
+export interface Present {
   draft: Draft;
   index: BulletIndex;
   rejections: BulletIndex;
@@ -28,6 +38,9 @@ interface Present {
   isPersons(bullet: Bullet): boolean;
   /** All of it will be reviewed, so no change needs holding. */
   isForReview: boolean;
+  /** The bullets that a failure or a pattern has given before. */
+  origins: Origins;
+  instructions: Instructions;
 }
 
 export interface Settled {
@@ -42,7 +55,12 @@ export interface Settled {
 /**
  * Turns a proposal into ops that fit the playbook now, which may have moved since the model saw it.
  */
-export function settle({ intents, votes, had = [] }: Proposal, present: Present): Settled {
+export function settle(
+  { intents, votes, had = [] }: Pick<Proposal, "intents" | "votes" | "had">,
+  present: Present,
+  /** The run's failures. Each is a lesson that recurs, if a bullet came from it. */
+  met: readonly Lesson[] = [],
+): Settled {
   const settlement = new Settlement(present, had);
   // A verdict outranks the vote that a repeated lesson implies. That the advised call worked does
   // not, if the run had to meet the failure first.
@@ -51,6 +69,7 @@ export function settle({ intents, votes, had = [] }: Proposal, present: Present)
   const retiresFirst = (a: Intent, b: Intent): number =>
     Number(b.action === "deprecate") - Number(a.action === "deprecate");
   for (const intent of intents.toSorted(retiresFirst)) settlement.follow(intent);
+  for (const lesson of met) settlement.meet(lesson);
   for (const vote of votes.filter(isWeak)) settlement.vote(vote);
   return settlement.result;
 }
@@ -84,7 +103,8 @@ class Settlement {
 
   follow(intent: Intent): void {
     const { lesson } = intent;
-    const rejection = rejectionOf(lesson.text, this.present);
+    const rejection =
+      rejectionOf(lesson.text, this.present) ?? rejectedOrigin(lesson, this.present);
     if (rejection) {
       this.result.refused.push(rejection);
       return;
@@ -114,6 +134,21 @@ class Settlement {
     else this.add(lesson);
   }
 
+  meet(failure: Lesson): void {
+    const bullet = this.bulletFrom(failure);
+    if (bullet && !this.judged.has(bullet.id) && !hasFlag(bullet, "held"))
+      this.repeat(bullet, failure);
+  }
+
+  /** The bullet that the same failure gave, unless it has done harm, and another fix may do better. */
+  private bulletFrom(lesson: Lesson): Bullet | undefined {
+    const { origins, margin } = this.present;
+    return origins
+      .of(keyOf(lesson))
+      .map(({ id }) => this.live(id))
+      .findLast((bullet) => bullet && !isVotedDown(bullet, margin));
+  }
+
   private needsReview(bullet: Bullet): boolean {
     const { isPersons, isForReview } = this.present;
     return !isForReview && (isPersons(bullet) || isProven(bullet));
@@ -134,11 +169,16 @@ class Settlement {
   }
 
   private add(lesson: Lesson): void {
-    const { index } = this.present;
+    const { index, instructions } = this.present;
     const wording = wordingOf(lesson.text);
     if (this.added.some(({ text }) => covers(wordingOf(text), wording))) return;
-    const twin = index.covering(lesson.text);
+    const key = isByRules(lesson) && keyOf(lesson);
+    if (key && this.result.ops.some((op) => op.op === "add" && keyOf(op) === key)) return;
+    const twin = index.covering(lesson.text) ?? (key ? this.bulletFrom(lesson) : undefined);
+    const file = twin ? undefined : instructions.fileSaying(lesson);
     if (twin) this.repeat(twin, lesson);
+    else if (file)
+      this.result.refused.push({ text: lesson.text, reason: `${file} says it already` });
     else this.insert(lesson);
   }
 
@@ -159,11 +199,19 @@ class Settlement {
     };
     if (lesson.held) this.result.held[id] = lesson.held;
     this.added.push(bullet);
-    this.result.ops.push(addOp(bullet, this.quote(lesson.evidence)));
+    const { signature, seen } = lesson;
+    const kept = (key: string): string => (this.present.keepEvidence ? key : hashed(key));
+    this.result.ops.push({
+      ...addOp(bullet, this.quote(lesson.evidence)),
+      ...(signature && { signature: kept(signature) }),
+      ...(seen && { seen: { ...seen, key: kept(seen.key) } }),
+    });
   }
 
   private repeat(bullet: Bullet, lesson: Lesson): void {
     const { id } = bullet;
+    // The runs of a pattern have each had their own say.
+    if (lesson.seen) return;
     // Whoever can only get a lesson held must not be able to promote one.
     if (lesson.held)
       this.result.refused.push({

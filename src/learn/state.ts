@@ -7,9 +7,15 @@ import type { Draft } from "../playbook/draft.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
 import { type SectionKind, sectionsOf } from "../playbook/sections.js";
 import { CopiedSteps, type TaughtSteps, taughtBy } from "./copied-steps.js";
+import type { Intent } from "./curate.js";
+import { failuresMet } from "./failures-met.js";
 import { type Job, type Proposal, sourceOf } from "./job.js";
 import { Ledger, type LedgerEntry } from "./ledger.js";
-import { type Settled, settle } from "./settle.js";
+import type { Lesson } from "./lesson.js";
+import { keyOf, Origins } from "./patterns/origins.js";
+import { rejectedOrigin, rejectionOf } from "./rejected.js";
+import { Instructions, saysGist } from "./said-already.js";
+import { type Present, type Settled, settle } from "./settle.js";
 
 /** What one branch holds of a playbook. */
 export interface BranchFacts {
@@ -24,6 +30,10 @@ interface OtherFacts {
   read?: readonly LedgerEntry[];
   /** Called only once there is a run that could be a fork. */
   taught?: () => readonly TaughtSteps[];
+  /** The ids of bullets that may have been rejected, with the keys of the patterns that gave them. */
+  proposed?: readonly { id: string; key: string }[];
+  /** The text of the repository's instruction files, by their paths. */
+  instructions?: () => ReadonlyMap<string, string>;
 }
 
 interface StateSettings {
@@ -47,15 +57,20 @@ export class PlaybookState {
   private readonly taught: () => readonly TaughtSteps[];
   private copiedSteps: CopiedSteps | undefined;
   private authorship = new Authorship();
+  private origins = new Origins();
+  private readonly proposed: OtherFacts["proposed"];
+  private readonly instructions: Instructions;
 
   constructor(
     branch: BranchFacts,
     readonly settings: StateSettings,
-    { rejected = [], read = [], taught = () => [] }: OtherFacts = {},
+    { rejected = [], read = [], taught = () => [], proposed, instructions }: OtherFacts = {},
   ) {
     this.playbook = branch.playbook;
     this.alsoRejected = rejected;
     this.taught = taught;
+    this.proposed = proposed;
+    this.instructions = new Instructions(instructions ?? (() => new Map()));
     this.read = new Ledger([...branch.deltas, ...read]);
     this.moveTo(branch);
   }
@@ -65,6 +80,7 @@ export class PlaybookState {
     this.playbook = playbook;
     this.landed = new Ledger(deltas);
     this.authorship = new Authorship(deltas);
+    this.origins = new Origins(deltas, this.proposed);
     this.index.reset(playbook.bullets);
     this.rejections.reset([...this.alsoRejected, ...rejected]);
   }
@@ -102,14 +118,53 @@ export class PlaybookState {
     return !again && this.landed.has(run, { reflector, feedback });
   }
 
+  /** Whether this Reflector has read that very snapshot of a run. */
+  hasRead(source: { digest: string }, reflector: string): boolean {
+    return this.read.has({ source }, { reflector });
+  }
+
+  /** Whether a failure has given a bullet that is still in the playbook. */
+  hasBulletFor(signature: string): boolean {
+    return this.origins.of(signature).some(({ id }) => this.index.get(id));
+  }
+
+  /** Whether a pattern's lesson is one that nobody has written, decided on or pruned. */
+  isNews(lesson: Lesson): boolean {
+    const { index, rejections, origins } = this;
+    const { runs = 0, last = "" } = lesson.seen ?? {};
+    const isSettled = origins
+      .of(keyOf(lesson))
+      .some(
+        ({ id, seen }) => index.get(id) ?? (seen && seen.runs >= runs && (seen.last ?? "") >= last),
+      );
+    return !(
+      isSettled ||
+      rejectedOrigin(lesson, { index, rejections, origins }) ||
+      rejectionOf(lesson.text, { index, rejections }) ||
+      index.covering(lesson.text) ||
+      index.nearest(lesson.text).some(({ text }) => saysGist(text, lesson))
+    );
+  }
+
   settle(proposal: Proposal, draft: Draft, survivors: Survivors): Settled {
-    const { index, rejections, sections } = this;
-    const judged = this.landed.judgedBy(proposal.job.run);
-    for (const id of this.judgedByFamily(proposal)) judged.add(id);
-    const present = { draft, survivors, index, rejections, sections, judged };
+    const { run } = proposal.job;
+    const judged = this.landed.judgedBy(run);
+    for (const id of [...this.judgedByFamily(proposal), ...this.origins.supportedBy(run.source.id)])
+      judged.add(id);
+    return settle(proposal, this.present(draft, survivors, judged), failuresMet(proposal));
+  }
+
+  /** For lessons that rest on several runs, which cast no vote. */
+  settleAcross(intents: readonly Intent[], draft: Draft, survivors: Survivors): Settled {
+    return settle({ intents, votes: [] }, this.present(draft, survivors, new Set()));
+  }
+
+  private present(draft: Draft, survivors: Survivors, judged: ReadonlySet<string>): Present {
+    const { index, rejections, sections, origins, instructions } = this;
     const { keepEvidence, margin, forReview: isForReview = false } = this.settings;
     const isPersons = (bullet: Bullet): boolean => this.authorship.isPersons(bullet);
-    return settle(proposal, { ...present, keepEvidence, margin, isPersons, isForReview });
+    const facts = { draft, survivors, index, rejections, sections, origins, instructions, judged };
+    return { ...facts, keepEvidence, margin, isPersons, isForReview };
   }
 
   /** Where nothing says which steps are copies, as in another clone, forks have one say between them. */
@@ -126,6 +181,7 @@ export class PlaybookState {
   record(delta: Delta, draft: Draft): void {
     this.landed.add(delta);
     this.authorship.add(delta);
+    this.origins.add(delta);
     for (const bullet of delta.ops.flatMap(({ id }) => draft.get(id) ?? [])) this.index.put(bullet);
   }
 }

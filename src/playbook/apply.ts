@@ -4,7 +4,7 @@ import { isWritableWord, storableText } from "./bullet-line.js";
 import type { Op, OpOf } from "./delta.js";
 import type { Draft } from "./draft.js";
 import { isFingerprintText, standsFor } from "./fingerprinted.js";
-import { addedBullet, addOp, updateOp } from "./ops.js";
+import { addedBullet, addOp, groundsOf, updateOp } from "./ops.js";
 import { sectionTitle } from "./sections.js";
 
 interface RefusedOp {
@@ -82,7 +82,7 @@ function add(draft: Draft, op: OpOf<"add">): Op | string {
     section: sectionTitle(op.section),
   };
   if (overflows(bullet)) return TOO_MANY;
-  return whyUnwritable(bullet) ?? addOp(draft.insert(bullet), op.evidence);
+  return whyUnwritable(bullet) ?? { ...addOp(draft.insert(bullet)), ...groundsOf(op) };
 }
 
 function update(draft: Draft, bullet: Bullet, op: OpOf<"update">): Op | string {

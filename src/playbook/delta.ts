@@ -26,6 +26,23 @@ const editable = z.object({
   tags: words.optional(),
 });
 
+const seen = z
+  .object({
+    key: z.string().describe("What the runs have in common. It gives one lesson, in any words."),
+    runs: count,
+    first: z.string().optional().describe("When the first of them started, in ISO 8601."),
+    last: z.string().optional(),
+    at: z
+      .object({
+        name: z.string().describe("The log's file name."),
+        source: z.string().describe("The run's source id."),
+        taskId: z.string().optional(),
+        step: count.describe("Its place among the run's steps, from 1. The task is 0."),
+      })
+      .describe("Where the evidence is."),
+  })
+  .describe("For a lesson that rests on several runs.");
+
 const add = z.object({
   op: z.literal("add"),
   id,
@@ -36,6 +53,11 @@ const add = z.object({
   flags: words.optional(),
   tags: words.optional(),
   evidence,
+  signature: z
+    .string()
+    .optional()
+    .describe("The failure that it is about. With no evidence kept, `#` and a hash of that."),
+  seen: seen.optional(),
 });
 
 const update = z.object({
@@ -102,6 +124,10 @@ export const deltaSchema = z
       .string()
       .describe("What made it: learn, edit, import, refine, review, revert, recount or restore."),
     source: sourceSchema.optional(),
+    sources: z
+      .array(sourceSchema.pick({ id: true, name: true, place: true }))
+      .optional()
+      .describe("In place of `source`: the runs that a pattern rests on, or the last 100 of them."),
     reflector: z.string().optional().describe("`rules`, or the model that drew the lessons."),
     feedback: z.string().optional().describe("A hash of the feedback given beside the log."),
     reverts: z
@@ -133,3 +159,4 @@ export type Delta = z.infer<typeof deltaSchema>;
 export type Source = z.infer<typeof sourceSchema>;
 export type Op = Delta["ops"][number];
 export type OpOf<Name extends Op["op"]> = Extract<Op, { op: Name }>;
+export type Seen = z.infer<typeof seen>;

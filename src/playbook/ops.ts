@@ -15,6 +15,12 @@ export function addOp(bullet: Bullet, evidence?: string): OpOf<"add"> {
   };
 }
 
+/** What an added bullet rests on. */
+export function groundsOf(op: OpOf<"add">): Pick<OpOf<"add">, "evidence" | "signature" | "seen"> {
+  const { evidence, signature, seen } = op;
+  return { ...(evidence && { evidence }), ...(signature && { signature }), ...(seen && { seen }) };
+}
+
 export function addedBullet(op: OpOf<"add">): Bullet {
   const { id, section, text, helpful = 0, harmful = 0, flags = [], tags = [] } = op;
   return { id, section, text, helpful, harmful, flags, tags };

@@ -1,6 +1,7 @@
 import { diffWordsWithSpace } from "diff";
 import type { Op } from "../playbook/delta.js";
 import { describeMarks, describeVote } from "../playbook/ops.js";
+import { describeSeen } from "../playbook/seen.js";
 import { defused } from "../text/defuse.js";
 import { clip, counted, oneLine } from "../text/plain.js";
 
@@ -40,7 +41,8 @@ function rewording(before: string, after: string): string {
 
 function rowOf(op: Exclude<Op, { op: "vote" }>): string {
   const [change, text] = wordsFor(op);
-  const evidence = "evidence" in op && op.evidence ? cell(op.evidence) : "";
+  const grounds = [describeSeen(op), "evidence" in op && op.evidence];
+  const evidence = grounds.flatMap((each) => (each ? cell(each) : [])).join("<br>");
   return `| ${change} | ${cell(`\`${op.id}\``)} | ${text} | ${evidence} |`;
 }
 

@@ -1,6 +1,7 @@
 import type { Delta, Op } from "../playbook/delta.js";
 import { isFingerprintText } from "../playbook/fingerprinted.js";
 import { describeMarks, describeVote } from "../playbook/ops.js";
+import { describeSeen } from "../playbook/seen.js";
 import { formatTrailer } from "../playbook/trailer.js";
 import { defused } from "../text/defuse.js";
 import { clip, counted, wrapLine } from "../text/plain.js";
@@ -16,6 +17,7 @@ export function commitMessage(deltas: readonly Delta[]): string {
     ...(delta.source && delta.kind !== "import"
       ? [wrapped(`From ${delta.source.name} (source ${delta.source.id}), by ${delta.reflector}.`)]
       : []),
+    ...(delta.sources ? [wrapped(`From several runs, by ${delta.reflector}.`)] : []),
     ...(delta.note ? [wrapped(`Why: ${delta.note}`)] : []),
     ...delta.ops.slice(0, MOST_DESCRIBED).map(describeOp),
     ...(delta.ops.length > MOST_DESCRIBED
@@ -57,9 +59,8 @@ function subjectOf(deltas: readonly Delta[]): string {
 function describeOp(op: Op): string {
   const [title, ...details] = linesOf(op);
   const evidence = "evidence" in op && op.evidence ? [wrapped(op.evidence, "  > ")] : [];
-  return [defused(title ?? ""), ...details.map((text) => wrapped(text, "  ")), ...evidence].join(
-    "\n",
-  );
+  const body = [...details, describeSeen(op) ?? []].flat().map((text) => wrapped(text, "  "));
+  return [defused(title ?? ""), ...body, ...evidence].join("\n");
 }
 
 function linesOf(op: Op): string[] {

@@ -74,7 +74,11 @@ export function logOf(content: unknown, name: string): Log {
 /** Every run in these logs. One that cannot be read is reported, and the others go on. */
 export async function* runsIn(
   logs: readonly Log[],
-  options: ReadOptions & { mayBeEmpty?: boolean },
+  options: ReadOptions & {
+    mayBeEmpty?: boolean;
+    /** Decides whether a log is read. */
+    through?(log: Log, read: () => AsyncIterable<Run>): AsyncIterable<Run>;
+  },
 ): AsyncGenerator<Run> {
   if (options.format && !FORMATS.includes(options.format)) {
     throw new AceError(
@@ -85,7 +89,9 @@ export async function* runsIn(
   const passedOver: string[] = [];
   for (const log of logs) {
     try {
-      for await (const run of readRuns(log, options)) if (!beganBefore(run, log.since)) yield run;
+      const read = (): AsyncIterable<Run> => readRuns(log, options);
+      for await (const run of options.through?.(log, read) ?? read())
+        if (!beganBefore(run, log.since)) yield run;
     } catch (error) {
       if (!isExpected(error)) throw error;
       if (log.found && isAceError(error, "unknown-format"))

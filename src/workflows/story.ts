@@ -88,6 +88,7 @@ export function originOf({ delta, author, subject }: Change): string {
   if (delta.kind === "learn" && delta.source) {
     return `learned from ${delta.source.name} (source ${delta.source.id}) by ${delta.reflector}`;
   }
+  if (delta.sources) return `learned from several runs by ${delta.reflector}`;
   if (delta.kind === "import") return `imported from ${delta.source?.name} by ${author}`;
   return `${delta.kind} by ${author}${delta.note ? `: ${delta.note}` : ""}`;
 }

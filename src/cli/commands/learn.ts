@@ -11,7 +11,7 @@ import {
   WRITES,
   wholeNumber,
 } from "../command.js";
-import { INPUT, LOGS, logsFor } from "../logs.js";
+import { INPUT, LOGS, logsFor, SESSIONS } from "../logs.js";
 import { BRANCH, BUDGET, CALL_LIMITS, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, printReport, status } from "../output.js";
 import type { Uneventful } from "../views/learn.js";
@@ -35,7 +35,8 @@ export const learnCommand = command({
   usage: "learn [logs..]",
   summary: "Draw lessons from agent logs, and commit them",
   examples: {
-    "cat session.jsonl | ace learn": "By rules, with no key",
+    "ace learn --sessions": "From your coding agents' sessions in this repository, with no key",
+    "cat session.jsonl | ace learn": "From one log, by rules",
     "ace learn runs/ --only failures --sample 50 --model gpt-6-luna":
       "With a model; needs OPENAI_API_KEY",
     'ace learn run.json --outcome failure --feedback "Pass dates as YYYY-MM-DD."':
@@ -47,6 +48,7 @@ export const learnCommand = command({
   positionals: { logs: LOGS },
   options: {
     ...WRITES,
+    ...SESSIONS,
     ...INPUT,
     feedback: text("What you would tell the agent about this run"),
     outcome: choice(["success", "failure"], "How the run ended"),
@@ -59,7 +61,8 @@ export const learnCommand = command({
   },
   groups: { "Models:": MODEL_OPTIONS, "Review:": REVIEW_OPTIONS, "Privacy and trust:": SAFETY },
   async run(args) {
-    if (args.queued && (args.logs?.length || args.feedback || args.outcome || args.redactCommand)) {
+    const hasLogs = args.logs?.length || args.sessions || args.since;
+    if (args.queued && (hasLogs || args.feedback || args.outcome || args.redactCommand)) {
       throw new AceError(
         "usage",
         "--queued takes no logs, feedback, outcome or redact command: the queue has its own.",

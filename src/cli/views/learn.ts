@@ -2,8 +2,10 @@ import { RULES } from "../../learn/rule-reflector.js";
 import type { Usage } from "../../model/model.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import type { RoleNames } from "../../workflows/context.js";
+import type { PatternResult } from "../../workflows/learn/commit-patterns.js";
 import type { Estimate } from "../../workflows/learn/estimate.js";
 import type { LearnReport } from "../../workflows/learn/report.js";
+import { opsLearned } from "../../workflows/learn/report.js";
 import type { TrajectoryResult } from "../../workflows/learn/result.js";
 import { describePublished, describePushed } from "./branches.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
@@ -35,7 +37,7 @@ export function countOf(
 }
 
 export function describeLearning(report: LearnReport, uneventful: Uneventful): string[] {
-  const { trajectories, usage, dryRun } = report;
+  const { trajectories, patterns, usage, dryRun } = report;
   const leftOut =
     report.leftOut > 0
       ? [
@@ -43,7 +45,8 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
         ]
       : [];
   if (countOf(report, uneventful) === 0) return leftOut;
-  const eventful = trajectories.filter(({ ops, refused }) => ops.length + refused.length > 0);
+  const results = [...trajectories, ...patterns];
+  const eventful = results.filter(({ ops, refused }) => ops.length + refused.length > 0);
   const foundNothing = eventful.length === 0 && countOf(report, uneventful, "nothing") > 0;
   return lines(
     ...describeSetup(report.setup),
@@ -59,15 +62,18 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
     ...(report.pushed?.commits ? describePushed(report.pushed) : []),
     report.branch.startsWith("ace/learn/") &&
       !report.pullRequest &&
-      trajectories.some(({ commit }) => commit) &&
+      results.some(({ commit }) => commit) &&
       "`ace review` steps through what is pending.",
     dryRun && DRY_RUN,
   );
 }
 
-function describeResult(result: TrajectoryResult): string[] {
-  const { source, commit, diagnosis, ops, held, notices = {}, refused } = result;
-  const title = `${paint.bold(oneLine(source.name))} ${paint.dim(`(source ${source.id})`)}`;
+function describeResult(result: TrajectoryResult | PatternResult): string[] {
+  const { commit, ops, held, notices = {}, refused } = result;
+  const { source, diagnosis } = "source" in result ? result : {};
+  const title = source
+    ? `${paint.bold(oneLine(source.name))} ${paint.dim(`(source ${source.id})`)}`
+    : paint.bold("From several runs");
   return [
     commit ? `${title} → ${paint.yellow(shortCommit(commit))}` : title,
     ...(diagnosis ? [paint.dim(indented(diagnosis, 2))] : []),
@@ -86,19 +92,21 @@ function describeResult(result: TrajectoryResult): string[] {
 }
 
 function summary(report: LearnReport, uneventful: Uneventful): string {
-  const { trajectories, branch } = report;
-  const ops = trajectories.flatMap((result) => result.ops);
+  const { branch } = report;
+  const results = [...report.trajectories, ...report.patterns];
+  const ops = opsLearned(report);
   const count = (name: string): number => ops.filter(({ op }) => op === name).length;
   const withStatus = (wanted: TrajectoryResult["status"]): number =>
     countOf(report, uneventful, wanted);
-  const held = trajectories.flatMap((result) => Object.keys(result.held)).length;
-  const commits = new Set(trajectories.flatMap(({ commit }) => commit ?? [])).size;
+  const held = results.flatMap((result) => Object.keys(result.held)).length;
+  const commits = new Set(results.flatMap(({ commit }) => commit ?? [])).size;
   const parts: [number, string][] = [
     [count("add"), `${counted(count("add"), "bullet")} added${held ? ` (${held} held)` : ""}`],
     [count("update"), `${count("update")} updated`],
     [count("vote"), counted(count("vote"), "vote")],
-    [trajectories.flatMap(({ refused }) => refused).length, "N refused"],
-    [withStatus("nothing"), "N taught nothing new"],
+    [results.flatMap(({ refused }) => refused).length, "N refused"],
+    // Such a run may still be one of those that a pattern rests on.
+    [report.patterns.length > 0 ? 0 : withStatus("nothing"), "N taught nothing new"],
     [withStatus("known"), "N already learned"],
     [withStatus("own"), "N skipped as ace's own model call or trial"],
     [withStatus("failed"), "N failed"],

@@ -1,6 +1,7 @@
 import { diffWordsWithSpace } from "diff";
 import type { Op } from "../../playbook/delta.js";
 import { describeMarks, describeVote } from "../../playbook/ops.js";
+import { describeSeen } from "../../playbook/seen.js";
 import { oneLine, visible } from "../../text/plain.js";
 import { indented, paint } from "./style.js";
 
@@ -16,7 +17,8 @@ function wordChanges(before: string, after: string): string {
 export function describeOp(op: Op): string[] {
   const evidence =
     "evidence" in op && op.evidence ? [paint.dim(indented(`evidence: ${op.evidence}`, 4))] : [];
-  return [...linesOf(op), ...evidence];
+  const seen = describeSeen(op);
+  return [...linesOf(op), ...(seen ? [paint.dim(indented(seen, 4))] : []), ...evidence];
 }
 
 function linesOf(op: Op): string[] {

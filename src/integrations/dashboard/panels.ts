@@ -1,6 +1,7 @@
 import type { Bullet } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
 import { describeCounters, describeMarks, describeVote } from "../../playbook/ops.js";
+import { describeSeen } from "../../playbook/seen.js";
 import { type Html, html, prose } from "../../report/html.js";
 import { counted } from "../../text/plain.js";
 import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
@@ -67,7 +68,7 @@ function describeOp(op: Op): Html {
   const evidence = "evidence" in op && op.evidence && html`<blockquote>${op.evidence}</blockquote>`;
   switch (op.op) {
     case "add":
-      return html`${line("Add", op.text)}${evidence}`;
+      return html`${line("Add", op.text)}${op.seen && html`<p>${describeSeen(op)}</p>`}${evidence}`;
     case "vote":
       return html`${line("Vote", describeVote(op))}${evidence}`;
     case "remove":

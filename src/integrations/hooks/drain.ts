@@ -4,12 +4,12 @@ import type { ReviewOptions } from "../../branches/target.js";
 import { AceError, isAceError, messageOf } from "../../errors.js";
 import type { Repository } from "../../git/repository.js";
 import { DEFAULT_BASE_URL } from "../../model/backends.js";
-import { opsIn } from "../../playbook/ops.js";
 import { summarise } from "../../render/changes.js";
 import { withLock } from "../../store/lock.js";
 import { openStore } from "../../store/store.js";
 import { CallLimit } from "../../workflows/call-limit.js";
 import { learn } from "../../workflows/learn/learn.js";
+import { opsLearned } from "../../workflows/learn/report.js";
 import { logsAt } from "../../workflows/logs.js";
 import type { Flags } from "../../workflows/settings.js";
 import { type Arrival, hookModel, inboxOf, isDue, noteError, writeNote } from "./state.js";
@@ -103,7 +103,7 @@ async function learnArrival(
     const failed = report.trajectories.filter(({ error }) => error);
 
     return {
-      summary: summarise(opsIn(report.trajectories)),
+      summary: summarise(opsLearned(report)),
       error: failed[0]?.error ?? report.errors[0] ?? null,
       isFinal: failed.every(({ queued }) => queued),
     };

@@ -15,6 +15,7 @@ import type { Invocation } from "../../workflows/context.js";
 import { add, vote } from "../../workflows/edit.js";
 import { find } from "../../workflows/find.js";
 import { learnOrThrow } from "../../workflows/learn/learn.js";
+import { opsLearned } from "../../workflows/learn/report.js";
 import { logOf } from "../../workflows/logs.js";
 import { readPlaybook } from "../../workflows/read.js";
 import { recordsVersion } from "../../workflows/records.js";
@@ -133,7 +134,7 @@ export function apiRoutes(options: ApiOptions): Hono {
       throw new AceError("usage", "The body is the log itself. Put dryRun in the query.");
     const logs = [logOf(body, query.name ?? "http")];
     const result = await learnOrThrow(await store(), logs, { ...options, ...query });
-    note("learn", opsIn(result.trajectories), query);
+    note("learn", opsLearned(result), query);
     return json(result, result.trajectories.some(({ status }) => status === "failed") ? 502 : 200);
   });
   api.post("/review", async ({ req, json }) => {

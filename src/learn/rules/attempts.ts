@@ -34,9 +34,21 @@ const SPEAKS_OF_IT = /\b(?:that|those|you|your)\b/i;
 const MOVES_ON =
   /^\W*(?:thanks|thank you|good|great|nice|perfect|cool|ok|okay|yes|yep|right|fine|lgtm|looks|that(?:'s| is)? (?:work|look|did|great|good|fine|it\b|right)\w*|now|next|also|and|then|please|let'?s|(?:can|could|would|will) you|add|fix|run|write|make|update|commit|push|create|open|show|check|continue|go|always|from now on)\b/i;
 
+type RunSoFar = Pick<RunToReflect, "trajectory" | "firstNew">;
+
 /** Every failure that may teach: not a denial, not one that will pass, and not a cancelled call. */
-export function attemptsIn({ trajectory: { steps, task }, firstNew }: RunToReflect): FailedCall[] {
-  const fresh = new Set(steps.slice(firstNew));
+export function attemptsIn(run: RunSoFar): FailedCall[] {
+  const attemptAt = attemptsAt(run, CALLS_TO_FOLLOW);
+  return run.trajectory.steps.flatMap((step, at) =>
+    step.type === "tool" && step.failed && !isOffLimits(step.output) ? attemptAt(step, at) : [],
+  );
+}
+
+/** Gives a failed step, whose place is `at`, with the calls that followed it. */
+export function attemptsAt(
+  { trajectory: { steps, task }, firstNew }: RunSoFar,
+  callsToFollow: number,
+): (failure: ToolStep, at: number) => FailedCall {
   let refusals: string[] | undefined;
   const forbids = (words: readonly string[]): boolean => {
     refusals ??= [splitTurn(task ?? "").own, ...saidIn(steps)]
@@ -48,13 +60,12 @@ export function attemptsIn({ trajectory: { steps, task }, firstNew }: RunToRefle
     );
     return refusals.some((refusal) => named.some((pattern) => pattern.test(refusal)));
   };
-  return steps.flatMap((failure, at) => {
-    if (failure.type !== "tool" || !failure.failed || isOffLimits(failure.output)) return [];
+  return (failure, at) => {
     const following = steps.slice(at + 1, at + STEPS_TO_FOLLOW);
     const next = following
       .filter((step): step is ToolStep => step.type === "tool" && step.agent === failure.agent)
       .filter(({ output }) => !wasCancelled(output))
-      .slice(0, CALLS_TO_FOLLOW);
+      .slice(0, callsToFollow);
     // What works after a denial may be the way round it.
     const denied = next.findIndex((step) => step.failed && isOffLimits(step.output));
     const isUnwanted = (fix: ToolStep, words: readonly string[]): boolean => {
@@ -67,9 +78,9 @@ export function attemptsIn({ trajectory: { steps, task }, firstNew }: RunToRefle
         forbids(words)
       );
     };
-    const isNew = (step: ToolStep): boolean => fresh.has(step);
-    return [{ failure, next: denied < 0 ? next : next.slice(0, denied), isNew, isUnwanted }];
-  });
+    const isNew = (step: ToolStep): boolean => steps.indexOf(step, at) >= firstNew;
+    return { failure, next: denied < 0 ? next : next.slice(0, denied), isNew, isUnwanted };
+  };
 }
 
 function mayObject(said: string, words: readonly string[]): boolean {

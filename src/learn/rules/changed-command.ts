@@ -5,6 +5,7 @@ import type { Lesson } from "../lesson.js";
 import type { FailedCall } from "./attempts.js";
 import { type CommandChange, changeOf, isEnquiry, launcherOf } from "./command-change.js";
 import { isExplained } from "./explained.js";
+import { KNOWN_CAUSES } from "./known-causes.js";
 import { mayDestroy } from "./safe-words.js";
 import {
   commandsOf,
@@ -24,31 +25,6 @@ import {
 } from "./wording.js";
 import { names, type WrongForm, wrongFormIn } from "./wrong-form.js";
 
-/** Errors of the platform, whose cause is well known and is never a fault in the code under test. */
-const KNOWN_CAUSES: readonly { error: RegExp; cause: string; remedy: RegExp }[] = [
-  {
-    error:
-      /exec format error|cannot execute binary file|bad CPU type|not a valid Win32 application/i,
-    cause: "what is built for another system cannot be run here, only compiled",
-    remedy: /^(?:-c|--no-run|-o|-run|\S*\/\S*|['"]?\^\$['"]?)$/,
-  },
-  {
-    error: /externally.managed.environment/i,
-    cause: "the system's Python takes no packages",
-    remedy: /^(?:uv|pipx|tool)$/,
-  },
-  {
-    error: /not a (?:tty|terminal)|terminal is required/i,
-    cause: "there is no terminal here",
-    remedy: /^(?:-(?:it|ti|[tTi])|--(?:no-)?tty|--no-pager)$/,
-  },
-  {
-    error: /heap out of memory/i,
-    cause: "the default memory limit is too low",
-    remedy: /^--max.old.space.size=\d+$/,
-  },
-];
-
 /** The form of a command was wrong, and the same command with a small, safe change then worked. */
 export function changedCommand({
   failure,
@@ -58,7 +34,7 @@ export function changedCommand({
 }: FailedCall): Lesson | undefined {
   const failed = commandsOf(failure).filter(({ words }) => words[0] !== "cd");
   const output = ends(failure.output);
-  const known = KNOWN_CAUSES.find(({ error }) => error.test(output));
+  const known = KNOWN_CAUSES.find(({ error, remedy }) => remedy && error.test(output));
   const complaint = known
     ? { line: errorLine(output, known.error) ?? "", forms: [] }
     : wrongFormIn(output);
@@ -130,7 +106,7 @@ function lessonFrom(
         ? `Run \`${good}\`, not \`${bad}\`, which fails with ${said}.`
         : `If \`${bad}\` fails with ${said}, run \`${good}\`.`;
     const evidence = { evidence: line, shownEvidence: withoutValuesOf(line, values) };
-    return bad === good ? undefined : { text, section: "Tool use", ...evidence };
+    return bad === good ? undefined : { text, section: "Tool use", advises: good, ...evidence };
   };
   const whole = worded(false);
   return whole && whole.text.length > LONGEST_LESSON ? worded(true) : whole;

@@ -64,7 +64,7 @@ function packagesIn(words: readonly string[]): string[] {
   return rest.filter((word) => word && !isFlag(word));
 }
 
-function isSetUp({ env, words }: ShellCommand, error: string, output: string): boolean {
+export function isSetUp({ env, words }: ShellCommand, error: string, output: string): boolean {
   const line = words.join(" ");
   if (!env.every(isPlainSetting)) return false;
   if (words[0] === "export") return words.length === 2 && isPlainSetting(words[1] ?? "");
@@ -105,6 +105,7 @@ function lessonFrom(
     return {
       text: `If \`${what}\` fails with "${generalError(error, values, briefly ? 80 : undefined)}", run ${steps} first.`,
       section: "Workflow",
+      advises: mends.map(textOfCommand).join(" "),
       evidence: error,
       shownEvidence: withoutValuesOf(error, values),
     };

@@ -14,7 +14,7 @@ export interface ShellCommand {
 const LONGEST_LINE = 20_000;
 const HEREDOC = /<<-?\s*(["']?)(\w+)\b\1([^\n]*)\n[\s\S]*?\n[ \t]*\2(?=\s|$)/g;
 const TOKEN =
-  /&&|\|\||\d?>&\d|&>|[;|&\n]|\d?>>?|(?:"(?:[^"\\]|\\[\s\S])*"|'[^']*'|\$\([^)]{0,999}\)|\\.|[^\s;&|>])+/g;
+  /&&|\|\||\d?>&\d|&>|[;|&\n]|\d?>>?|#[^\n]*|(?:"(?:[^"\\]|\\[\s\S])*"|\$'(?:[^'\\]|\\[\s\S])*'|'[^']*'|\$\([^)]{0,999}\)|\\.|[^\s;&|>])+/g;
 const OPERATOR = /^(?:&&|\|\||[;|&\n])$/;
 const REDIRECT = /^(?:\d?>>?|&>)$/;
 
@@ -26,7 +26,8 @@ export function commandsOf({ name, input }: ToolStep): ShellCommand[] {
 /** Enough of the shell's grammar to compare commands. It runs nothing. */
 export function parseShell(line: string): ShellCommand[] {
   if (line.length > LONGEST_LINE) return [];
-  const tokens = line.replace(HEREDOC, "$3").replaceAll("\\\n", " ").trim().match(TOKEN) ?? [];
+  const all = line.replace(HEREDOC, "$3").replaceAll("\\\n", " ").trim().match(TOKEN) ?? [];
+  const tokens = all.filter((token) => !token.startsWith("#"));
   const commands: ShellCommand[] = [];
   const reporting: ShellCommand[] = [];
   let open: ShellCommand | undefined;

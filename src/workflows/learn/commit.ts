@@ -1,6 +1,8 @@
 import type { Target } from "../../branches/target.js";
 import { orError, withRemedy } from "../../errors.js";
+import { failuresMet } from "../../learn/failures-met.js";
 import { type Failure, type Proposal, sourceOf } from "../../learn/job.js";
+import type { Lesson } from "../../learn/lesson.js";
 import type { PlaybookState } from "../../learn/state.js";
 import { chunks } from "../../lists.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -30,9 +32,17 @@ export async function commitProposals(
 ): Promise<Committed> {
   const idle: JobResult[] = [];
   const changing: Proposal[] = [];
+  const coming = new Set<string | undefined>();
+  const hasBullet = ({ signature = "" }: Lesson): boolean =>
+    coming.has(signature) || state.hasBulletFor(signature);
+  const mayChange = (proposal: Proposal): boolean => {
+    for (const { lesson } of proposal.intents) coming.add(lesson.signature);
+    const { intents, votes } = proposal;
+    return intents.length + votes.length > 0 || failuresMet(proposal).some(hasBullet);
+  };
   for (const proposal of proposals) {
     if ("error" in proposal) idle.push(failedResult(proposal));
-    else if (proposal.intents.length + proposal.votes.length > 0) changing.push(proposal);
+    else if (mayChange(proposal)) changing.push(proposal);
     else idle.push(unchanged(proposal, "nothing"));
   }
   if (changing.every(({ intents }) => postponeVotes && intents.length === 0))

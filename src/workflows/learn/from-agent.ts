@@ -20,7 +20,7 @@ export interface Proposer {
   name: string;
 }
 
-export type AgentReport = Pick<LearnReport, "trajectories" | "branch" | "errors">;
+export type AgentReport = Pick<LearnReport, "trajectories" | "patterns" | "branch" | "errors">;
 
 /**
  * What an agent asks for in its own words goes to the review branch, and through the checks for a
@@ -63,5 +63,5 @@ async function commitForReview(
   const proposal = { ...change, job, reflector: "agent", refused: [] };
   const { results } = await commitProposals(target, state, [proposal]);
   await target.publish();
-  return { trajectories: results, branch: target.name, errors: [] };
+  return { trajectories: results, patterns: [], branch: target.name, errors: [] };
 }

@@ -1,7 +1,8 @@
 import { orError, withRemedy } from "../../errors.js";
 import type { Job } from "../../learn/job.js";
 import { hasNews } from "../../learn/ledger.js";
-import { redactName, redactRun } from "../../learn/redact-run.js";
+import { observe } from "../../learn/observe/observe.js";
+import { redactName } from "../../learn/redact-run.js";
 import type { PlaybookState } from "../../learn/state.js";
 import { ON_TRIAL } from "../../measure/on-trial.js";
 import { INSIDE_MODEL_CALL, PROMPT_OPENING } from "../../model/model.js";
@@ -10,11 +11,10 @@ import { shortHash } from "../../text/hash.js";
 import type { Log } from "../../trajectory/read.js";
 import { type Selection, select } from "../../trajectory/select.js";
 import { type Run, sizeOf } from "../../trajectory/trajectory.js";
-import type { Context } from "../context.js";
 import { runsIn } from "../logs.js";
-import type { JobQueue } from "./queue.js";
-import type { ReportBuilder } from "./report.js";
+import type { LearnParts } from "./parts.js";
 import { failedResult, type JobResult, resultOf } from "./result.js";
+import { unlessUnchanged } from "./unchanged-logs.js";
 
 /** Logs, or jobs from the queue, which are redacted already. */
 export type Input = { logs: readonly Log[] } | { jobs: AsyncIterable<Job> };
@@ -28,14 +28,7 @@ export interface IntakeOptions extends Selection {
   mayBeEmpty?: boolean;
 }
 
-interface IntakeParts {
-  context: Context;
-  /** What trailers call it. */
-  reflector: string;
-  queue: JobQueue;
-  report: ReportBuilder;
-}
-
+type Jobs = AsyncIterable<Job> | Iterable<Job>;
 type Runs = AsyncIterable<Run> | Iterable<Run>;
 
 export const MOST_CHARS_HELD = 32_000_000;
@@ -50,7 +43,7 @@ export class Intake {
   constructor(
     private readonly input: Input,
     private readonly options: IntakeOptions,
-    private readonly parts: IntakeParts,
+    private readonly parts: LearnParts,
   ) {
     this.isPiped = "logs" in input && input.logs.some(({ isPipe }) => isPipe);
   }
@@ -69,6 +62,15 @@ export class Intake {
       yield* held;
   }
 
+  /** Every run feeds the record, one that has taught already too. */
+  async *recorded(jobs: Jobs): AsyncGenerator<Job> {
+    for await (const job of jobs) {
+      const seen = await orError(() => this.record(job));
+      if (seen instanceof Error) this.end(failedResult({ job, error: withRemedy(seen) }));
+      else yield seen;
+    }
+  }
+
   async *notYetLearned(jobs: AsyncIterable<Job>, state: PlaybookState): AsyncGenerator<Job> {
     for await (const job of jobs) {
       const learnedTo = state.learnedTo(job, this.parts.reflector);
@@ -78,12 +80,16 @@ export class Intake {
     }
   }
 
-  async *redacted(jobs: AsyncIterable<Job>): AsyncGenerator<Job> {
+  async *redacted(jobs: Jobs): AsyncGenerator<Job> {
     for await (const job of jobs) {
-      const clean = await orError(() => this.redact(job));
+      const clean = await orError(() => this.parts.redactor.redact(job));
       if (clean instanceof Error) this.end(failedResult({ job, error: withRemedy(clean) }));
       else yield clean;
     }
+  }
+
+  redactedIfNeeded(jobs: AsyncIterable<Job>): AsyncIterable<Job> {
+    return this.parts.redactor.isOnDemand ? jobs : this.redacted(jobs);
   }
 
   /** A model call is slow, so a kill must not lose the run that waits for it. */
@@ -105,6 +111,7 @@ export class Intake {
     const runs = runsIn(this.input.logs, {
       format,
       mayBeEmpty,
+      through: this.readsAllAsItIs() ? this.unlessUnchanged() : undefined,
       warn: context.warn,
       fault: (message) => report.errors.push(message),
       // Which runs a sample takes is known only at the end.
@@ -113,10 +120,37 @@ export class Intake {
     return this.jobsOf(runs, () => report.leftOut++);
   }
 
+  /** Whether a run that has taught already can do nothing more, so that its file need not be read. */
+  private readsAllAsItIs(): boolean {
+    const { format, only, shard, sample, since, sessions, feedback, outcome } = this.options;
+    const changes = [format, only, shard, sample, since && !sessions, feedback, outcome];
+    return !changes.some(Boolean) && !this.parts.context.flags.again && this.parts.queue.wasEmpty;
+  }
+
+  private unlessUnchanged(): ReturnType<typeof unlessUnchanged> {
+    const { record, report, reflector, open } = this.parts;
+    return unlessUnchanged({
+      record,
+      faults: () => report.errors.length,
+      async haveTaught(sources) {
+        const opened = await open();
+        return "state" in opened && sources.every((each) => opened.state.hasRead(each, reflector));
+      },
+      onKnown: (source) => {
+        record.markGiven(source.id);
+        report.addKnown(source, this.nextArrival());
+      },
+    });
+  }
+
+  private nextArrival(): string {
+    return `${this.began} ${String(this.count++).padStart(9, "0")}`;
+  }
+
   private async holdUnfinished(runs: readonly Run[]): Promise<void> {
     const jobs: Job[] = [];
     for await (const job of this.jobsOf(runs)) {
-      const clean = this.isOwn(job) ? null : await orError(() => this.redact(job));
+      const clean = this.isOwn(job) ? null : await orError(() => this.parts.redactor.redact(job));
       if (clean instanceof Error)
         this.parts.context.warn(`A run so far is not queued. ${clean.message}`);
       else if (clean) jobs.push(clean);
@@ -125,15 +159,14 @@ export class Intake {
   }
 
   private async *jobsOf(runs: Runs, onLeftOut?: () => void): AsyncGenerator<Job> {
-    const { options, began } = this;
+    const { options } = this;
     const { flags, settings } = this.parts.context;
     const { feedback: advice = "", outcome = "" } = options;
     const feedback = advice || outcome ? shortHash(advice, outcome) : undefined;
     for await (const run of select(withOutcome(runs, options), options, onLeftOut)) {
       // Its name is shown even if the run goes no further.
       const source = { ...run.source, name: redactName(run.source.name, settings.redactPatterns) };
-      const arrival = `${began} ${String(this.count++).padStart(9, "0")}`;
-      yield { run: { ...run, source }, feedback, arrival, again: flags.again };
+      yield { run: { ...run, source }, feedback, arrival: this.nextArrival(), again: flags.again };
     }
   }
 
@@ -152,15 +185,17 @@ export class Intake {
     return [trajectory.task, opening].some((text) => text?.startsWith(PROMPT_OPENING));
   }
 
-  private async redact(job: Job): Promise<Job> {
-    if (job.isRedacted) return job;
-    const { cwd, settings } = this.parts.context;
-    const redaction = {
-      patterns: settings.redactPatterns,
-      command: this.options.redactCommand,
-      cwd,
-    };
-    return { ...job, run: await redactRun(job.run, redaction), isRedacted: true };
+  private async record(given: Job): Promise<Job> {
+    const { record, redactor, context } = this.parts;
+    let job = given;
+    let seen = job.again || job.feedback ? undefined : record.get(job.run.source);
+    if (!seen) {
+      job = redactor.isOnDemand ? job : await redactor.redact(job);
+      seen = observe(job.run, { ...context.settings, isRedacted: job.isRedacted });
+      record.add(seen, job.run);
+    }
+    record.markGiven(seen.source.id);
+    return { ...job, failures: seen.observations.filter((each) => each.kind === "failure") };
   }
 
   private end(result: JobResult): void {

@@ -95,8 +95,8 @@ function flagsFor(
 }
 
 function sum(total: LearnReport, more: LearnReport): LearnReport {
-  const hasCommits = ({ trajectories }: LearnReport): boolean =>
-    trajectories.some(({ commit }) => commit);
+  const hasCommits = ({ trajectories, patterns }: LearnReport): boolean =>
+    [...trajectories, ...patterns].some(({ commit }) => commit);
   return {
     // A group that committed nothing must not hide where an earlier one's commits went.
     ...(hasCommits(total) && !hasCommits(more) ? total : more),
@@ -104,6 +104,7 @@ function sum(total: LearnReport, more: LearnReport): LearnReport {
     pushed: more.pushed ?? total.pushed,
     pullRequest: more.pullRequest ?? total.pullRequest,
     trajectories: [...total.trajectories, ...more.trajectories],
+    patterns: [...total.patterns, ...more.patterns],
     errors: [...total.errors, ...more.errors],
     usage: addUsage(total.usage, more.usage),
   };

@@ -1,24 +1,21 @@
 import pLimit from "p-limit";
-import { openTarget } from "../../branches/target.js";
 import { AceError, orError, withRemedy } from "../../errors.js";
-import { currentRef } from "../../git/refs.js";
 import { TRAJECTORIES_PER_CURATION } from "../../learn/curate.js";
 import type { Failure, Job, Proposal } from "../../learn/job.js";
-import { propose } from "../../learn/propose.js";
-import { reflectorName, rolesFor } from "../../learn/roles.js";
+import { rolesFor } from "../../learn/roles.js";
 import { append } from "../../lists.js";
 import type { Store } from "../../store/store.js";
 import { inGroups, mapInOrder, PIPE_PAUSE_MS, type ReadAhead, unlessEmpty } from "../../streams.js";
 import type { Log } from "../../trajectory/read.js";
 import { sizeOf } from "../../trajectory/trajectory.js";
-import { contextOf, type Invocation, openRoleModels, roleNames } from "../context.js";
+import { contextOf, type Invocation, roleNames } from "../context.js";
 import type { Settings } from "../settings.js";
 import { commitProposals, VOTERS_PER_COMMIT } from "./commit.js";
+import { commitPatterns, proposePatterns } from "./commit-patterns.js";
 import { Forecaster, type ForecastOptions } from "./forecast.js";
 import { type Input, Intake, type IntakeOptions, MOST_CHARS_HELD } from "./intake.js";
-import { JobQueue } from "./queue.js";
-import { readState } from "./read-state.js";
-import { type LearnProgress, type LearnReport, ReportBuilder } from "./report.js";
+import { partsFor } from "./parts.js";
+import type { LearnProgress, LearnReport } from "./report.js";
 import { failedResult } from "./result.js";
 
 export interface LearnRequest extends Invocation, IntakeOptions, LearnProgress, ForecastOptions {
@@ -27,7 +24,7 @@ export interface LearnRequest extends Invocation, IntakeOptions, LearnProgress, 
   dryRun?: boolean;
 }
 
-/** Read, redact, reflect, curate, commit. */
+/** Read, record, redact, reflect, curate, commit. Then commit what several runs teach. */
 export async function learn(
   store: Store,
   input: Input,
@@ -35,47 +32,47 @@ export async function learn(
   context = contextOf(store, request),
 ): Promise<LearnReport> {
   const { flags, settings } = context;
-  const here = { ref: request.ref ?? (await currentRef(store.repo)), dryRun: request.dryRun };
-  const models = await openRoleModels(context);
-  const reflector = reflectorName(models);
-  const report = new ReportBuilder(store, here, context, reflector, request);
-  const queue = new JobQueue(store, here, context, reflector);
+  const parts = await partsFor(store, request, context);
+  const { models, reflector, report, queue, redactor, record } = parts;
   const forecaster = new Forecaster(input, models, settings, request);
-  const intake = new Intake(forecaster.input, request, { context, reflector, queue, report });
+  const intake = new Intake(forecaster.input, request, parts);
   request.onStart?.(roleNames(models));
 
   // The target is opened only once there is a run, so that bad input changes nothing.
   const jobs = await unlessEmpty(intake.read());
-  if (!jobs) return report.finish();
-  const opened = await orError(async () => {
-    const target = await openTarget(store, here, flags);
-    return { target, state: await readState(store, target, context) };
-  });
+  if (!jobs && record.given.size === 0) return report.finish();
+  const opened = await parts.open();
   if (opened instanceof Error) {
-    for await (const job of intake.redacted(jobs))
+    for await (const job of intake.redacted(jobs ?? []))
       report.add(queue.release([failedResult({ job, error: withRemedy(opened) })]));
     return report.finish();
   }
 
   const { target, state } = opened;
   const roles = rolesFor(models, state, settings, store.warn);
-  const fresh = intake.queued(intake.redacted(intake.notYetLearned(jobs, state)), state);
-  const groups = inGroups(
-    forecaster.before(fresh),
-    TRAJECTORIES_PER_CURATION,
-    intake.isPiped ? PIPE_PAUSE_MS : undefined,
-  );
+  const unlearned = intake.notYetLearned(intake.recorded(jobs ?? []), state);
+  const fresh = forecaster.before(intake.queued(intake.redactedIfNeeded(unlearned), state));
+  const pause = intake.isPiped ? PIPE_PAUSE_MS : undefined;
+  const groups = inGroups(fresh, TRAJECTORIES_PER_CURATION, pause);
   // An allowance can end at any call, and reflections that are not curated by then are lost.
   const inTurn = pLimit(flags.via ? settings.concurrency : Number.POSITIVE_INFINITY);
-  const reflectAndCurate = (group: Job[]) => inTurn(() => propose(group, roles));
+  const reflectAndCurate = (group: Job[]) => inTurn(() => redactor.propose(group, roles));
+  const learnPatterns = async (): Promise<void> => {
+    record.save();
+    const proposals = models.reflector ? [] : proposePatterns(record, state);
+    report.addPatterns(await orError(() => commitPatterns(target, state, proposals, reflector)));
+  };
   const votes: Proposal[] = [];
   for await (const ready of mapInOrder(groups, reflectAndCurate, readAhead(settings))) {
     const postponeVotes = !areVotesDue(votes, ready);
     const proposals = [...(postponeVotes ? [] : votes.splice(0)), ...ready.flat()];
     const committed = await commitProposals(target, state, proposals, { postponeVotes });
     append(votes, committed.postponed);
-    report.add(queue.release(committed.results));
+    report.add(queue.release(await redactor.forQueue(committed.results)));
+    // A pipe may never end.
+    if (intake.isPiped && hasPaused(ready)) await learnPatterns();
   }
+  await learnPatterns();
   return report.publish(target);
 }
 
@@ -93,13 +90,15 @@ function readAhead({ concurrency }: Settings): ReadAhead<Job[]> {
   };
 }
 
-/** Votes wait until they fill a commit, or a short group shows that the input has paused or ended. */
+/** Votes wait until they fill a commit, or the input pauses. */
 function areVotesDue(waiting: Proposal[], groups: (Proposal | Failure)[][]): boolean {
   const voters = groups.flat().filter((each) => "votes" in each && each.votes.length > 0);
-  return (
-    waiting.length + voters.length >= VOTERS_PER_COMMIT ||
-    groups.some(({ length }) => length < TRAJECTORIES_PER_CURATION)
-  );
+  return waiting.length + voters.length >= VOTERS_PER_COMMIT || hasPaused(groups);
+}
+
+/** A short group shows that the input has paused or ended. */
+function hasPaused(groups: readonly unknown[][]): boolean {
+  return groups.some(({ length }) => length < TRAJECTORIES_PER_CURATION);
 }
 
 /** As `learn`, but input that holds no run at all is thrown back, so a program cannot miss it. */

@@ -63,6 +63,11 @@ export class JobQueue {
     };
   }
 
+  /** Whether no earlier command has left an entry, which reading its run again might end. */
+  get wasEmpty(): boolean {
+    return this.leftOver.size === 0;
+  }
+
   /** Throws if the queue cannot be written, so that no model is paid in vain. */
   holdForModel(job: Job): void {
     if (this.hasModel && !job.queueKey) this.hold(job);

@@ -3,12 +3,14 @@ import type { TaughtSteps } from "../../learn/copied-steps.js";
 import { type BranchFacts, PlaybookState } from "../../learn/state.js";
 import { readFruitless } from "../../store/fruitless.js";
 import { deltasIn, warnIfShallow } from "../../store/history.js";
+import { readInstructionFiles } from "../../store/instruction-files.js";
 import { withLocalText } from "../../store/local-bullets.js";
+import { readPatternNotes } from "../../store/pattern-notes.js";
 import { describeProblems } from "../../store/playbook-file.js";
 import { rejectionsIn } from "../../store/rejections.js";
 import { type Snapshot, snapshotAt } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
-import { readTaughtSteps } from "../../store/taught-steps.js";
+import { taughtSteps } from "../../store/taught-steps.js";
 import type { Context } from "../context.js";
 
 export function factsOf(snapshot: Snapshot): BranchFacts {
@@ -34,6 +36,8 @@ export async function readState(
   return new PlaybookState(factsOf(snapshot), settings, {
     rejected: checkedOut?.rejected,
     read: [...(checkedOut?.deltas ?? []), ...readFruitless(store)],
-    taught: () => readTaughtSteps<TaughtSteps>(store),
+    taught: () => taughtSteps<TaughtSteps>(store).read(),
+    proposed: readPatternNotes(store).flatMap(({ proposed }) => proposed ?? []),
+    instructions: () => readInstructionFiles(store.root),
   });
 }

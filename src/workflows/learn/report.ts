@@ -3,16 +3,21 @@ import type { Publication, Target } from "../../branches/target.js";
 import { isExpected, withRemedy } from "../../errors.js";
 import { branchName, resolveCommit } from "../../git/refs.js";
 import { taughtBy } from "../../learn/copied-steps.js";
+import { keyOf } from "../../learn/patterns/origins.js";
 import { noUsage, type Usage } from "../../model/model.js";
+import type { Op, Source } from "../../playbook/delta.js";
+import { opsIn } from "../../playbook/ops.js";
 import { rememberFruitless } from "../../store/fruitless.js";
-import { readHistory } from "../../store/history.js";
+import { type Change, readHistory } from "../../store/history.js";
 import type { Destination } from "../../store/land.js";
+import { addPatternNotes } from "../../store/pattern-notes.js";
 import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
-import { rememberTaughtSteps } from "../../store/taught-steps.js";
+import { taughtSteps } from "../../store/taught-steps.js";
 import type { Context, RoleNames } from "../context.js";
 import { recordCommand } from "../records.js";
 import type { Flags } from "../settings.js";
+import type { PatternResult } from "./commit-patterns.js";
 import type { JobResult, TrajectoryResult } from "./result.js";
 
 export interface LearnReport extends Publication {
@@ -22,11 +27,20 @@ export interface LearnReport extends Publication {
   reflector: string;
   setup: Setup | null;
   trajectories: TrajectoryResult[];
+  /** The lessons that rest on several runs. */
+  patterns: PatternResult[];
   /** How many runs `--only`, `--shard` and `--sample` left out. */
   leftOut: number;
   /** Parts of the input that could not be read. */
   errors: string[];
   usage: Usage;
+}
+
+export function opsLearned({
+  trajectories,
+  patterns,
+}: Pick<LearnReport, "trajectories" | "patterns">): Op[] {
+  return opsIn([...trajectories, ...patterns]);
 }
 
 export interface LearnProgress {
@@ -49,6 +63,7 @@ export function emptyReport(
     reflector: "",
     setup: null,
     trajectories: [],
+    patterns: [],
     leftOut: 0,
     errors: [],
     usage: noUsage(),
@@ -98,7 +113,42 @@ export class ReportBuilder {
     );
     const read = results.filter(({ status }) => status === "learned" || status === "nothing");
     const taught = read.flatMap(({ job }) => (job.run.marks ? taughtBy(job, reflector) : []));
-    if (!dryRun) rememberTaughtSteps(this.store, taught);
+    if (!dryRun) taughtSteps(this.store).append(taught);
+    this.noteProposed(opsIn(results));
+  }
+
+  /** For a run in a file that was not read again. */
+  addKnown(source: Source, arrival: string): void {
+    const result: TrajectoryResult = {
+      source,
+      status: "known",
+      ops: [],
+      held: {},
+      refused: [],
+      commit: null,
+    };
+    if (this.progress.onUneventful) this.progress.onUneventful(result);
+    else this.results.push({ arrival, result });
+  }
+
+  addPatterns(results: readonly PatternResult[] | Error): void {
+    if (results instanceof Error) {
+      const again =
+        "The run record keeps what recurs, for the next time that these logs are learned.";
+      this.errors.push(`${withRemedy(results)}\n${again}`);
+    } else {
+      this.report.patterns.push(...results);
+      this.noteProposed(opsIn(results));
+    }
+  }
+
+  private noteProposed(ops: readonly Op[]): void {
+    if (this.report.dryRun || !this.context.flags.review) return;
+    const notes = ops.flatMap((op) => {
+      const key = op.op === "add" && keyOf(op);
+      return key ? { proposed: { id: op.id, key } } : [];
+    });
+    addPatternNotes(this.store, notes);
   }
 
   /** For a run that had no target to publish. */
@@ -141,5 +191,11 @@ async function asPublished(
     const { commit = null, ops = [] } = landed.get(result.source.digest) ?? {};
     return { ...result, commit, ops, status: commit ? result.status : "known" };
   });
-  return { ...report, trajectories };
+  const patterns = report.patterns.map((result): PatternResult => {
+    const isIt = ({ delta, ops }: Change): boolean =>
+      delta?.sources !== undefined && ops[0]?.id === result.ops[0]?.id;
+    const { commit = null, ops = [] } = (result.commit && changes.findLast(isIt)) || {};
+    return { ...result, commit, ops };
+  });
+  return { ...report, trajectories, patterns };
 }

@@ -1,0 +1,105 @@
+import type { Source } from "../../playbook/delta.js";
+
+// The run record stores these. It can be rebuilt from the logs, so they may change freely, if
+// `RECORD_VERSION` changes with them.
+
+/** Why a call failed, as far as its output says. */
+export type Cause =
+  /** A program or a module is not there. */
+  | "missing"
+  /** A flag, a subcommand or a value is unknown, unsupported or left out. */
+  | "form"
+  /** One of `KNOWN_CAUSES`. */
+  | "known"
+  /** A test, a linter or a compiler found faults, and so has worked. */
+  | "faults"
+  | "no-file"
+  | "folder"
+  /** A permission, a lock, a login or a safeguard said no. */
+  | "refusal"
+  | "passing"
+  /** The agent's own tool explains it each time. */
+  | "slip"
+  | "other";
+
+/** What an agent did about a failure, if that is known to be safe. */
+export interface Fix {
+  /**
+   * The first three are the same call changed: another `form` of it, the call `without` its wrapper,
+   * or the call `in` another folder. The others are a step taken `first`, another call made
+   * `instead`, and the `file` that was meant.
+   */
+  how: "form" | "without" | "in" | "first" | "instead" | "file";
+  what: string;
+  /** The fix was tried, and the log does not show that it alone was enough. */
+  isUnproven?: true;
+  /** The failed call's own output asked for it. */
+  isOrdered?: true;
+}
+
+interface Placed {
+  /** What makes two observations the same. For a failure, that is its signature. */
+  key: string;
+  /** The place among the run's steps, from 1. The task is 0. */
+  step: number;
+  /** A fork's copy of the step has the same one. */
+  mark?: string;
+}
+
+export interface SeenFailure extends Placed {
+  kind: "failure";
+  cause: Cause;
+  /** The name of the tool, unless it is a shell. */
+  tool?: string;
+  /** The value of one of that tool's arguments, if the error names it. */
+  keyword?: string;
+  /** The part of the call that was at fault, such as `cat -A`. */
+  call: string;
+  /** The call and its error, without the values that may be private. */
+  command: string;
+  error: string;
+  /** The name of its entry in `KNOWN_CAUSES`. */
+  known?: string;
+  /** The error reads as an order, which anybody may have written. */
+  isSuspect?: true;
+  fixes: Fix[];
+}
+
+export type CheckKind = "test" | "lint" | "types" | "build" | "format";
+
+/** A build, test or lint command that worked. */
+export interface SeenCommand extends Placed {
+  kind: "command";
+  check: CheckKind;
+  command: string;
+  /** It is one of the project's own tasks, such as a script in package.json. */
+  isTask?: true;
+}
+
+/** A trusted user's words on how to work, beside a task. */
+export interface SeenRequest extends Placed {
+  kind: "request";
+  text: string;
+}
+
+/** A trusted user's standing instruction or correction. */
+export interface SeenCorrection extends Placed {
+  kind: "correction";
+  text: string;
+}
+
+export type Observation = SeenFailure | SeenCommand | SeenRequest | SeenCorrection;
+
+/** What the run record keeps of one run. It is redacted. */
+export interface ObservedRun {
+  source: Pick<Source, "id" | "name" | "place" | "to" | "digest" | "family">;
+  time?: string;
+  taskId?: string;
+  success?: boolean;
+  reward?: number;
+  /** The ids of the bullets that it is known to have had. */
+  shown?: string[];
+  /** The tools, and the programs with their subcommands, that it called and that did not fail. */
+  worked: string[];
+  observations: Observation[];
+}

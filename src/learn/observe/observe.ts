@@ -1,0 +1,142 @@
+import { redactWithin } from "../../text/redact-within.js";
+import { mapText, type Run, succeeded, type ToolStep } from "../../trajectory/trajectory.js";
+import { authorityIn } from "../authority.js";
+import { attemptsAt } from "../rules/attempts.js";
+import { isPlainSetting } from "../rules/safe-words.js";
+import { isFlag, type ShellCommand } from "../rules/shell.js";
+import { isUserTrusted } from "../users-words.js";
+import { bareCommandsOf, checkKindOf, isReader, isShellWord, jobOf, taskOf } from "./commands.js";
+import { diagnose } from "./failed-call.js";
+import { fixesOf } from "./fixes.js";
+import type { Observation, ObservedRun, SeenCommand, SeenFailure } from "./observation.js";
+import { inProject, nameFailure } from "./signature.js";
+import { saidIn } from "./users-turns.js";
+
+export interface ObserveOptions {
+  /** If the run is not, what is kept of it is redacted here, which takes a fraction of the time. */
+  isRedacted?: boolean;
+  untrustedUser?: boolean;
+  redactPatterns: readonly string[];
+}
+
+const CALLS_TO_FOLLOW = 8;
+const MOST_FAILURES = 100;
+const MOST_SAID = 20;
+const MOST_WORKED = 60;
+
+/** The facts that plain code can take from one run, with nothing private in them. */
+export function observe(run: Run, options: ObserveOptions): ObservedRun {
+  const { trajectory, marks } = run;
+  const { steps, cwd, time, taskId, outcome } = trajectory;
+  const calls = steps.flatMap((step, at) => (step.type === "tool" ? [{ step, at }] : []));
+  const attemptAt = attemptsAt({ trajectory, firstNew: 0 }, CALLS_TO_FOLLOW);
+  const failed = calls.flatMap(({ step, at }) => {
+    const diagnosis = diagnose(step);
+    return diagnosis ? [{ step, at, diagnosis }] : [];
+  });
+  const failures = failed.slice(0, MOST_FAILURES).map((each) => ({
+    ...each,
+    fixes: fixesOf(attemptAt(each.step, each.at), each.diagnosis, cwd),
+  }));
+  const { commands, worked } = whatWorked(calls, cwd);
+  const said = isUserTrusted(trajectory, options.untrustedUser) ? saidIn(trajectory) : [];
+
+  // An error is redacted whole, before it is cut, so that no secret loses the label that tells it.
+  const drafts = failures.map(({ step, diagnosis }) => nameFailure(step, diagnosis, cwd));
+  const clean = cleaner(run, options, [
+    ...[cwd ?? "", taskId ?? "", ...(trajectory.shown ?? []), ...worked],
+    ...failures.flatMap(({ diagnosis, fixes }) => [
+      diagnosis.line,
+      ...fixes.map(({ what }) => what),
+    ]),
+    ...drafts.flatMap(({ call, command, key }) => [call, command, key]),
+    ...commands.map(({ command }) => command),
+    ...said.map(({ text }) => text),
+  ]);
+  const isClean = (text: string): boolean => clean(text) === text;
+  const seenFailures = failures.flatMap(({ step, at, diagnosis, fixes }, index): SeenFailure[] => {
+    const { call = "", command = "", key = "" } = drafts[index] ?? {};
+    const named = nameFailure(step, { ...diagnosis, line: clean(diagnosis.line) }, cwd);
+    if (!isClean(call) || (named.key === key && !isClean(key))) return [];
+    const safe = fixes.filter(({ what }) => isClean(what));
+    return [{ kind: "failure", step: at + 1, ...named, command: clean(command), fixes: safe }];
+  });
+  const observations: Observation[] = [
+    ...seenFailures,
+    ...commands.filter(({ command }) => isClean(command)),
+    ...said.slice(0, MOST_SAID).flatMap((each): Observation[] => {
+      if (each.kind === "request") return isClean(each.text) ? [each] : [];
+      return [{ ...each, text: clean(each.text) }];
+    }),
+  ];
+  const { id, name, place, to, digest, family } = run.source;
+  const shown = (trajectory.shown ?? []).map(clean);
+  return {
+    source: { id, name, place, to, digest, family },
+    time,
+    taskId: taskId && clean(taskId),
+    success: succeeded(outcome),
+    reward: outcome?.reward,
+    shown: shown.length > 0 ? shown : undefined,
+    worked: worked.filter(isClean),
+    observations: observations.map((each) => {
+      const mark = each.step === 0 ? marks?.task : marks?.steps[each.step - 1];
+      return mark ? { ...each, mark } : each;
+    }),
+  };
+}
+
+/** Redacts any of these texts as redacting the whole run would. */
+function cleaner(
+  { trajectory }: Run,
+  { isRedacted, redactPatterns }: ObserveOptions,
+  texts: readonly string[],
+): (text: string) => string {
+  const kept = [...new Set(texts)].filter(Boolean);
+  if (isRedacted || kept.length === 0) return (text) => text;
+  const context: string[] = [];
+  mapText(trajectory, (text) => (context.push(text) ? text : text));
+  const redacted = redactWithin(kept, context, redactPatterns);
+  const cleaned = new Map(kept.map((text, at) => [text, redacted[at] ?? ""]));
+  return (text) => cleaned.get(text) ?? "";
+}
+
+function whatWorked(
+  calls: readonly { step: ToolStep; at: number }[],
+  cwd?: string,
+): { commands: SeenCommand[]; worked: string[] } {
+  const worked = new Set<string>();
+  // The last call of each stays: in a fork, that one is the likeliest to be its own.
+  const commands = new Map<string, SeenCommand>();
+  for (const { step, at } of calls) {
+    const failure = diagnose(step);
+    if (step.unfinished || (failure ? failure.cause !== "faults" : step.failed)) continue;
+    const all = bareCommandsOf(step);
+    if (all.length === 0) worked.add(step.name);
+    const folder = all.find(({ words }) => words[0] === "cd")?.words[1];
+    const isAtRoot = !folder || inProject(folder, cwd) === "." || /^["']?[~/]/.test(folder);
+    for (const each of all.filter((one) => !isShellWord(one))) {
+      worked.add(jobOf(each));
+      const check = isReader(each) ? undefined : checkKindOf(each);
+      const command = check && isAtRoot ? checkCommand(each) : undefined;
+      if (!check || !command) continue;
+      const isTask = taskOf(each) ? { isTask: true as const } : {};
+      const key = `command: ${check}`;
+      commands.set(command, { kind: "command", key, step: at + 1, check, command, ...isTask });
+    }
+  }
+  return { commands: [...commands.values()], worked: [...worked].slice(0, MOST_WORKED) };
+}
+
+/** With what it is run on, and without the flags, which narrow it to the task in hand. */
+function checkCommand(command: ShellCommand): string | undefined {
+  const job = jobOf(command);
+  const rest = command.words.slice(job.split(" ").length);
+  if (authorityIn(command.words.join(" ")) || rest.some((word) => /^--(?:help|version)/.test(word)))
+    return undefined;
+  const whole = rest.find((word) => /^(?:\.|\.\/\.\.\.)$/.test(word));
+  const hasOperand = !taskOf(command) && rest.some((word) => !isFlag(word) && /[/.]/.test(word));
+  const needed = rest.filter((word) => /^(?:--noEmit|--write|--fix|-w)$/.test(word));
+  const operand = whole ?? (hasOperand ? "<path>" : []);
+  return [...command.env.filter(isPlainSetting), job, ...needed, operand].flat().join(" ");
+}

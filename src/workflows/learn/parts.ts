@@ -1,0 +1,53 @@
+import { openTarget, type Target } from "../../branches/target.js";
+import { orError } from "../../errors.js";
+import { currentRef } from "../../git/refs.js";
+import { type RoleModels, reflectorName } from "../../learn/roles.js";
+import type { PlaybookState } from "../../learn/state.js";
+import type { Store } from "../../store/store.js";
+import { type Context, openRoleModels } from "../context.js";
+import { RunRecord } from "../run-record.js";
+import { JobQueue } from "./queue.js";
+import { readState } from "./read-state.js";
+import { Redactor } from "./redactor.js";
+import { type LearnProgress, ReportBuilder } from "./report.js";
+
+/** What the steps of one `learn` share. */
+export interface LearnParts {
+  context: Context;
+  models: RoleModels;
+  /** What trailers call the Reflector. */
+  reflector: string;
+  queue: JobQueue;
+  report: ReportBuilder;
+  redactor: Redactor;
+  record: RunRecord;
+  /** Opens the target, the first time that it is called. */
+  open(): Promise<{ target: Target; state: PlaybookState } | Error>;
+}
+
+export async function partsFor(
+  store: Store,
+  request: LearnProgress & { ref?: string; dryRun?: boolean; redactCommand?: string },
+  context: Context,
+): Promise<LearnParts> {
+  const here = { ref: request.ref ?? (await currentRef(store.repo)), dryRun: request.dryRun };
+  const models = await openRoleModels(context);
+  const reflector = reflectorName(models);
+  let opened: ReturnType<LearnParts["open"]> | undefined;
+  return {
+    context,
+    models,
+    reflector,
+    queue: new JobQueue(store, here, context, reflector),
+    report: new ReportBuilder(store, here, context, reflector, request),
+    redactor: new Redactor(context, request.redactCommand),
+    record: new RunRecord(store, here),
+    open() {
+      opened ??= orError(async () => {
+        const target = await openTarget(store, here, context.flags);
+        return { target, state: await readState(store, target, context) };
+      });
+      return opened;
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { isSystemError, withRemedy } from "../errors.js";
+import { localPath } from "../git/repository.js";
+import type { ObservedRun } from "../learn/observe/observation.js";
+import { inTimeOrder } from "../learn/patterns/patterns.js";
+import { withdrawnSources } from "../store/pattern-notes.js";
+import { RotatingLines } from "../store/rotating-lines.js";
+import type { Store } from "../store/store.js";
+import { shortHash } from "../text/hash.js";
+import { onceEach } from "../text/once-each.js";
+import { idOfContent, type Run } from "../trajectory/trajectory.js";
+
+/** A record of another version is not read. The logs fill the new one. */
+const RECORD_VERSION = 1;
+const MOST = { bytes: 4 * 1024 * 1024, days: 90 };
+/** So many are held in memory, which is more than the files can hold of runs of a usual size. */
+const MOST_RUNS = 10_000;
+const LINES_PER_WRITE = 100;
+
+interface RecordLine {
+  run?: ObservedRun;
+  /** The source ids of that run's earlier snapshots, if it has no id of its own. */
+  replaces?: string[];
+  /** A hash of a file's path, size and time, and the runs that the file held then. */
+  file?: { stamp: string; sources: ObservedRun["source"][] };
+}
+
+/** This clone's observations, by run. With no store, it lasts only as long as the command. */
+export class RunRecord {
+  /** The source ids of the runs that this command was given. */
+  readonly given = new Set<string>();
+  private readonly runs = new Map<string, ObservedRun>();
+  private readonly files = new Map<string, ObservedRun["source"][]>();
+  private readonly lines: RotatingLines<RecordLine> | undefined;
+  private unwritten: RecordLine[] = [];
+  private readonly warn: Store["warn"];
+
+  constructor(
+    private readonly store?: Store,
+    private readonly options: { dryRun?: boolean } = {},
+  ) {
+    const name = `v${RECORD_VERSION}-${shortHash(store?.name ?? "")}`;
+    this.lines = store && new RotatingLines(localPath(store.repo, "runs", name), MOST);
+    this.warn = onceEach((message) => store?.warn(message));
+    for (const line of this.lines?.read() ?? []) this.take(line);
+  }
+
+  /** What is on record of this snapshot of the run, or of a later one. */
+  get({ id, to, digest }: ObservedRun["source"]): ObservedRun | undefined {
+    const known = this.runs.get(id);
+    return known && (known.source.digest === digest || known.source.to > to) ? known : undefined;
+  }
+
+  add(run: ObservedRun, { hasOwnId, digests }: Run): void {
+    const earlier = hasOwnId ? [] : digests.slice(0, -1).map(idOfContent);
+    const replaces = earlier.filter((id) => this.runs.has(id));
+    this.keep({ run, ...(replaces.length > 0 && { replaces }) });
+  }
+
+  markGiven(id: string): void {
+    if (this.runs.has(id)) this.given.add(id);
+  }
+
+  sourcesIn(stamp: string): ObservedRun["source"][] | undefined {
+    return this.files.get(stamp);
+  }
+
+  addFile(stamp: string, sources: ObservedRun["source"][]): void {
+    if (!this.files.has(stamp)) this.keep({ file: { stamp, sources } });
+  }
+
+  /** Oldest first, without those that a person has reverted. */
+  all(): ObservedRun[] {
+    const withdrawn = this.store ? withdrawnSources(this.store) : new Set();
+    return inTimeOrder(this.runs.values()).filter(({ source }) => !withdrawn.has(source.id));
+  }
+
+  /** The logs can fill the record again, so a failure to write it stops nothing. */
+  save(): void {
+    const lines = this.unwritten.splice(0);
+    try {
+      if (!this.options.dryRun) this.lines?.append(lines);
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      this.warn(`The run record cannot be written: ${withRemedy(error)}`);
+    }
+  }
+
+  private keep(line: RecordLine): void {
+    this.take(line);
+    if (this.unwritten.push(line) >= LINES_PER_WRITE) this.save();
+  }
+
+  private take({ run, replaces = [], file }: RecordLine): void {
+    if (file) this.files.set(file.stamp, file.sources);
+    if (!run || (this.runs.get(run.source.id)?.source.to ?? 0) > run.source.to) return;
+    for (const id of replaces) this.runs.delete(id);
+    // A copy, since a piece of a string keeps all of it alive, and that may be a whole log.
+    this.runs.set(run.source.id, structuredClone(run));
+    if (this.runs.size <= MOST_RUNS) return;
+    for (const id of [...this.runs.keys()].slice(0, MOST_RUNS / 10)) {
+      this.runs.delete(id);
+      this.given.delete(id);
+    }
+  }
+}
