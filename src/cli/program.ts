@@ -8,6 +8,7 @@ import { completionCommand } from "./commands/completion.js";
 import { demoCommand } from "./commands/demo.js";
 import { diffCommand } from "./commands/diff.js";
 import { evalCommand } from "./commands/eval.js";
+import { failuresCommand } from "./commands/failures.js";
 import { hookCommand } from "./commands/hook.js";
 import { importCommand } from "./commands/import.js";
 import { initCommand } from "./commands/init.js";
@@ -33,6 +34,7 @@ import { stopOnSignals } from "./stop.js";
 const COMMANDS = [
   initCommand,
   learnCommand,
+  failuresCommand,
   renderCommand,
   refineCommand,
   listCommand,
@@ -61,6 +63,7 @@ const COMMANDS = [
 ];
 
 const GETTING_STARTED = `Examples:
+  ace learn --sessions              # learn from your coding agents' sessions here
   cat session.jsonl | ace learn     # commit what a run teaches
   ace render > lessons.txt          # put it in your agent's prompt
   ace show mis-48213907             # why is this bullet here?

@@ -1,13 +1,16 @@
 import { counted } from "../text/plain.js";
-import type { Op } from "./delta.js";
+import type { Op, Seen } from "./delta.js";
 
 /** "In 12 runs, from … to …", and where the example is, if the op's lesson rests on several runs. */
 export function describeSeen(op: Op): string | undefined {
   if (op.op !== "add" || !op.seen) return undefined;
   const { runs, first, last, at } = op.seen;
-  const task = at.taskId === undefined ? "" : `, task ${at.taskId}`;
-  const place = at.step === 0 ? "opening message" : `step ${at.step}`;
-  return `Seen in ${counted(runs, "run")}${describeSpan(first, last)}, as in ${at.name}${task}, ${place}.`;
+  return `Seen in ${counted(runs, "run")}${describeSpan(first, last)}, as in ${describePlace(at)}.`;
+}
+
+export function describePlace({ name, taskId, step }: Seen["at"]): string {
+  const task = taskId === undefined ? "" : `, task ${taskId}`;
+  return `${name}${task}, ${step === 0 ? "opening message" : `step ${step}`}`;
 }
 
 export function describeSpan(first?: string | null, last?: string | null): string {

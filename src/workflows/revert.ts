@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { writable } from "../branches/target.js";
 import { AceError } from "../errors.js";
 import { resolveCommit } from "../git/refs.js";
@@ -19,6 +18,7 @@ import { addedBullet, addOp, opsIn, takenIds } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
 import { land } from "../store/land.js";
 import { localBulletFor } from "../store/local-bullets.js";
+import { addPatternNotes, withdrawnSources } from "../store/pattern-notes.js";
 import { displacedEntries } from "../store/rejections.js";
 import { findRemains, type Remains } from "../store/remains.js";
 import { SensitiveBullets } from "../store/sensitive-bullets.js";
@@ -27,6 +27,7 @@ import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { unpushedBullets } from "../store/unpushed.js";
 import { placeOf } from "./logs.js";
+import { taughtBySource } from "./revert-source.js";
 import { applyDecisions, openReview } from "./review/review.js";
 
 export interface RevertOptions {
@@ -76,11 +77,14 @@ export async function revert(
       : [];
   const done = await land(store, { ...destination, forgets: forget }, async (transaction) => {
     if (forget) transaction.rejected.putBack(displacedEntries(transaction.base));
-    const report: RevertReport = { ops: [], commits: [], notes: [], remains: [] };
+    const { changes } = transaction.base.history;
+    const log = "source" in what && { wanted: what.source, place: placeOf(cwd, what.source) };
+    const taught = log ? taughtBySource(changes, log, withdrawnSources(store)) : undefined;
+    const report: RevertReport = { ops: [], commits: [], notes: taught?.notes ?? [], remains: [] };
     const undos =
-      "source" in what
-        ? undoSource(transaction, what.source, placeOf(cwd, what.source))
-        : undoTarget(transaction, what.target, commits);
+      "target" in what
+        ? undoTarget(transaction, what.target, commits)
+        : undoAll(taught?.changes ?? [], changes);
     const unpushed = await unpushedBullets(store, transaction.base);
     const sensitive = new SensitiveBullets(store.config.redact);
     const ops = opsIn(undos);
@@ -101,8 +105,14 @@ export async function revert(
           : await transaction.commit();
       if (made) report.commits.push(made);
     }
-    return { report, withheld: [...forgotten, ...transaction.rejected.takeSensitiveIds()] };
+    const withheld = [...forgotten, ...transaction.rejected.takeSensitiveIds()];
+    return { report, withheld, sources: taught?.ids ?? [] };
   });
+  if (!dryRun)
+    addPatternNotes(
+      store,
+      done.sources.map((withdrawn) => ({ withdrawn })),
+    );
   return { ...done.report, remains: await findRemains(store, new Set(done.withheld), { dryRun }) };
 }
 
@@ -157,34 +167,6 @@ function undoTarget(
     "not-found",
     `${missing}. \`ace log\` shows what can be reverted, and \`ace review\` what is pending.`,
   );
-}
-
-function undoSource({ base }: Transaction, wanted: string, place: string): Undo[] {
-  const { changes } = base.history;
-  const taught = changes.filter(({ delta }) => {
-    const source = delta?.kind === "learn" || delta?.kind === "import" ? delta.source : undefined;
-    return (
-      source &&
-      (source.name === basename(wanted) || (wanted.length >= 6 && source.id.startsWith(wanted)))
-    );
-  });
-  if (taught.length === 0)
-    throw new AceError(
-      "not-found",
-      `No log with the name or source id ${wanted} has taught on this branch. \`ace log\` shows both.`,
-    );
-  const fromThere = taught.filter(({ delta }) => delta?.source?.place === place);
-  const chosen = fromThere.length > 0 ? fromThere : taught;
-  const byName = chosen.flatMap(({ delta }) =>
-    delta?.source?.name === basename(wanted) ? [delta.source] : [],
-  );
-  if (new Set(byName.map((source) => source.place ?? source.id)).size > 1) {
-    throw new AceError(
-      "usage",
-      `Several logs are named ${basename(wanted)}. Give the path that one was learned from, or a source id from \`ace log\`.`,
-    );
-  }
-  return undoAll(chosen, changes);
 }
 
 function undoAll(targets: readonly Change[], history: readonly Change[]): Undo[] {

@@ -18,10 +18,19 @@ const LINES_PER_WRITE = 100;
 
 interface RecordLine {
   run?: ObservedRun;
+  /** It came from a hook or from `--sessions`, so what it teaches must be seen before it is shared. */
+  isPrivate?: boolean;
   /** The source ids of that run's earlier snapshots, if it has no id of its own. */
   replaces?: string[];
   /** A hash of a file's path, size and time, and the runs that the file held then. */
   file?: { stamp: string; sources: ObservedRun["source"][] };
+}
+
+interface RecordOptions {
+  dryRun?: boolean;
+  /** Whether the runs that are added are private. Only then do the private ones on record count. */
+  isPrivate?: boolean;
+  mostRuns?: number;
 }
 
 /** This clone's observations, by run. With no store, it lasts only as long as the command. */
@@ -29,6 +38,7 @@ export class RunRecord {
   /** The source ids of the runs that this command was given. */
   readonly given = new Set<string>();
   private readonly runs = new Map<string, ObservedRun>();
+  private readonly privateIds = new Set<string>();
   private readonly files = new Map<string, ObservedRun["source"][]>();
   private readonly lines: RotatingLines<RecordLine> | undefined;
   private unwritten: RecordLine[] = [];
@@ -36,7 +46,7 @@ export class RunRecord {
 
   constructor(
     private readonly store?: Store,
-    private readonly options: { dryRun?: boolean } = {},
+    private readonly options: RecordOptions = {},
   ) {
     const name = `v${RECORD_VERSION}-${shortHash(store?.name ?? "")}`;
     this.lines = store && new RotatingLines(localPath(store.repo, "runs", name), MOST);
@@ -50,14 +60,16 @@ export class RunRecord {
     return known && (known.source.digest === digest || known.source.to > to) ? known : undefined;
   }
 
-  add(run: ObservedRun, { hasOwnId, digests }: Run): void {
-    const earlier = hasOwnId ? [] : digests.slice(0, -1).map(idOfContent);
+  /** `read` is the run that was observed, by which its earlier snapshots are known. */
+  add(run: ObservedRun, read?: Run): void {
+    const earlier = !read || read.hasOwnId ? [] : read.digests.slice(0, -1).map(idOfContent);
     const replaces = earlier.filter((id) => this.runs.has(id));
-    this.keep({ run, ...(replaces.length > 0 && { replaces }) });
+    this.keep({ run, isPrivate: this.options.isPrivate, ...(replaces.length > 0 && { replaces }) });
   }
 
   markGiven(id: string): void {
     if (this.runs.has(id)) this.given.add(id);
+    this.privateIds.delete(id);
   }
 
   sourcesIn(stamp: string): ObservedRun["source"][] | undefined {
@@ -71,7 +83,9 @@ export class RunRecord {
   /** Oldest first, without those that a person has reverted. */
   all(): ObservedRun[] {
     const withdrawn = this.store ? withdrawnSources(this.store) : new Set();
-    return inTimeOrder(this.runs.values()).filter(({ source }) => !withdrawn.has(source.id));
+    const counts = ({ source: { id } }: ObservedRun): boolean =>
+      !withdrawn.has(id) && (this.options.isPrivate === true || !this.privateIds.has(id));
+    return inTimeOrder(this.runs.values()).filter(counts);
   }
 
   /** The logs can fill the record again, so a failure to write it stops nothing. */
@@ -90,16 +104,18 @@ export class RunRecord {
     if (this.unwritten.push(line) >= LINES_PER_WRITE) this.save();
   }
 
-  private take({ run, replaces = [], file }: RecordLine): void {
+  private take({ run, isPrivate, replaces = [], file }: RecordLine): void {
     if (file) this.files.set(file.stamp, file.sources);
     if (!run || (this.runs.get(run.source.id)?.source.to ?? 0) > run.source.to) return;
     for (const id of replaces) this.runs.delete(id);
     // A copy, since a piece of a string keeps all of it alive, and that may be a whole log.
     this.runs.set(run.source.id, structuredClone(run));
-    if (this.runs.size <= MOST_RUNS) return;
+    if (isPrivate) this.privateIds.add(run.source.id);
+    if (this.runs.size <= (this.options.mostRuns ?? MOST_RUNS)) return;
     for (const id of [...this.runs.keys()].slice(0, MOST_RUNS / 10)) {
       this.runs.delete(id);
       this.given.delete(id);
+      this.privateIds.delete(id);
     }
   }
 }

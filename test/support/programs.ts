@@ -5,7 +5,7 @@ import { findProgram } from "../../src/system/run-program.js";
  * A list names alternatives. With ACE_NO_SKIPS, as in CI, the test fails instead.
  */
 export function needs({ skip }, ...alternatives) {
-  const path = alternatives.map(findProgram).find(Boolean);
+  const path = alternatives.map((name) => findProgram(name)).find(Boolean);
   if (path) return path;
   const reason = `needs ${alternatives.join(" or ")}, which is not installed`;
   if (process.env.ACE_NO_SKIPS) throw new Error(`This test ${reason}.`);

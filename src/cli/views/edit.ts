@@ -33,7 +33,7 @@ export function describeEdit({ bullet, ops, commit, setup }: EditReport): string
 
 export function describeRevert({ ops, commits, notes, remains }: RevertReport): string[] {
   if (ops.length + commits.length === 0)
-    return [...notes, "There is nothing left to undo.", ...describeRemains(remains)];
+    return [...notes.map(oneLine), "There is nothing left to undo.", ...describeRemains(remains)];
   const rejects = ops.some((op) => op.op === "remove" && op.reason === "reject");
   const ending =
     commits.length > 0

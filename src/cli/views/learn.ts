@@ -1,5 +1,8 @@
 import { RULES } from "../../learn/rule-reflector.js";
+import { indexBy } from "../../lists.js";
 import type { Usage } from "../../model/model.js";
+import type { Op } from "../../playbook/delta.js";
+import { opsIn } from "../../playbook/ops.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import type { RoleNames } from "../../workflows/context.js";
 import type { PatternResult } from "../../workflows/learn/commit-patterns.js";
@@ -47,10 +50,15 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
   if (countOf(report, uneventful) === 0) return leftOut;
   const results = [...trajectories, ...patterns];
   const eventful = results.filter(({ ops, refused }) => ops.length + refused.length > 0);
+  const voters = eventful.filter(onlyVotes);
+  const folded = voters.length > MOST_VOTERS_SHOWN ? voters : [];
   const foundNothing = eventful.length === 0 && countOf(report, uneventful, "nothing") > 0;
   return lines(
     ...describeSetup(report.setup),
-    ...eventful.flatMap((result) => ["", ...describeResult(result)]),
+    ...eventful.flatMap((result) =>
+      folded.includes(result) ? [] : ["", ...describeResult(result)],
+    ),
+    ...(folded.length > 0 ? ["", ...describeVotes(folded)] : []),
     eventful.length > 0 && "",
     summary(report, uneventful),
     ...leftOut,
@@ -66,6 +74,27 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
       "`ace review` steps through what is pending.",
     dryRun && DRY_RUN,
   );
+}
+
+// A history votes many times on each bullet, and its lessons must not be lost among the votes.
+const MOST_VOTERS_SHOWN = 3;
+
+function onlyVotes({ ops, refused, notices }: TrajectoryResult | PatternResult): boolean {
+  return refused.length === 0 && !notices && ops.every(({ op }) => op === "vote");
+}
+
+function describeVotes(results: readonly { ops: readonly Op[] }[]): string[] {
+  const votes = opsIn(results).filter((op) => op.op === "vote");
+  const kinds = indexBy(votes, ({ id, basis }) => [`${id} ${basis === "recurred"}`]);
+  const sums = [...kinds.values()].map((alike) =>
+    alike.reduce((sum, { helpful, harmful }) => ({
+      ...sum,
+      helpful: sum.helpful + helpful,
+      harmful: sum.harmful + harmful,
+    })),
+  );
+  const title = paint.bold(`Votes from ${counted(results.length, "run")}`);
+  return [title, ...sums.flatMap((sum) => describeOp({ ...sum, evidence: undefined }))];
 }
 
 function describeResult(result: TrajectoryResult | PatternResult): string[] {

@@ -9,7 +9,7 @@ import { isPlainSetting, mayShow } from "../rules/safe-words.js";
 import { programOf } from "../rules/shell.js";
 import { generalCommand, generalError, hiddenValues } from "../rules/wording.js";
 import { names } from "../rules/wrong-form.js";
-import { jobOf } from "./commands.js";
+import { isReader, jobOf } from "./commands.js";
 import { type Diagnosis, diagnose } from "./failed-call.js";
 import type { SeenFailure } from "./observation.js";
 
@@ -33,15 +33,17 @@ export function hashed(signature: string): string {
 
 /** Words a failure so that the same one reads the same in any run, and holds no private value. */
 export function nameFailure(step: ToolStep, diagnosis: Diagnosis, cwd?: string): NamedFailure {
-  const { cause, line, known, command } = diagnosis;
+  const { line, known, command } = diagnosis;
   const path = pathOf(step, diagnosis, cwd);
+  const isGuess = diagnosis.cause === "no-file" && !path && (!command || isReader(command));
+  const cause = isGuess ? "slip" : diagnosis.cause;
   const call = command ? faultyPart(diagnosis) : step.name;
   const values = command ? hiddenValues([command], call) : privateValuesOf(step);
   const whole = withoutRunsValues(line, values, command && programOf(command));
   // A tool's error goes on with the figures of this run, as in "too much, the limit is 20".
   const error = command ? whole : whole.replace(/(?<=\S \S+), [^,]*(?:\d|<value>).*/, "");
   const program = !command ? [] : [cause === "faults" ? jobOf(command) : programOf(command)];
-  const gist = known?.cause ?? (cause === "faults" ? FAULTS : error.replace(/\b\d[\d.,]*/g, "N"));
+  const gist = known?.name ?? (cause === "faults" ? FAULTS : error.replace(/\b\d[\d.,]*/g, "N"));
   const about = path ? `${path} ${cause === "folder" ? "is a directory" : "does not exist"}` : gist;
   const isSuspect = !known?.lesson && (GIVES_ORDERS.test(line) || RISKY_ORDER.test(line));
   return {
@@ -112,7 +114,12 @@ function withoutRunsValues(line: string, values: readonly string[], program?: st
       link.includes(" ") ? "" : "<url>",
     );
   const isOfModule = /module|package/i.test(plain);
-  return generalError(plain, values, LONGEST_ERROR)
+  // `generalError` drops a clause that has a path, but "Unable to create '…'" is the error itself.
+  return generalError(
+    plain.replace(/(?<= \w+ )'[~/][^']*'(?=:)/g, "'<file>'"),
+    values,
+    LONGEST_ERROR,
+  )
     .replace(/(?<![\w@/.-])[\w.-]+(?:\/[\w.*-]+)+\/?/g, (path) => (isOfModule ? path : "<path>"))
     .replace(/\b[A-Z]{2,5}\d{2,}\b|\b\w+_\d+\b/g, "<value>");
 }

@@ -79,7 +79,15 @@ function changeBetween(
     gone.length === 1 ? gone[0] : gone.find((command) => error.includes(programOf(command)));
   const after =
     before && later.filter(notIn(failed)).find((command) => launcherOf(before, command));
-  return before && after && changeOf(before, after);
+  return before && after && changeOf(withoutEnquiry(before), withoutEnquiry(after));
+}
+
+/** `go version` only shows how to start `go`, and that is the lesson. */
+function withoutEnquiry(command: ShellCommand): ShellCommand {
+  const { words } = command;
+  return words.length > 1 && words.at(-1) === "version"
+    ? { ...command, words: words.slice(0, -1) }
+    : command;
 }
 
 function lessonFrom(

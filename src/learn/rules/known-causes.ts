@@ -1,5 +1,6 @@
 /** An error of the platform, whose cause is well known and is never a fault in the code under test. */
 export interface KnownCause {
+  /** The error as a signature has it. */
   name: string;
   error: RegExp;
   cause: string;
@@ -13,32 +14,32 @@ export interface KnownCause {
 
 export const KNOWN_CAUSES: readonly KnownCause[] = [
   {
-    name: "other-system",
+    name: "exec format error",
     error:
       /exec format error|cannot execute binary file|bad CPU type|not a valid Win32 application/i,
     cause: "what is built for another system cannot be run here, only compiled",
     remedy: /^(?:-c|--no-run|-o|-run|\S*\/\S*|['"]?\^\$['"]?)$/,
   },
   {
-    name: "system-python",
+    name: "externally-managed-environment",
     error: /externally.managed.environment/i,
     cause: "the system's Python takes no packages",
     remedy: /^(?:uv|pipx|tool)$/,
   },
   {
-    name: "no-terminal",
+    name: "not a terminal",
     error: /not a (?:tty|terminal)|terminal is required/i,
     cause: "there is no terminal here",
     remedy: /^(?:-(?:it|ti|[tTi])|--(?:no-)?tty|--no-pager)$/,
   },
   {
-    name: "memory",
+    name: "heap out of memory",
     error: /heap out of memory/i,
     cause: "the default memory limit is too low",
     remedy: /^--max.old.space.size=\d+$/,
   },
   {
-    name: "unquoted-url",
+    name: "no matches found: <url>",
     error: /no matches found: (?=\S*\?\w+=)/i,
     cause: "zsh takes `?` for a pattern",
     isOfShell: true,
@@ -46,7 +47,7 @@ export const KNOWN_CAUSES: readonly KnownCause[] = [
       `Quote a URL or an API path that has a \`?\`, as in \`${call} '<url>'\`: otherwise zsh stops with "no matches found".`,
   },
   {
-    name: "unquoted-brackets",
+    name: "no matches found: <brackets>",
     error: /no matches found: (?=[^\s*]*\[)/i,
     cause: "zsh takes square brackets for a pattern",
     isOfShell: true,
@@ -54,7 +55,7 @@ export const KNOWN_CAUSES: readonly KnownCause[] = [
       `Quote an argument that has square brackets, as in \`${call} '<value>'\`: otherwise zsh stops with "no matches found".`,
   },
   {
-    name: "empty-glob",
+    name: "no matches found: <pattern>",
     error: /no matches found: /i,
     cause: "zsh runs no command whose pattern matches no file",
     isOfShell: true,
@@ -62,7 +63,7 @@ export const KNOWN_CAUSES: readonly KnownCause[] = [
       "The shell is zsh, which skips the whole command, with \"no matches found\", if one `*` pattern matches no file. Quote the pattern and let the program expand it, as in `grep -r --include='*.md'`.",
   },
   {
-    name: "reserved-variable",
+    name: "read-only variable",
     error: /read-only variable: (?:status|path)\b/i,
     cause: "zsh keeps that name for itself",
     isOfShell: true,
@@ -70,7 +71,7 @@ export const KNOWN_CAUSES: readonly KnownCause[] = [
       'The shell is zsh: do not name a variable `status` or `path`, which fails with "read-only variable".',
   },
   {
-    name: "no-port",
+    name: "listen: operation not permitted",
     error: /\b(?:bind|listen)\b[^\n]{0,60}\b(?:operation not permitted|EPERM)\b/i,
     cause: "the sandbox allows no listening on a port",
     lesson: (call) =>

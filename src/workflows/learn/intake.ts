@@ -2,19 +2,20 @@ import { orError, withRemedy } from "../../errors.js";
 import type { Job } from "../../learn/job.js";
 import { hasNews } from "../../learn/ledger.js";
 import { observe } from "../../learn/observe/observe.js";
+import { isOwnCall } from "../../learn/own-calls.js";
 import { redactName } from "../../learn/redact-run.js";
 import type { PlaybookState } from "../../learn/state.js";
 import { ON_TRIAL } from "../../measure/on-trial.js";
-import { INSIDE_MODEL_CALL, PROMPT_OPENING } from "../../model/model.js";
+import { INSIDE_MODEL_CALL } from "../../model/model.js";
 import { mapInOrder } from "../../streams.js";
 import { shortHash } from "../../text/hash.js";
 import type { Log } from "../../trajectory/read.js";
 import { type Selection, select } from "../../trajectory/select.js";
 import { type Run, sizeOf } from "../../trajectory/trajectory.js";
 import { runsIn } from "../logs.js";
+import { unlessUnchanged } from "../unchanged-logs.js";
 import type { LearnParts } from "./parts.js";
 import { failedResult, type JobResult, resultOf } from "./result.js";
-import { unlessUnchanged } from "./unchanged-logs.js";
 
 /** Logs, or jobs from the queue, which are redacted already. */
 export type Input = { logs: readonly Log[] } | { jobs: AsyncIterable<Job> };
@@ -136,7 +137,7 @@ export class Intake {
         const opened = await open();
         return "state" in opened && sources.every((each) => opened.state.hasRead(each, reflector));
       },
-      onKnown: (source) => {
+      onKnown: ({ source }) => {
         record.markGiven(source.id);
         report.addKnown(source, this.nextArrival());
       },
@@ -180,9 +181,7 @@ export class Intake {
 
   private isOwn({ run: { trajectory } }: Job): boolean {
     const { env } = this.parts.context;
-    if (env[INSIDE_MODEL_CALL] || env[ON_TRIAL]) return true;
-    const opening = trajectory.steps.find((step) => step.type === "message")?.text;
-    return [trajectory.task, opening].some((text) => text?.startsWith(PROMPT_OPENING));
+    return Boolean(env[INSIDE_MODEL_CALL] || env[ON_TRIAL]) || isOwnCall(trajectory);
   }
 
   private async record(given: Job): Promise<Job> {

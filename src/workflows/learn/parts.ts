@@ -1,4 +1,4 @@
-import { openTarget, type Target } from "../../branches/target.js";
+import { openTarget, type ReviewOptions, type Target } from "../../branches/target.js";
 import { orError } from "../../errors.js";
 import { currentRef } from "../../git/refs.js";
 import { type RoleModels, reflectorName } from "../../learn/roles.js";
@@ -6,6 +6,7 @@ import type { PlaybookState } from "../../learn/state.js";
 import type { Store } from "../../store/store.js";
 import { type Context, openRoleModels } from "../context.js";
 import { RunRecord } from "../run-record.js";
+import type { Flags } from "../settings.js";
 import { JobQueue } from "./queue.js";
 import { readState } from "./read-state.js";
 import { Redactor } from "./redactor.js";
@@ -33,6 +34,7 @@ export async function partsFor(
   const here = { ref: request.ref ?? (await currentRef(store.repo)), dryRun: request.dryRun };
   const models = await openRoleModels(context);
   const reflector = reflectorName(models);
+  const { sessions, unreviewed }: Flags & ReviewOptions = context.flags;
   let opened: ReturnType<LearnParts["open"]> | undefined;
   return {
     context,
@@ -41,7 +43,7 @@ export async function partsFor(
     queue: new JobQueue(store, here, context, reflector),
     report: new ReportBuilder(store, here, context, reflector, request),
     redactor: new Redactor(context, request.redactCommand),
-    record: new RunRecord(store, here),
+    record: new RunRecord(store, { ...here, isPrivate: sessions || unreviewed }),
     open() {
       opened ??= orError(async () => {
         const target = await openTarget(store, here, context.flags);

@@ -1,8 +1,8 @@
-import type { ObservedRun } from "../../learn/observe/observation.js";
-import { shortHash } from "../../text/hash.js";
-import type { Log } from "../../trajectory/read.js";
-import type { Run } from "../../trajectory/trajectory.js";
-import type { RunRecord } from "../run-record.js";
+import type { ObservedRun } from "../learn/observe/observation.js";
+import { shortHash } from "../text/hash.js";
+import type { Log } from "../trajectory/read.js";
+import type { Run } from "../trajectory/trajectory.js";
+import type { RunRecord } from "./run-record.js";
 
 type RunSource = ObservedRun["source"];
 
@@ -10,7 +10,7 @@ interface UnchangedParts {
   record: RunRecord;
   /** Whether the runs have all taught the playbook already. */
   haveTaught(sources: readonly RunSource[]): Promise<boolean>;
-  onKnown(source: RunSource): void;
+  onKnown(run: ObservedRun): void;
   /** How many parts of the input could not be read so far. */
   faults(): number;
 }
@@ -28,8 +28,9 @@ export function unlessUnchanged({
     if (!file || since) return yield* read();
     const stamp = shortHash(file.path, String(file.size), String(file.mtimeMs));
     const known = record.sourcesIn(stamp);
-    if (known?.every((source) => record.get(source)) && (await haveTaught(known))) {
-      for (const source of known) onKnown({ ...source, ...record.get(source)?.source });
+    const runs = known?.flatMap((source) => record.get(source) ?? []) ?? [];
+    if (runs.length === known?.length && (await haveTaught(known))) {
+      for (const run of runs) onKnown(run);
       return;
     }
     const [faultsBefore, sources]: [number, RunSource[]] = [faults(), []];

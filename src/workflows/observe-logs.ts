@@ -1,0 +1,54 @@
+import type { ObservedRun } from "../learn/observe/observation.js";
+import { observe } from "../learn/observe/observe.js";
+import { isOwnCall } from "../learn/own-calls.js";
+import { redactName, redactRun } from "../learn/redact-run.js";
+import type { Store } from "../store/store.js";
+import type { Log, ReadOptions } from "../trajectory/read.js";
+import { type Selection, select } from "../trajectory/select.js";
+import { runsIn } from "./logs.js";
+import { RunRecord } from "./run-record.js";
+import type { Settings } from "./settings.js";
+import { unlessUnchanged } from "./unchanged-logs.js";
+
+export interface ObserveLogsOptions extends ReadOptions, Selection {
+  cwd: string;
+  redactCommand?: string;
+}
+
+/**
+ * What plain code sees in these logs, oldest first. The user's own sessions go into the run record,
+ * so that one which has not changed is not read again. Other logs leave no trace.
+ */
+export async function observeLogs(
+  logs: readonly Log[],
+  store: Store | undefined,
+  settings: Settings,
+  options: ObserveLogsOptions,
+): Promise<ObservedRun[]> {
+  const { cwd, format, only, shard, sample, sessions, redactCommand: command } = options;
+  const isPlain = sessions && ![format, only, shard, sample, command].some(Boolean);
+  const lasting = new RunRecord(isPlain ? store : undefined, { isPrivate: true });
+  const found = new RunRecord(undefined, { mostRuns: Number.POSITIVE_INFINITY });
+  let faults = 0;
+  const through = unlessUnchanged({
+    record: lasting,
+    haveTaught: async () => true,
+    onKnown: (run) => found.add(run),
+    faults: () => faults,
+  });
+  const fault = (message: string): void => {
+    faults++;
+    options.fault(message);
+  };
+  const patterns = settings.redactPatterns;
+  for await (const raw of select(runsIn(logs, { ...options, fault, through }), options)) {
+    if (isOwnCall(raw.trajectory)) continue;
+    const run = command ? await redactRun(raw, { patterns, command, cwd }) : raw;
+    const source = { ...run.source, name: redactName(run.source.name, patterns) };
+    const seen = observe({ ...run, source }, { ...settings, isRedacted: command !== undefined });
+    found.add(seen, run);
+    if (isPlain && !lasting.get(source)) lasting.add(seen, run);
+  }
+  lasting.save();
+  return found.all();
+}
