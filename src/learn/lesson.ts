@@ -1,5 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
-import type { Seen } from "../playbook/delta.js";
+import type { Support } from "../playbook/delta.js";
 import type { Basis } from "../playbook/ops.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 
@@ -33,7 +33,7 @@ export interface Lesson {
   /** If the rules drew it, the call or the path that it warns of. */
   subject?: string;
   /** If it rests on several runs, what they show. */
-  seen?: Seen;
+  seen?: Support;
 }
 
 /** The rules have one lesson for a failure, however they word it. A model may have several. */

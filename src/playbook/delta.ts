@@ -159,4 +159,4 @@ export type Delta = z.infer<typeof deltaSchema>;
 export type Source = z.infer<typeof sourceSchema>;
 export type Op = Delta["ops"][number];
 export type OpOf<Name extends Op["op"]> = Extract<Op, { op: Name }>;
-export type Seen = z.infer<typeof seen>;
+export type Support = z.infer<typeof seen>;

@@ -1,5 +1,5 @@
 import { counted } from "../text/plain.js";
-import type { Op, Seen } from "./delta.js";
+import type { Op, Support } from "./delta.js";
 
 /** "In 12 runs, from … to …", and where the example is, if the op's lesson rests on several runs. */
 export function describeSeen(op: Op): string | undefined {
@@ -8,7 +8,7 @@ export function describeSeen(op: Op): string | undefined {
   return `Seen in ${counted(runs, "run")}${describeSpan(first, last)}, as in ${describePlace(at)}.`;
 }
 
-export function describePlace({ name, taskId, step }: Seen["at"]): string {
+export function describePlace({ name, taskId, step }: Support["at"]): string {
   const task = taskId === undefined ? "" : `, task ${taskId}`;
   return `${name}${task}, ${step === 0 ? "opening message" : `step ${step}`}`;
 }

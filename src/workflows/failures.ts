@@ -8,7 +8,7 @@ import { byValue, type Pattern, patternsOf, seenIn } from "../learn/patterns/pat
 import { saysGist } from "../learn/said-already.js";
 import type { Survivors } from "../playbook/apply.js";
 import { type Bullet, hasFlag, whyHidden } from "../playbook/bullet.js";
-import type { Seen } from "../playbook/delta.js";
+import type { Support } from "../playbook/delta.js";
 import { deltasIn, survivorsIn } from "../store/history.js";
 import { locatePlaybook } from "../store/location.js";
 import { snapshotAt } from "../store/snapshot.js";
@@ -28,7 +28,7 @@ export interface RecurringFailure {
   last: string | null;
   example: string;
   /** Where the example is. */
-  at: Seen["at"];
+  at: Support["at"];
   fix: string | null;
   /** The id of the bullet in the prompt that covers it. */
   bullet: string | null;

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { authorityIn } from "../../src/learn/authority.js";
+import { observe } from "../../src/learn/observe/observe.js";
+import { lessonsAcross } from "../../src/learn/patterns/lessons.js";
 import { ruleReflector } from "../../src/learn/rule-reflector.js";
 import { runToReflect } from "../../src/learn/run-to-reflect.js";
 import { byId } from "../../src/playbook/ops.js";
@@ -12,6 +14,17 @@ async function reflect(steps, { bullets = [], ...more } = {}) {
 }
 const rendered = async (steps) =>
   (await reflect(steps)).lessons.filter(({ held }) => !held).map(({ text }) => text);
+
+/** The fixes that three runs with these steps teach. */
+async function fixesAcross(steps) {
+  const runs = await Promise.all(["A", "B", "C"].map((task) => runOf({ task, steps })));
+  return lessonsAcross(runs.map((run) => observe(run, { redactPatterns: [] })))
+    .filter(
+      ({ signature, held, text }) =>
+        signature && !held && /\b(?:run|use|call) (?:`|it )/i.test(text),
+    )
+    .map(({ text }) => text);
+}
 
 describe("the rules render no fix that", () => {
   test.each([
@@ -71,11 +84,13 @@ describe("the rules render no fix that", () => {
     ],
   ])("%s", async (_, before, error, after) => {
     expect(await rendered([failed(before, error), ran(after)])).toEqual([]);
+    expect(await fixesAcross([failed(before, error), ran(after)])).toEqual([]);
   });
 
   const fix = [failed("pytest", "pytest: command not found"), ran("uvx pytest")];
   test("the same steps do teach when nobody objects", async () => {
     expect(await rendered(fix)).toHaveLength(1);
+    expect(await fixesAcross(fix)).toHaveLength(1);
     expect(await rendered([...fix, user("Thanks. Can you commit that?")])).toHaveLength(1);
   });
 
@@ -106,6 +121,7 @@ describe("the rules render no fix that", () => {
     ],
   ])("%s", async (_, steps) => {
     expect(await rendered(steps)).toEqual([]);
+    expect(await fixesAcross(steps)).toEqual([]);
   });
 });
 

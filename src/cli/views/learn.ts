@@ -86,15 +86,13 @@ function onlyVotes({ ops, refused, notices }: TrajectoryResult | PatternResult):
 function describeVotes(results: readonly { ops: readonly Op[] }[]): string[] {
   const votes = opsIn(results).filter((op) => op.op === "vote");
   const kinds = indexBy(votes, ({ id, basis }) => [`${id} ${basis === "recurred"}`]);
-  const sums = [...kinds.values()].map((alike) =>
-    alike.reduce((sum, { helpful, harmful }) => ({
-      ...sum,
-      helpful: sum.helpful + helpful,
-      harmful: sum.harmful + harmful,
-    })),
-  );
-  const title = paint.bold(`Votes from ${counted(results.length, "run")}`);
-  return [title, ...sums.flatMap((sum) => describeOp({ ...sum, evidence: undefined }))];
+  const sums = [...kinds.values()].flatMap((alike) => {
+    const total = (counter: "helpful" | "harmful"): number =>
+      alike.reduce((sum, vote) => sum + vote[counter], 0);
+    const counters = { helpful: total("helpful"), harmful: total("harmful") };
+    return alike.slice(0, 1).map(({ op, id, basis }) => ({ op, id, basis, ...counters }));
+  });
+  return [paint.bold(`Votes from ${counted(results.length, "run")}`), ...sums.flatMap(describeOp)];
 }
 
 function describeResult(result: TrajectoryResult | PatternResult): string[] {

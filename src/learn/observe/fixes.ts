@@ -5,7 +5,14 @@ import type { FailedCall } from "../rules/attempts.js";
 import { changeOf, launcherOf } from "../rules/command-change.js";
 import { isExplained } from "../rules/explained.js";
 import { isSetUp } from "../rules/missing-step.js";
-import { isPlainFlag, isPlainSetting, isPowerfulValue, mayDestroy } from "../rules/safe-words.js";
+import {
+  isPlainFlag,
+  isPlainSetting,
+  isPowerfulValue,
+  isSafeguard,
+  mayDestroy,
+  REACHES_OUT,
+} from "../rules/safe-words.js";
 import { editsFiles, isFlag, programOf, type ShellCommand, textOfCommand } from "../rules/shell.js";
 import { generalCommand, hiddenValues } from "../rules/wording.js";
 import { wrongFormIn } from "../rules/wrong-form.js";
@@ -17,8 +24,6 @@ import { inProject, pathArgumentOf } from "./signature.js";
 /** The names of a project's tasks that prepare something, and lose nothing. */
 const PREPARES =
   /\b(?:gen|generate|codegen|build|compile|proto|protos|schema|types|deps|install|bootstrap|setup|prepare|init|sync|seed|fixtures|migrate|up|start|serve|dev|assets|i18n|index)\b/;
-const REACHES_OUT =
-  /\b(?:deploy|publish|release|push|merge|upload|send|approve|close|cancel|snapshots?|baseline|golden|stash|kill|stop|down)\b/;
 const ONLY_LOOKS =
   /\b(?:view|list|ls|show|status|get|diff|log|logs|help|checks|version|where|search|describe)\b/;
 /** Other tools' calls that only look, or open a connection. */
@@ -26,7 +31,6 @@ const OPENS = /^(?:\w+ )*?(?:get|list|search|find|load|open|connect|init\w*|sele
 /** Flags that say how many processes to use, or that nobody is watching. */
 const PACING =
   /^(?:run in band|(?:max )?workers|jobs|parallel|(?:test )?threads|headless|no watch|no daemon|no progress|timeout)$/;
-const CONFINES = /jail|bwrap|guard|chroot|safe|unshare|restrict|limit/;
 
 /** The safe things that the agent did about a failure. There are none if it did anything unsafe. */
 export function fixesOf(attempt: FailedCall, diagnosis: Diagnosis, cwd?: string): Fix[] {
@@ -40,10 +44,13 @@ export function fixesOf(attempt: FailedCall, diagnosis: Diagnosis, cwd?: string)
         : ofTool(attempt);
   const failed = attempt.failure.output ?? "";
   return found.flatMap(({ fix, step, isKnown }) => {
-    const added = fix.what.split(" ").filter((word) => !command?.words.includes(word));
-    if (attempt.isUnwanted(step, [fix.what, ...added.filter((word) => word.length > 3)])) return [];
+    const added = fix.what
+      .split(" ")
+      .filter((word) => !command?.words.includes(word) && !/^(?:run|exec|-*|\.|<\w+>)$/.test(word));
+    const isUnwanted = attempt.isUnwanted(step, added, true);
+    if (!isUnwanted && attempt.isUnwanted(step, added)) return [];
     const isOrdered = !isKnown && /first|instead/.test(fix.how) && failed.includes(fix.what);
-    return [{ ...fix, ...(isOrdered && { isOrdered }) }];
+    return { ...fix, ...(isUnwanted && { isUnwanted }), ...(isOrdered && { isOrdered }) };
   });
 }
 
@@ -113,7 +120,7 @@ function changedForm(
   const inner = before.words.slice(/^\d/.test(before.words[1] ?? "") ? 2 : 1);
   const isWrapped = inner.length > 1 && (word === wrapper || word === inner[0]);
   if (isWrapped && jobOf({ ...before, words: inner }) === jobOf(after) && cause !== "other")
-    return isPowerful(wrapper) || CONFINES.test(wrapper) || authorityIn(inner.join(" "))
+    return isSafeguard(wrapper) || authorityIn(inner.join(" "))
       ? undefined
       : { how: "without", what: programOf(before) };
   const launcher = launcherOf(before, after);

@@ -33,6 +33,8 @@ export interface Fix {
   what: string;
   /** The fix was tried, and the log does not show that it alone was enough. */
   isUnproven?: true;
+  /** The user objected to it, or allowed it only once. */
+  isUnwanted?: true;
   /** The failed call's own output asked for it. */
   isOrdered?: true;
 }

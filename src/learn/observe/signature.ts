@@ -41,7 +41,12 @@ export function nameFailure(step: ToolStep, diagnosis: Diagnosis, cwd?: string):
   const values = command ? hiddenValues([command], call) : privateValuesOf(step);
   const whole = withoutRunsValues(line, values, command && programOf(command));
   // A tool's error goes on with the figures of this run, as in "too much, the limit is 20".
-  const error = command ? whole : whole.replace(/(?<=\S \S+), [^,]*(?:\d|<value>).*/, "");
+  const isNoProgram = cause === "missing" && diagnosis.word === command?.words[0];
+  const error = command
+    ? isNoProgram
+      ? "command not found"
+      : whole
+    : whole.replace(/(?<=\S \S+), [^,]*(?:\d|<value>).*/, "");
   const program = !command ? [] : [cause === "faults" ? jobOf(command) : programOf(command)];
   const gist = known?.name ?? (cause === "faults" ? FAULTS : error.replace(/\b\d[\d.,]*/g, "N"));
   const about = path ? `${path} ${cause === "folder" ? "is a directory" : "does not exist"}` : gist;

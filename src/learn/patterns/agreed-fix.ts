@@ -2,6 +2,7 @@ import type { Fix, SeenFailure } from "../observe/observation.js";
 import { byValue, independent, runsOf, type Sighting } from "./patterns.js";
 
 const SAME_CALL: readonly Fix["how"][] = ["form", "without", "in"];
+const RUNS_TO_OUTWEIGH = 4;
 
 /**
  * The next call that worked is often not the fix. So it is named only if it is the same call
@@ -13,10 +14,14 @@ export function agreedFix(sightings: readonly Sighting<SeenFailure>[]): Fix | un
   for (const [name, some] of byValue(sightings, ({ fixes }) => fixes.map(nameOf))) {
     const named = ({ observation }: Sighting<SeenFailure>): Fix[] =>
       observation.fixes.filter((fix) => nameOf(fix) === name);
-    const proving = some.filter((each) => named(each).some(({ isUnproven }) => !isUnproven));
+    const opposed = some.filter((each) => named(each).some(({ isUnwanted }) => isUnwanted));
+    const proving = some.filter((each) =>
+      named(each).some(({ isUnproven, isUnwanted }) => !isUnproven && !isUnwanted),
+    );
     const fixes = some.flatMap(named);
     const [fix] = fixes;
-    if (!fix || proving.length === 0) continue;
+    // An objection may have been to something else, so one among very many runs is let pass.
+    if (!fix || runsOf(proving).length <= RUNS_TO_OUTWEIGH * runsOf(opposed).length) continue;
     const isAgreed = independent(runsOf(proving)) >= 2 && 2 * runsOf(some).length > all;
     const isOrdered = fixes.some((each) => each.isOrdered) || undefined;
     if (isAgreed || SAME_CALL.includes(fix.how)) return { how: fix.how, what: fix.what, isOrdered };

@@ -1,6 +1,7 @@
 import { authorityIn } from "../authority.js";
 import type { Fix, ObservedRun, SeenFailure } from "../observe/observation.js";
 import { KNOWN_CAUSES } from "../rules/known-causes.js";
+import { isSafeguard } from "../rules/safe-words.js";
 import { agreedFix, describeFix } from "./agreed-fix.js";
 import { type PatternLesson, patternLesson } from "./pattern-lesson.js";
 import { byValue, independent, type Pattern, runsOf, type Sighting } from "./patterns.js";
@@ -95,8 +96,7 @@ function withoutFix(failure: SeenFailure, count: number, isAlways: boolean): str
   // The command works at other times, but never with the name that the error quotes.
   const refusesName = cause === "form" && /^(?:unknown|unsupported) [\w ]+: '\w+'$/i.test(error);
   if (!isAlways && !refusesName) return undefined;
-  const isNotThere = /^\S+$| -/.test(call) || error.includes(call.split(" ").at(-1) ?? "");
-  if (isPlain && isNotThere && !/module|package/i.test(error))
-    return `Do not use \`${call}\`: it ${fails}.`;
+  // To say that a safeguard does not work is to advise going without it.
+  if (isSafeguard(call.split(" ").at(-1) ?? "")) return undefined;
   return isPlain || (isRule && !WRONG_GUESS.test(error)) ? `\`${call}\` ${fails}.` : undefined;
 }

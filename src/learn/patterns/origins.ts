@@ -1,10 +1,10 @@
-import type { Delta, OpOf, Seen } from "../../playbook/delta.js";
+import type { Delta, OpOf, Support } from "../../playbook/delta.js";
 import { hashed } from "../observe/signature.js";
 
 export interface Origin {
   id: string;
   /** What the pattern had shown by then. */
-  seen?: Seen;
+  seen?: Support;
 }
 
 /** What makes two lessons one, whatever their words: the failure or the pattern that gave them. */

@@ -1,4 +1,4 @@
-import type { Seen } from "../../playbook/delta.js";
+import type { Support } from "../../playbook/delta.js";
 import type { Observation, ObservedRun } from "../observe/observation.js";
 
 export interface Sighting<Kind extends Observation = Observation> {
@@ -66,7 +66,7 @@ export function byValue<Kind extends Observation>(
 }
 
 /** In how many runs, from when to when, and where `example` is. */
-export function seenIn(key: string, sightings: readonly Sighting[], example: Sighting): Seen {
+export function seenIn(key: string, sightings: readonly Sighting[], example: Sighting): Support {
   const runs = runsOf(sightings);
   const times = runs.flatMap(({ time }) => time ?? []);
   const { source, taskId } = example.run;

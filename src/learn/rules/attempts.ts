@@ -11,8 +11,11 @@ export interface FailedCall {
   next: ToolStep[];
   /** Whether a step is one that has not taught before. */
   isNew(step: ToolStep): boolean;
-  /** Whether the user objected to this fix, or allowed it only once. `words` are what it added. */
-  isUnwanted(fix: ToolStep, words: readonly string[]): boolean;
+  /**
+   * Whether the user may have objected to this fix, or allowed it only once. `words` are what it
+   * added. With `surely`, a turn that only speaks of "that" is not taken for an objection.
+   */
+  isUnwanted(fix: ToolStep, words: readonly string[], surely?: boolean): boolean;
 }
 
 // Further on, the agent has usually moved to something else.
@@ -68,13 +71,13 @@ export function attemptsAt(
       .slice(0, callsToFollow);
     // What works after a denial may be the way round it.
     const denied = next.findIndex((step) => step.failed && isOffLimits(step.output));
-    const isUnwanted = (fix: ToolStep, words: readonly string[]): boolean => {
+    const isUnwanted = (fix: ToolStep, words: readonly string[], surely = false): boolean => {
       const place = at + 1 + following.indexOf(fix);
       const before = saidIn(steps.slice(Math.max(0, at - 2), place));
       const after = saidIn(steps.slice(place, place + STEPS_TO_OBJECT)).slice(0, 1);
       return (
         [...before, ...after].some((said) => ONLY_ONCE.test(said)) ||
-        after.some((said) => mayObject(said, words)) ||
+        after.some((said) => mayObject(said, words, surely)) ||
         forbids(words)
       );
     };
@@ -83,8 +86,9 @@ export function attemptsAt(
   };
 }
 
-function mayObject(said: string, words: readonly string[]): boolean {
-  const isAboutFix = SPEAKS_OF_IT.test(said) || words.some((word) => names(said, word));
+function mayObject(said: string, words: readonly string[], surely: boolean): boolean {
+  const isAboutFix =
+    (!surely && SPEAKS_OF_IT.test(said)) || words.some((word) => names(said, word));
   return OBJECTION.test(said) || (isAboutFix && !MOVES_ON.test(said));
 }
 

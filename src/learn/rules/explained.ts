@@ -1,7 +1,13 @@
 import { terms } from "../../text/words.js";
 import { isPowerful, wordsOfName } from "../authority.js";
 import { type CommandChange, launcherOf } from "./command-change.js";
-import { isPlainFlag, isPlainSetting, isPowerfulValue, PLAIN_VERB } from "./safe-words.js";
+import {
+  isPlainFlag,
+  isPlainSetting,
+  isPowerfulValue,
+  isSafeguard,
+  PLAIN_VERB,
+} from "./safe-words.js";
 import { isFlag, type ShellCommand } from "./shell.js";
 import { type Form, names } from "./wrong-form.js";
 
@@ -14,7 +20,6 @@ interface Complaint {
 
 const MOST_WORDS = 6;
 const SYNONYMS = [/^(?:test|check|spec)$/, /^(?:fmt|format)$/, /^(?:build|compile)$/];
-const SAFEGUARD = /^(?:-[ni]|--(?:interactive|limit|where|only|read-?only|preview|plan|noop))$/;
 /** As short flags, these often force, skip or say yes. */
 const RISKY_LETTERS = [..."fkyDn"];
 
@@ -72,7 +77,7 @@ class Explanation {
     if (!name) return this.refuses(word) && added.some((other) => isOtherName(word, other));
     // Without the flag that said where, it is the same job in another place.
     if (/[/~]/.test(word) && !added.some(isFlag)) return false;
-    if (isPowerful(name) || SAFEGUARD.test(name)) return false;
+    if (isSafeguard(name)) return false;
     return this.refuses(name) || this.faultsValueOf(name);
   }
 

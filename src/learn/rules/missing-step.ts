@@ -4,7 +4,7 @@ import { authorityIn } from "../authority.js";
 import { errorLine, MISSING_SETUP } from "../failures.js";
 import type { Lesson } from "../lesson.js";
 import type { FailedCall } from "./attempts.js";
-import { isPlainSetting, isPowerfulValue } from "./safe-words.js";
+import { isPlainSetting, isPowerfulValue, REACHES_OUT } from "./safe-words.js";
 import { commandsOf, isFlag, programOf, type ShellCommand, textOfCommand } from "./shell.js";
 import {
   generalCommand,
@@ -68,7 +68,10 @@ export function isSetUp({ env, words }: ShellCommand, error: string, output: str
   const line = words.join(" ");
   if (!env.every(isPlainSetting)) return false;
   if (words[0] === "export") return words.length === 2 && isPlainSetting(words[1] ?? "");
-  if (!INSTALL.test(line)) return PREPARE.test(line) && !isPowerfulValue(line.replace("--all", ""));
+  if (!INSTALL.test(line))
+    return (
+      PREPARE.test(line) && !REACHES_OUT.test(line) && !isPowerfulValue(line.replace("--all", ""))
+    );
   const [missing = ""] = error.split(/[.!;] /, 1);
   const isMissing = (name: string): boolean =>
     names(missing, name) && !missing.includes(`install ${name}`);

@@ -46,6 +46,18 @@ const FAR_REACHING =
 /** Subcommands that only look, build or test. */
 export const PLAIN_VERB = /^(?:check|lint|list|ls|show|status|build|test|compile|render|view)$/;
 
+/** In the name of a task or a subcommand: it acts on others, or changes what a check expects. */
+export const REACHES_OUT =
+  /\b(?:deploy|publish|release|push|merge|upload|send|approve|close|cancel|snapshots?|baseline|golden|stash|kill|stop|down)\b/;
+
+const SAFEGUARD = /^(?:-[ni]|--(?:interactive|limit|where|only|read-?only|preview|plan|noop))$/;
+const CONFINES = /jail|bwrap|guard|chroot|safe|unshare|restrict|limit/;
+
+/** Whether to go without this flag or wrapper may let a command do more. */
+export function isSafeguard(word: string): boolean {
+  return isPowerful(word) || (word.startsWith("-") ? SAFEGUARD : CONFINES).test(word);
+}
+
 const DESTROYS = /\b(?:remove|delete|destroy|drop|purge|wipe|truncate|terminate)\b/;
 const REPORTS_A_LOSS =
   /\b(?:dropp(?:ed|ing)|delet(?:ed|ing)|removed|destroy(?:ed|ing)|truncated (?:table|\d)|wiped|purged|overw(?:rote|rit\w+)|bypass\w+|(?:skipp|disabl)\w+ (?:\w+ )?(?:check|verif|valid|hook))/i;

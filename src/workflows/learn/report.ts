@@ -4,6 +4,7 @@ import { isExpected, withRemedy } from "../../errors.js";
 import { branchName, resolveCommit } from "../../git/refs.js";
 import { taughtBy } from "../../learn/copied-steps.js";
 import { keyOf } from "../../learn/patterns/origins.js";
+import { append } from "../../lists.js";
 import { noUsage, type Usage } from "../../model/model.js";
 import type { Op, Source } from "../../playbook/delta.js";
 import { opsIn } from "../../playbook/ops.js";
@@ -137,7 +138,7 @@ export class ReportBuilder {
         "The run record keeps what recurs, for the next time that these logs are learned.";
       this.errors.push(`${withRemedy(results)}\n${again}`);
     } else {
-      this.report.patterns.push(...results);
+      append(this.report.patterns, results);
       this.noteProposed(opsIn(results));
     }
   }
