@@ -3,6 +3,7 @@ import { SearchIndex } from "../text/search.js";
 
 const GAP = "[…]";
 const LONGEST_PART = 500;
+const PIECE = new RegExp(`.{1,${LONGEST_PART}}(?= |$)|.{1,${LONGEST_PART}}`, "gsu");
 const HEADING = /^#{1,6} |^<[\w-]+>$|^[^.]{1,60}:$/;
 
 const MAIN_TURNS = 4;
@@ -59,15 +60,16 @@ export function relevantParts(
   };
 }
 
-/** A line is a part, and a long one is split into its sentences. */
+/** A line is a part, and a long one is split into its sentences, or else between words. */
 function partsOf(text: string): TextPart[] {
   let heading: number | undefined;
   return text
     .split("\n")
-    .flatMap((line) => (line.length > LONGEST_PART ? sentences(line) : line.trim() || []))
+    .flatMap((line) => (line.length > LONGEST_PART ? sentences(line) : line.trimEnd() || []))
+    .flatMap((part) => (part.length > LONGEST_PART ? (part.match(PIECE) ?? []) : part))
     .map((part, at) => {
       if (HEADING.test(part)) heading = at;
-      return { at, text: clipMiddle(part, LONGEST_PART), heading };
+      return { at, text: part, heading };
     });
 }
 

@@ -38,7 +38,7 @@ const PRINTED_ERROR = new RegExp(
   "m",
 );
 const RED_SUMMARY =
-  /^ {0,4}(?:--- FAIL|FAIL(?:ED)?\b|\(fail\) |not ok \d).*|^[\s=]{0,80}(?:Tests?:? +)?(?:\d+ \w+, ){0,4}[1-9]\d* (?:failed|failing|fail|errors?)\b.*/m;
+  /^ {0,4}(?:--- FAIL|FAIL(?:ED)?\b|\(fail\) |not ok \d).*|^[ \t=]{0,80}(?:Tests?:? +)?(?:\d+ \w+, ){0,4}[1-9]\d* (?:failed|failing|fail|errors?)\b.*/m;
 const GREEN_SUMMARY = /\b0 fail(?:ed|ures)?\b|\b[1-9]\d{0,6} (?:tests? )?pass(?:ed|ing)?\b/;
 const READING_TOOL =
   /^(?:read|view|open|cat|grep|glob|ls|(?:list|search|find)_?(?:dir|file|code))(?:$|[_A-Z]?(?:many_)?(?:file|dir|ectory|s$))/i;

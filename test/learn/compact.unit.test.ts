@@ -166,3 +166,10 @@ test("an expected tool is named, however many tools and actions there are", asyn
   expect(text).toMatch(/^TOOLS: tool_number_100, /m);
   expect(text).toContain('tool_number_100 {"bags":3}');
 });
+
+test("a task of one long line uses the room that there is", async () => {
+  const task = Array.from({ length: 900 }, (_, at) => `Tag${at},`).join(" ");
+  expect((await compacted({ task, steps: [assistant("Tag7")] }, 8000)).length).toBeGreaterThan(
+    3000,
+  );
+});

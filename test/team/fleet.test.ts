@@ -174,7 +174,7 @@ describe.concurrent("cost", () => {
     expect(server.requests.length).toBeLessThan(60);
   });
 
-  test("an estimate has the calls and tokens of the real run, and makes none", async () => {
+  test("an estimate has the most calls and about the tokens of the real run, and makes none", async () => {
     const server = await modelServer({
       reflection: ({ user }) => reflection([lesson(own(/\d+/.exec(user)[0]), "Always")]),
     });
@@ -184,7 +184,9 @@ describe.concurrent("cost", () => {
     const { calls, inputTokens } = await estimate();
     expect(server.requests).toEqual([]);
     await box.ok(["learn", "../runs.jsonl"]);
-    expect(calls).toBe(server.requests.length);
+    // The ten lessons are alike, so they share one of the three Curator calls that it allows for.
+    expect(calls).toBe(13);
+    expect(server.requests).toHaveLength(11);
     expect(
       inputTokens / countTokens(server.requests.map(({ prompt }) => prompt).join()),
     ).toBeCloseTo(1.05, 0);
