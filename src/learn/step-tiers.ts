@@ -2,7 +2,8 @@ import { anyOf } from "../text/plain.js";
 import { isShellTool } from "../trajectory/content.js";
 import { isDelegation, isUsersWords, type Step, type ToolStep } from "../trajectory/trajectory.js";
 import { errorLine, meaningfulLines } from "./failures.js";
-import { commandsOf, editsFiles, programOf } from "./rules/shell.js";
+import { isReader, isShellWord } from "./observe/commands.js";
+import { commandsOf, editsFiles } from "./rules/shell.js";
 
 /** How much a step is likely to teach. A `fix` answers a failure or a user's correction. */
 export const TIERS = ["policy", "needed", "fix", "useful", "rest"] as const;
@@ -42,8 +43,6 @@ const RED_SUMMARY =
 const GREEN_SUMMARY = /\b0 fail(?:ed|ures)?\b|\b[1-9]\d{0,6} (?:tests? )?pass(?:ed|ing)?\b/;
 const READING_TOOL =
   /^(?:read|view|open|cat|grep|glob|ls|(?:list|search|find)_?(?:dir|file|code))(?:$|[_A-Z]?(?:many_)?(?:file|dir|ectory|s$))/i;
-const READER =
-  /^(?:cat|head|tail|sed|nl|less|bat|rg|grep|ls|find|tree|wc|sort|cut|cd|pwd|echo|printf)$/;
 const CORRECTION = anyOf(
   /^\W*(?:no|nope|stop|wait|wrong|actually|but)\b|\b(?:don['’]?t|do not|never|instead|rather than|shouldn['’]?t|should have|undo|revert)\b/,
   /\b(?:not what|I (?:said|told|asked|meant)|you (?:forgot|missed|broke|didn['’]?t)|why (?:did|are|is) |still (?:fail|broken|not)|(?:is|that['’]s) (?:wrong|not))/,
@@ -145,7 +144,8 @@ function onlyReads(step: ToolStep): boolean {
     return READING_TOOL.test(step.name) || step.input.includes('"command":"view"');
   return commands.every(
     (command) =>
-      READER.test(programOf(command)) ||
+      isReader(command) ||
+      isShellWord(command) ||
       /^git (?:show|diff|log|grep|blame)\b/.test(command.words.join(" ")),
   );
 }

@@ -89,7 +89,11 @@ export function attemptsAt(
 function mayObject(said: string, words: readonly string[], surely: boolean): boolean {
   const isAboutFix =
     (!surely && SPEAKS_OF_IT.test(said)) || words.some((word) => names(said, word));
-  return OBJECTION.test(said) || (isAboutFix && !MOVES_ON.test(said));
+  // An objection opens its turn. Further down are new tasks, which have their own "don't".
+  return (
+    OBJECTION.test(surely ? (sentences(said)[0] ?? "") : said) ||
+    (isAboutFix && !MOVES_ON.test(said))
+  );
 }
 
 function saidIn(steps: readonly Step[]): string[] {
