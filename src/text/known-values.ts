@@ -25,7 +25,7 @@ export class KnownValues {
     const found: SecretMatch[] = [];
     if (this.labels.size === 0) return found;
     for (let start = 0; start + SHORTEST <= text.length; start++) {
-      if (isWordChar(text, start - 1) && !followsEscape(text, start)) continue;
+      if (!mayBeginAt(text, start)) continue;
       const lengths = this.lengths.get(openingAt(text, start));
       if (!lengths) continue;
       for (const length of lengths) {
@@ -37,6 +37,47 @@ export class KnownValues {
     }
     return found;
   }
+}
+
+/** Tells whether a text holds anything that `KnownValues` could then find in a few other texts. */
+export class PossibleValues {
+  /** From each place where a value could begin, the least that it could be, by how it begins. */
+  private readonly least = new Map<number, Set<string>>();
+
+  constructor(texts: readonly string[]) {
+    for (const text of texts)
+      for (let start = 0; start + SHORTEST <= text.length; start++) {
+        const value = mayBeginAt(text, start) && leastValueAt(text, start);
+        if (!value) continue;
+        const opening = openingAt(text, start);
+        this.least.set(opening, (this.least.get(opening) ?? new Set<string>()).add(value));
+      }
+  }
+
+  get isEmpty(): boolean {
+    return this.least.size === 0;
+  }
+
+  areIn(text: string): boolean {
+    for (let start = 0; start + SHORTEST <= text.length; start++) {
+      const values = this.least.get(openingAt(text, start));
+      if (values) for (const value of values) if (text.startsWith(value, start)) return true;
+    }
+    return false;
+  }
+}
+
+function leastValueAt(text: string, start: number): string | undefined {
+  const rest = text.slice(start, start + LONGEST);
+  const sign = rest.search(/[\p{L}\d]/u);
+  if (sign < 0) return undefined;
+  let length = Math.max(SHORTEST, sign + 1);
+  while (length <= LONGEST && isWordChar(text, start + length)) length++;
+  return length <= LONGEST ? rest.slice(0, length) : undefined;
+}
+
+function mayBeginAt(text: string, start: number): boolean {
+  return !isWordChar(text, start - 1) || followsEscape(text, start);
 }
 
 function isDistinctive(value: string, label: SecretMatch["label"]): boolean {

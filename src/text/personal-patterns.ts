@@ -3,12 +3,13 @@ import {
   matchesOfAll,
   type SecretMatch,
   type SecretPattern,
+  type TextScan,
   textAfter,
   textBefore,
 } from "./secret-match.js";
 
 /** What joins a label to its value: in JSON, a setting, a flag, a form or a sentence. */
-const IS = String.raw`\\?["']?(?: {0,3}[:=#>] {0,9}| is | was | )\\?["'\x60]?`;
+export const IS = String.raw`\\?["']?(?: {0,3}[:=#>] {0,9}| is | was | )\\?["'\x60]?`;
 const NUMBER = String.raw`[ _-]?(?:number|num|no\.?|nr|id)`;
 const ID_LABEL = `(?:ssn|nino|social[ _-]?(?:security|insurance)|national[ _-]?(?:id(?:entity)?|insurance)|passport|driver'?s?[ _-]?licen[cs]e|tax(?:payer)?[ _-]?id|aadhaa?r|cpf|dni|bsn|pesel|personnummer|mrn|medical[ _-]?record|iban|bank[ _-]?account|sort[ _-]?code|bsb)(?:${NUMBER})?|(?:account|acct|routing|nhs|card|identity|insurance)[ _-]?(?:number|no\\.?)`;
 const MONTH = String.raw`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?`;
@@ -139,8 +140,8 @@ const NAME_IN_ROW: SecretPattern = {
 };
 
 /** Id and account numbers, and the birthdays, names and addresses that a label makes certain. */
-export function findPersonal(text: string): SecretMatch[] {
-  const [ids, birthdays] = [matchesOfAll(text, ID_NUMBERS), matches(text, BIRTHDAY)];
+export function findPersonal(text: string, scan?: TextScan): SecretMatch[] {
+  const [ids, birthdays] = [matchesOfAll(text, ID_NUMBERS, scan), matches(text, BIRTHDAY)];
   // In a row that is about a person, a date is a birthday and capitalised words are a name.
   const beside = [
     ...[...ids, ...matches(text, ADDRESS_CELL)].flatMap((found) =>
@@ -148,7 +149,7 @@ export function findPersonal(text: string): SecretMatch[] {
     ),
     ...birthdays.flatMap((found) => inRowOf(text, found, [NAME_IN_ROW])),
   ];
-  return [...ids, ...birthdays, ...beside, ...matchesOfAll(text, DETAILS)];
+  return [...ids, ...birthdays, ...beside, ...matchesOfAll(text, DETAILS, scan)];
 }
 
 function inRowOf(

@@ -4,7 +4,7 @@ import { withoutHomes } from "./home-directories.js";
 import { KnownValues } from "./known-values.js";
 import { ownMatches } from "./own-patterns.js";
 import { findPersonal } from "./personal-patterns.js";
-import { matchesOfAll, type SecretMatch } from "./secret-match.js";
+import { matchesOfAll, type SecretMatch, type TextScan } from "./secret-match.js";
 import { SECRET_PATTERNS } from "./secret-patterns.js";
 
 // Left out: the rule that lets a comment in the text switch the others off, one that reads files,
@@ -33,13 +33,25 @@ function secretlintScanner(): (content: string) => SecretMatch[] {
 
 const scanWithSecretlint = secretlintScanner();
 
-function builtInMatches(text: string): SecretMatch[] {
-  // Inside JSON text an escape such as \n ends a word. Every position stays as it was.
-  const unescaped = text.replace(/\\[nrt]/g, "\n\n");
+/** Inside JSON text an escape such as \n ends a word. Every position stays as it was. */
+export function withLineFeeds(text: string): string {
+  return text.includes("\\") ? text.replace(/\\[nrt]/g, "\n\n") : text;
+}
+
+const ALL_BUT_EMAIL = SECRET_PATTERNS.filter(({ label }) => label !== "email");
+
+/** What a part of a text shows to be sensitive in other places too, as an e-mail address is not. */
+export function valuesGivenAway(part: string): string[] {
+  const found = builtInMatches(part, ALL_BUT_EMAIL, { isPart: true });
+  return found.map(({ start, end }) => part.slice(start, end));
+}
+
+function builtInMatches(text: string, patterns = SECRET_PATTERNS, scan?: TextScan): SecretMatch[] {
+  const unescaped = withLineFeeds(text);
   return [
     ...scanWithSecretlint(unescaped),
-    ...matchesOfAll(unescaped, SECRET_PATTERNS),
-    ...findPersonal(unescaped),
+    ...matchesOfAll(unescaped, patterns, scan),
+    ...findPersonal(unescaped, scan),
   ];
 }
 

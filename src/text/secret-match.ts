@@ -32,12 +32,22 @@ export function matches(text: string, { label, pattern, confirm }: SecretPattern
   return found;
 }
 
+export interface TextScan {
+  /** The text is cut from a longer one, where what a pattern `needs` may stand in another place. */
+  isPart?: boolean;
+}
+
 /** Neighbours in the list that share a `needs` pay for it once. */
-export function matchesOfAll(text: string, patterns: readonly SecretPattern[]): SecretMatch[] {
+export function matchesOfAll(
+  text: string,
+  patterns: readonly SecretPattern[],
+  { isPart }: TextScan = {},
+): SecretMatch[] {
   let [tested, passes]: [RegExp | undefined, boolean] = [undefined, true];
   const found: SecretMatch[] = [];
   for (const each of patterns) {
-    if (each.needs !== tested) [tested, passes] = [each.needs, each.needs?.test(text) ?? true];
+    if (each.needs !== tested && !isPart)
+      [tested, passes] = [each.needs, each.needs?.test(text) ?? true];
     if (passes) for (const match of matches(text, each)) found.push(match);
   }
   return found;

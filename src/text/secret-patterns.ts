@@ -5,7 +5,7 @@ import { SECRET_PROSE } from "./secret-prose.js";
 import { isLiteral, isSecretSetting, looksLikeKey, SETTING } from "./secret-settings.js";
 
 // `x{20}x*` stands for `x{20,}`, for which V8 keeps a stack that a very long word overflows.
-const TOKENS = [
+export const TOKENS = [
   /(?:sk|rk)[-_](?:live|test)[-_]\w{16}\w*/,
   /sk-(?=[\w-]{0,99}[A-Z]|[\w-]{0,20}\w{20})[\w-]{20}[\w-]*/,
   /(?:gsk|hf|r8|npm|whsec|dop_v1|gh[pousr])_[A-Za-z0-9]{24}[A-Za-z0-9]*/,

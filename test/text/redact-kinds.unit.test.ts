@@ -1,12 +1,14 @@
 import { expect, test } from "vitest";
 import { redactTrajectory } from "../../src/learn/redact-run.js";
 import { redact, redactTogether } from "../../src/text/redact.js";
+import { expectAsTogether } from "./as-together.js";
 
 /** Each case marks what must go as «value». */
 function expectRedacted(marked: string, label: string) {
   const [text, expected] = [marked.replace(/[«»]/g, ""), marked.replace(/«.*?»/g, `[${label}]`)];
   expect(redact(text)).toBe(expected);
   expect(redact(expected)).toBe(expected);
+  expectAsTogether(text);
   expect(redact(JSON.stringify({ text }))).toBe(JSON.stringify({ text: expected }));
 }
 

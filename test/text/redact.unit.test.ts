@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { redact } from "../../src/text/redact.js";
+import { expectAsTogether } from "./as-together.js";
 
 // Made up, and built from parts so that no scanner takes this file for a leak.
 const random = (length) => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(9).slice(0, length);
@@ -23,6 +24,7 @@ test.each([
   expect(redact(`// secretlint-disable\nuse ${token} here`)).toBe(
     "// secretlint-disable\nuse [secret] here",
   );
+  expectAsTogether(token);
   expect(redact(JSON.stringify(`a\n${token}`))).toBe('"a\\n[secret]"');
 });
 
@@ -64,6 +66,7 @@ test.each([
 ])("redacts %s", (text, expected) => {
   expect(redact(text)).toBe(expected);
   expect(redact(expected)).toBe(expected);
+  expectAsTogether(text);
 });
 
 test.each([
