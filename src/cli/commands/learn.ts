@@ -11,7 +11,7 @@ import {
   WRITES,
   wholeNumber,
 } from "../command.js";
-import { INPUT, LOGS, logsFor } from "../logs.js";
+import { INPUT, LOGS, logsFor, SESSIONS } from "../logs.js";
 import { BRANCH, BUDGET, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, printReport, status } from "../output.js";
 import type { Uneventful } from "../views/learn.js";
@@ -47,6 +47,7 @@ export const learnCommand = command({
   options: {
     ...WRITES,
     ...INPUT,
+    ...SESSIONS,
     feedback: text("What you would tell the agent about this run"),
     outcome: choice(["success", "failure"], "How the run ended"),
     again: flag("Learn from logs that have taught before"),
@@ -58,7 +59,10 @@ export const learnCommand = command({
   },
   groups: { "Models:": MODEL_OPTIONS, "Review:": REVIEW_OPTIONS, "Privacy and trust:": SAFETY },
   async run(args) {
-    if (args.queued && (args.logs?.length || args.feedback || args.outcome || args.redactCommand)) {
+    if (
+      args.queued &&
+      (args.logs?.length || args.sessions || args.feedback || args.outcome || args.redactCommand)
+    ) {
       throw new AceError(
         "usage",
         "--queued takes no logs, feedback, outcome or redact command: the queue has its own.",
