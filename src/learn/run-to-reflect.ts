@@ -52,7 +52,9 @@ export function citedIds({ used = [], steps }: Trajectory, firstNew = 0): string
   const cited = steps
     .slice(firstNew)
     .flatMap((step) =>
-      step.type === "message" && step.role === "assistant" ? (step.text.match(CITED) ?? []) : [],
+      step.type === "message" && step.role === "assistant" && /-\d/.test(step.text)
+        ? (step.text.match(CITED) ?? [])
+        : [],
     );
   return [...new Set([...used, ...cited])];
 }

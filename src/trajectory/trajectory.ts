@@ -95,13 +95,14 @@ export function isUsersWords(step: Step): step is MessageStep & { role: "user" }
   return step.type === "message" && step.role === "user" && step.agent === undefined;
 }
 
-/** A copy with every piece of text changed. */
+/** A copy with every piece of text changed. A step that stays the same is not copied. */
 export function mapText(trajectory: Trajectory, change: (text: string) => string): Trajectory {
   const mapped = <Fields extends object>(object: Fields, keys: (keyof Fields)[]): Fields => {
-    const copy = { ...object };
+    let copy = object;
     for (const key of keys) {
-      const value = copy[key];
-      if (typeof value === "string") Object.assign(copy, { [key]: change(value) });
+      const value = object[key];
+      const changed = typeof value === "string" ? change(value) : value;
+      if (changed !== value) copy = { ...copy, [key]: changed };
     }
     return copy;
   };

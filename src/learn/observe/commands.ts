@@ -17,13 +17,15 @@ const HAS_OPERAND_NEXT =
   /^(?:add|create|new|checkout|switch|push|pull|fetch|merge|rebase|branch|tag|show|log|diff|log-?in|install|i|uninstall|remove|get|send|test|build)$/;
 const MOST_SUBCOMMANDS = 3;
 
-const parsed = new WeakMap<ToolStep, ShellCommand[]>();
+const bared = new WeakMap<ToolStep, ShellCommand[]>();
 
 /** A step's commands, without the words that only start them, such as `env` and `do`. */
 export function bareCommandsOf(step: ToolStep): ShellCommand[] {
-  const commands = parsed.get(step) ?? commandsOf(step).flatMap(bare);
-  parsed.set(step, commands);
-  return commands;
+  const commands = commandsOf(step);
+  if (!commands.some(({ words: [first = ""] }) => OPENER.test(first) || first.startsWith("(")))
+    return commands;
+  if (!bared.has(step)) bared.set(step, commands.flatMap(bare));
+  return bared.get(step) ?? [];
 }
 
 function bare(command: ShellCommand): ShellCommand[] {
@@ -101,6 +103,7 @@ export function taskOf(command: ShellCommand): string | undefined {
 }
 
 export function checkKindOf(command: ShellCommand): CheckKind | undefined {
+  if (isReader(command) || programOf(command) === "git") return undefined;
   const task = taskOf(command);
   const tool = jobOf(command).replace(LAUNCHER, "");
   const [kind] =

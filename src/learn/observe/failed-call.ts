@@ -41,7 +41,7 @@ const OWN_TOOL =
 const USER_SAID_NO =
   /user (?:doesn't want|rejected|denied|declined)|tool use was rejected|\[Request interrupted|aborted by user/i;
 const FOLDER = /\bis a directory\b|\bEISDIR\b/i;
-const WITHDRAWN = /\b(?:is|was|being|been) (?:deprecated|discontinued|retired|sunset)\b/i;
+export const WITHDRAWN = /\b(?:is|was|being|been) (?:deprecated|discontinued|retired|sunset)\b/i;
 const SHELL_SPEAKS = /^(?:\S*\/)?(?:(?:ba|z|da)?sh|\(eval\))(?::\s?(?:line )?\d+)?: /;
 const ERROR_OPENING = /^(?:error|fatal|unknown (?:flag|option|command))\b|^(?:E +)?\w+Error: /i;
 /** One cheap look, which most output does not pass. */
@@ -166,7 +166,7 @@ function ofTool(step: ToolStep, output: string): Diagnosis | undefined {
     return { cause: "slip", line };
   const complaint = complaintIn(output);
   if (RED_CHECK.test(output) && complaint?.cause !== "missing" && !/expected/i.test(line))
-    return { cause: "faults", line };
+    return { cause: "faults", line: summaryIn(output) };
   const isForm = cause === "other" && /^(?:\w+: )?unknown \w+/i.test(line);
   return complaint ?? { cause: isForm ? "form" : cause, line };
 }
@@ -191,8 +191,11 @@ function causeOf(line: string, output: string): Cause {
   return WITHDRAWN.test(line) ? "form" : "other";
 }
 
+/** The rest of the line is about the code of this run. */
 function summaryIn(output: string): string {
-  const lines = meaningfulLines(output);
-  const isSummary = (line: string): boolean => FAULTS_FOUND.test(line);
-  return lines.find(isSummary) ?? lines.find((line) => RED_CHECK.test(line)) ?? "";
+  return (
+    FAULTS_FOUND.exec(output)?.[0]
+      .replace(/\S{20,}/g, "…")
+      .trim() ?? "the check found faults"
+  );
 }

@@ -17,7 +17,7 @@ import { editsFiles, isFlag, programOf, type ShellCommand, textOfCommand } from 
 import { generalCommand, hiddenValues } from "../rules/wording.js";
 import { wrongFormIn } from "../rules/wrong-form.js";
 import { bareCommandsOf, checkKindOf, isReader, isShellWord, jobOf, taskOf } from "./commands.js";
-import { type Diagnosis, diagnose } from "./failed-call.js";
+import { type Diagnosis, diagnose, WITHDRAWN } from "./failed-call.js";
 import type { Fix } from "./observation.js";
 import { inProject, pathArgumentOf } from "./signature.js";
 
@@ -191,10 +191,11 @@ function stepFirst(
 
 /** Another subcommand of the program, on the same thing, where the first one is not supported. */
 function callInstead(
-  { command: before, cause }: OfCommand,
+  { command: before, cause, line, word }: OfCommand,
   command: ShellCommand,
 ): Omit<FoundFix, "step"> | undefined {
-  if (cause !== "form" || programOf(before) !== programOf(command)) return undefined;
+  const isGone = WITHDRAWN.test(line) || (word !== undefined && jobOf(before).endsWith(` ${word}`));
+  if (cause !== "form" || !isGone || programOf(before) !== programOf(command)) return undefined;
   const [job, text] = [jobOf(command), textOfCommand(command)];
   const isSameThing = hiddenValues([before], jobOf(before)).some((value) => text.includes(value));
   const [, method] = /(?:^| )(?:-X|--method)[ =]?([A-Z]+)\b/.exec(text) ?? [];

@@ -5,7 +5,7 @@ import { attemptsAt } from "../rules/attempts.js";
 import { isPlainSetting } from "../rules/safe-words.js";
 import { isFlag, type ShellCommand } from "../rules/shell.js";
 import { isUserTrusted } from "../users-words.js";
-import { bareCommandsOf, checkKindOf, isReader, isShellWord, jobOf, taskOf } from "./commands.js";
+import { bareCommandsOf, checkKindOf, isShellWord, jobOf, taskOf } from "./commands.js";
 import { diagnose } from "./failed-call.js";
 import { fixesOf } from "./fixes.js";
 import type { Observation, ObservedRun, SeenCommand, SeenFailure } from "./observation.js";
@@ -36,35 +36,41 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
   });
   const failures = failed.slice(0, MOST_FAILURES).map((each) => ({
     ...each,
+    named: nameFailure(each.step, each.diagnosis, cwd),
     fixes: fixesOf(attemptAt(each.step, each.at), each.diagnosis, cwd),
   }));
   const { commands, worked } = whatWorked(calls, cwd);
-  const said = isUserTrusted(trajectory, options.untrustedUser) ? saidIn(trajectory) : [];
+  const said = isUserTrusted(trajectory, options.untrustedUser)
+    ? saidIn(trajectory).slice(0, MOST_SAID)
+    : [];
 
   // An error is redacted whole, before it is cut, so that no secret loses the label that tells it.
-  const drafts = failures.map(({ step, diagnosis }) => nameFailure(step, diagnosis, cwd));
   const clean = cleaner(run, options, [
-    ...[cwd ?? "", taskId ?? "", ...(trajectory.shown ?? []), ...worked],
-    ...failures.flatMap(({ diagnosis, fixes }) => [
-      diagnosis.line,
-      ...fixes.map(({ what }) => what),
+    ...failures.flatMap(({ diagnosis, named, fixes }) => [
+      ...(diagnosis.cause === "faults" ? [] : [diagnosis.line]),
+      ...[named.call, named.command, named.keyword ?? "", ...fixes.map(({ what }) => what)],
     ]),
-    ...drafts.flatMap(({ call, command, key }) => [call, command, key]),
-    ...commands.map(({ command }) => command),
     ...said.map(({ text }) => text),
+    ...[taskId ?? "", ...(trajectory.shown ?? [])],
+    // A subcommand with a digit may be a password that was given as an operand.
+    ...[...worked, ...commands.map(({ command }) => command)].filter((each) => /\d/.test(each)),
   ]);
   const isClean = (text: string): boolean => clean(text) === text;
-  const seenFailures = failures.flatMap(({ step, at, diagnosis, fixes }, index): SeenFailure[] => {
-    const { call = "", command = "", key = "" } = drafts[index] ?? {};
-    const named = nameFailure(step, { ...diagnosis, line: clean(diagnosis.line) }, cwd);
-    if (!isClean(call) || (named.key === key && !isClean(key))) return [];
-    const safe = fixes.filter(({ what }) => isClean(what));
-    return [{ kind: "failure", step: at + 1, ...named, command: clean(command), fixes: safe }];
+  const seenFailures = failures.flatMap(({ step, at, diagnosis, ...draft }): SeenFailure[] => {
+    const { line } = diagnosis;
+    const named = isClean(line)
+      ? draft.named
+      : nameFailure(step, { ...diagnosis, line: clean(line) }, cwd);
+    if (!isClean(draft.named.call) || !isClean(named.keyword ?? "")) return [];
+    const fixes = draft.fixes.filter(({ what }) => isClean(what));
+    return [
+      { kind: "failure", step: at + 1, ...named, command: clean(draft.named.command), fixes },
+    ];
   });
   const observations: Observation[] = [
     ...seenFailures,
     ...commands.filter(({ command }) => isClean(command)),
-    ...said.slice(0, MOST_SAID).flatMap((each): Observation[] => {
+    ...said.flatMap((each): Observation[] => {
       if (each.kind === "request") return isClean(each.text) ? [each] : [];
       return [{ ...each, text: clean(each.text) }];
     }),
@@ -86,7 +92,7 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
   };
 }
 
-/** Redacts any of these texts as redacting the whole run would. */
+/** Redacts any of these texts as redacting the whole run would, and leaves others as they are. */
 function cleaner(
   { trajectory }: Run,
   { isRedacted, redactPatterns }: ObserveOptions,
@@ -98,7 +104,7 @@ function cleaner(
   mapText(trajectory, (text) => (context.push(text) ? text : text));
   const redacted = redactWithin(kept, context, redactPatterns);
   const cleaned = new Map(kept.map((text, at) => [text, redacted[at] ?? ""]));
-  return (text) => cleaned.get(text) ?? "";
+  return (text) => cleaned.get(text) ?? text;
 }
 
 function whatWorked(
@@ -117,7 +123,7 @@ function whatWorked(
     const isAtRoot = !folder || inProject(folder, cwd) === "." || /^["']?[~/]/.test(folder);
     for (const each of all.filter((one) => !isShellWord(one))) {
       worked.add(jobOf(each));
-      const check = isReader(each) ? undefined : checkKindOf(each);
+      const check = checkKindOf(each);
       const command = check && isAtRoot ? checkCommand(each) : undefined;
       if (!check || !command) continue;
       const isTask = taskOf(each) ? { isTask: true as const } : {};

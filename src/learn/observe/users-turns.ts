@@ -11,7 +11,7 @@ import type { SeenCorrection, SeenRequest } from "./observation.js";
 const REQUEST =
   /^(?:(?:ok|yes|please|also|then|just|let'?s|can you|could you) )*((?:make|do|use|create|write|add|keep|work (?:on|in)|put it in|split it into) (?:an? )?((?:[a-z-]+ ){1,2}(?:commits|commit messages|branch|worktree|tests)|tests first|(?:changelog|release note) entry))$/i;
 const NO_MANNER =
-  /^(?:the|this|that|these|those|some|more|any|all|my|your|our|their|other|same|two|three|few|missing|remaining|relevant|main|master|new (?!branch|worktree))\b/i;
+  /^(?:an?|the|this|that|these|those|some|more|any|all|my|your|our|their|other|same|two|three|few|missing|remaining|relevant|main|master|new (?!branch|worktree))\b/i;
 const CORRECTS = anyOf(
   /^\W*(?:no|nope|stop|wait|wrong)\b(?! (?:problem|worries|rush))|\b(?:don'?t|do not|never|always|instead|rather than|no need|from now on|shouldn'?t|should not|I (?:said|told|asked))\b|\bwhy (?:did|do|are) you\b/,
 );

@@ -10,7 +10,9 @@ import { byValue, independent, type Pattern, runsOf, type Sighting } from "./pat
 const RUNS_FOR_A_BARE_ERROR = 3;
 // A value that names nothing was a guess, and another run makes other guesses.
 const WRONG_GUESS =
-  /not found|not available|unavailable|does not exist|no such|no match|already|\b40\d\b|^traceback/i;
+  /not found|not available|unavailable|does not exist|no such|no match|\bno (?:\w+ ){1,3}(?:found|running)|could not apply|already|\b40\d\b|^traceback/i;
+// An agent that tests a program gives it a wrong flag on purpose.
+const PROBE = /\b(?:bogus|bad|invalid|unknown|nonexistent|fake|foo\w*|nope)$|\brun -/;
 // What these run is written anew each time.
 const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|php|(?:ba|z)?sh|<program>)$/;
 
@@ -82,12 +84,16 @@ function withoutFix(failure: SeenFailure, count: number, isAlways: boolean): str
   const { call, error, cause, tool, keyword } = failure;
   const known = KNOWN_CAUSES.find(({ name }) => name === failure.known);
   const fails = `fails here with "${error}"`;
-  if (known) return known.lesson?.(call) ?? `\`${call}\` ${fails}: ${known.cause}.`;
-  if (cause === "folder")
-    return error.startsWith(call) ? `\`${call}\` is a directory, not a file.` : undefined;
+  if (known)
+    return known.lesson?.(call) ?? `\`${call}\` fails with "${known.name}": ${known.cause}.`;
+  if (cause === "folder") {
+    const misleads = count >= RUNS_FOR_A_BARE_ERROR && call !== "." && error.startsWith(call);
+    return misleads ? `\`${call}\` is a directory, not a file.` : undefined;
+  }
+  if (PROBE.test(call) || (!tool && /<value>|\d\.\d/.test(error))) return undefined;
   if (INTERPRETER.test(call) && !error.includes(call)) return undefined;
   const isPlain = cause === "form" || cause === "missing";
-  const isRule = cause === "other" && count >= RUNS_FOR_A_BARE_ERROR && error.includes(" ");
+  const isRule = cause === "other" && count >= RUNS_FOR_A_BARE_ERROR && /[a-z] [a-z]/.test(error);
   if (tool && (isPlain || isRule) && !WRONG_GUESS.test(error))
     return keyword && isPlain
       ? `Do not call \`${tool}\` with \`${keyword}\`: it ${fails}.`

@@ -66,11 +66,9 @@ const FILLER = /^(?:us|run|alway\w*|pleas\w*|here|repo)$/;
 /** What the user, or whoever gave feedback, told the agent to do from then on. */
 export function instructions({ trajectory, firstNew }: RunToReflect): Lesson[] {
   const { task, agent, steps, outcome } = trajectory;
-  const tools = new Set(
-    steps.flatMap((step) =>
-      step.type === "tool" ? [step.name, ...commandsOf(step).map(programOf)] : [],
-    ),
-  );
+  const tools = new Set<string>();
+  for (const step of steps.filter((each) => each.type === "tool"))
+    for (const name of [step.name, ...commandsOf(step).map(programOf)]) tools.add(name);
   const turns = [
     { text: agent ? "" : (task ?? ""), at: -1 },
     ...steps.flatMap((step, at) => (isUsersWords(step) ? { text: step.text, at } : [])),

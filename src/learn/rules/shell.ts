@@ -18,9 +18,16 @@ const TOKEN =
 const OPERATOR = /^(?:&&|\|\||[;|&\n])$/;
 const REDIRECT = /^(?:\d?>>?|&>)$/;
 
+const parsed = new WeakMap<ToolStep, ShellCommand[]>();
+
 /** The commands that a step ran. None if its tool is no shell. */
-export function commandsOf({ name, input }: ToolStep): ShellCommand[] {
-  return isShellTool(name) && !input.startsWith("{") ? parseShell(input) : [];
+export function commandsOf(step: ToolStep): ShellCommand[] {
+  const { name, input } = step;
+  const known = parsed.get(step);
+  if (known) return known;
+  const commands = isShellTool(name) && !input.startsWith("{") ? parseShell(input) : [];
+  parsed.set(step, commands);
+  return commands;
 }
 
 /** Enough of the shell's grammar to compare commands. It runs nothing. */
@@ -57,7 +64,8 @@ export function textOfCommand({ env, words }: ShellCommand): string {
 }
 
 export function programOf({ words }: ShellCommand): string {
-  return words[0]?.split("/").at(-1) ?? "";
+  const first = words[0] ?? "";
+  return first.slice(first.lastIndexOf("/") + 1);
 }
 
 export function isFlag(word: string): boolean {
