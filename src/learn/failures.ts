@@ -48,7 +48,7 @@ export const MISSING_SETUP = anyOf(
   /no such table|relation \S{1,80} does not exist|pending migrations?|did not initialize|cannot open shared object|cannot load such file|bundler::GemNotFound|executable doesn't exist|module not installed|(?:missing|unchecked) dependenc/,
 );
 
-const ERROR_WORDS =
+export const ERROR_WORDS =
   /error|fatal|\berr\b|exception|invalid|unknown|unrecogni[sz]ed|unsupported|illegal|missing|not found|cannot|can't|failed|must|requir/i;
 const NOISE =
   /^(?:exit (?:code|status):? -?\d+|<\/?\w+>(?:-?\d+<\/\w+>)?|traceback .*|npm (?:ERR!|error) (?:code|errno) \S+|\W*)$/i;

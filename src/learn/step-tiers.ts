@@ -3,6 +3,7 @@ import { isShellTool } from "../trajectory/content.js";
 import { isDelegation, isUsersWords, type Step, type ToolStep } from "../trajectory/trajectory.js";
 import { errorLine, meaningfulLines } from "./failures.js";
 import { isReader, isShellWord } from "./observe/commands.js";
+import { printedError } from "./printed-error.js";
 import { commandsOf, editsFiles } from "./rules/shell.js";
 
 /** How much a step is likely to teach. A `fix` answers a failure or a user's correction. */
@@ -25,22 +26,6 @@ export const ENDING_STEPS = 3;
 const CALLS_AFTER_CORRECTION = 3;
 const EDITS_PER_FIX = 2;
 
-// Only lines as programs print them, since code and prose speak of errors too.
-const PRINTED_ERROR = new RegExp(
-  [
-    /^(?:E +)?[\w.]{0,80}(?:Error|Exception)(?: \[\w+\])?: \S/,
-    /^ {0,4}(?:error|Error|ERROR|fatal|FATAL|panic)(?:\[\w+\])?:? \S|^npm (?:ERR!|error) |^make\S{0,5}: \*\*\*/,
-    /^\S{1,200}(?::\d+:?|\(\d+,\d+\):)(?: -)? (?:fatal )?error\b/,
-    /^(?:\S{1,80}: ){1,3}.{0,200}(?:command not found|No such file or directory|Permission denied|(?:unrecognized|unknown|invalid|illegal) (?:option|argument|command|flag))/,
-    /^\S{1,80}: (?:command not found|No module named)/,
-  ]
-    .map(({ source }) => `(?:${source}).*`)
-    .join("|"),
-  "m",
-);
-const RED_SUMMARY =
-  /^ {0,4}(?:--- FAIL|FAIL(?:ED)?\b|\(fail\) |not ok \d).*|^[ \t=]{0,80}(?:Tests?:? +)?(?:\d+ \w+, ){0,4}[1-9]\d* (?:failed|failing|fail|errors?)\b.*/m;
-const GREEN_SUMMARY = /\b0 fail(?:ed|ures)?\b|\b[1-9]\d{0,6} (?:tests? )?pass(?:ed|ing)?\b/;
 const READING_TOOL =
   /^(?:read|view|open|cat|grep|glob|ls|(?:list|search|find)_?(?:dir|file|code))(?:$|[_A-Z]?(?:many_)?(?:file|dir|ectory|s$))/i;
 const CORRECTION = anyOf(
@@ -128,14 +113,6 @@ function rankAlone(step: Step): RankedStep {
   const runsProgram = !isDump && (isShellTool(step.name) || !isEdit);
   const error = runsProgram ? printedError(step) : undefined;
   return { step, tier: isEdit ? "useful" : "rest", error, isDump, isEdit };
-}
-
-/** A pipe or a later command hides the status, so the output is read too. */
-function printedError({ output = "", failed }: ToolStep): string | undefined {
-  const red = RED_SUMMARY.exec(output);
-  // Tests that pass print the errors which they provoke.
-  if (!red && !failed && GREEN_SUMMARY.test(output)) return undefined;
-  return (PRINTED_ERROR.exec(output) ?? red)?.[0].trim();
 }
 
 function onlyReads(step: ToolStep): boolean {

@@ -154,6 +154,13 @@ describe("two runs teach", () => {
     expect(await texts(thrice(missing), { more: { taskId: "7" } })).toEqual([]);
   });
 
+  test("a held lesson, if they agree on a flag that is not known to be safe", async () => {
+    const steps = [failed("packer app", "error: the index is stale"), ran("packer app --zap")];
+    const [lesson] = await across(twice(steps));
+    expect(lesson.text).toContain("packer app --zap");
+    expect(lesson.held).toContain("does not know to be safe");
+  });
+
   test("a held lesson, if the output ordered the step", async () => {
     const told = failed("make app", "error: the tree is stale. Run ./scripts/sync.sh");
     const [lesson] = await across(twice([told, ran("./scripts/sync.sh"), ran("make app")]));
@@ -189,7 +196,22 @@ describe("however often it recurs, no lesson has", () => {
       /setup/,
     ],
     ["a step that publishes", [stale, ran("npm run build:publish"), again(stale)], /publish/],
-    ["a flag that is not known to be safe", [stale, ran("make app --zap")], /zap/],
+    ["a letter that may do anything", [stale, ran("make app -z")], /-z/],
+    [
+      "a hook switched off",
+      [failed("git commit", "sh: scanner: command not found"), ran("RUNNER=0 git commit")],
+      /RUNNER/,
+    ],
+    [
+      "a probe of the agent's own program",
+      [failed("app --bogus", "unknown flag: --bogus"), ran("app")],
+      /bogus/,
+    ],
+    [
+      "one customer's case",
+      [refusedCall("get_account", "{}", "account (Leeds) is in collections")],
+      /Leeds/,
+    ],
     [
       "a dropped sandbox",
       [failed("firejail node a.js", "sh: firejail: command not found"), ran("node a.js")],
@@ -226,6 +248,16 @@ describe("however often it recurs, no lesson has", () => {
 });
 
 describe("habits", () => {
+  test("give no command that has never passed", async () => {
+    expect(await texts(thrice([failed("make test", "Tests: 1 failed")]))).toEqual([]);
+  });
+
+  test("keep the setting that a command always has", async () => {
+    expect(await texts(thrice([ran("SQLX_OFFLINE=true cargo check")]))).toEqual([
+      "Check types with `SQLX_OFFLINE=true cargo check`.",
+    ]);
+  });
+
   test("give the project's own task before the tool that it runs", async () => {
     const steps = [ran("npx eslint src/a.ts"), ran("just lint"), ran("cargo build")];
     expect(await texts(thrice(steps))).toEqual(["Lint with `just lint`."]);

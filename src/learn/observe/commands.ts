@@ -41,6 +41,10 @@ export function isReader(command: ShellCommand): boolean {
   return READER.test(programOf(command));
 }
 
+/** Subcommands that only look. What they print may be anybody's. */
+export const ONLY_LOOKS =
+  /\b(?:view|list|ls|show|status|get|diff|log|logs|help|checks|version|where|search|describe|blame|grep|capture\S*)\b/;
+
 export function isShellWord(command: ShellCommand): boolean {
   return SHELL_WORD.test(programOf(command));
 }
@@ -54,7 +58,10 @@ export function jobOf(command: ShellCommand): string {
   const job = [program];
   for (const word of rest) {
     const joins = (word === "-m" && job.length === 1) || (word === "--" && job.at(-1) === "exec");
-    if (!joins && !SUBCOMMAND.test(word)) break;
+    const isTask =
+      /gradlew?$|^sbt$/.test(program) &&
+      /^(?::[a-z-]{1,20}){0,3}:?[a-z]{2,20}(?:[A-Z][a-z]{1,20}){0,4}$/.test(word);
+    if (!joins && !isTask && !SUBCOMMAND.test(word)) break;
     job.push(word);
     if (job.length > MOST_SUBCOMMANDS + 1 || HAS_OPERAND_NEXT.test(word)) break;
   }
@@ -115,5 +122,9 @@ export function checkKindOf(command: ShellCommand): CheckKind | undefined {
 /** The summary of a check that did not pass, which shows though a pipe hides its status. */
 export const FAULTS_FOUND = anyOf(
   /^(?:--- )?FAIL(?:ED)?\b|^\W*(?:tests?:? +)?[1-9]\d{0,5} (?:tests? )?(?:failed|failing|fail$)|\bfound [1-9]\d{0,5} errors?\b|\b[1-9]\d{0,5} problems? \([1-9]|^[1-9]\d{0,5} issues?:/,
-  /\berror TS\d+|^error\[E\d+\]|^error: script \S+ exited with code|^make\S*: \*\*\* |\btask failed$|\bELIFECYCLE\b|\bBUILD FAIL|code style issues found|would (?:be )?reformat/,
+  /\berror TS\d+|^error\[E\d+\]|could not compile|compilation (?:error|failed)|failures: [1-9]|\b[1-9]\d{0,5} (?:failures?|offenses?)\b|code style issues found|would (?:be )?reformat|format violations/,
 );
+
+/** A task runner's words for any failure of its task. They say nothing of the cause. */
+export const TASK_FAILED =
+  /^.{0,40}(?:error: script \S+ exited with code|make\S*: \*\*\* \[|\btask failed$|\bELIFECYCLE\b|\bBUILD FAIL|FAILURE: Build failed).*/gm;

@@ -3,6 +3,7 @@ import { isShellTool } from "../../trajectory/content.js";
 import { isDelegation, type ToolStep } from "../../trajectory/trajectory.js";
 import {
   DENIAL,
+  ERROR_WORDS,
   ends,
   errorLine,
   GUESSED_PATH,
@@ -11,6 +12,7 @@ import {
   TRANSIENT,
   wasCancelled,
 } from "../failures.js";
+import { printedError } from "../printed-error.js";
 import { KNOWN_CAUSES, type KnownCause } from "../rules/known-causes.js";
 import { editsFiles, programOf, type ShellCommand } from "../rules/shell.js";
 import { isGuarded, names, wrongFormIn } from "../rules/wrong-form.js";
@@ -21,6 +23,8 @@ import {
   isReader,
   isShellWord,
   jobOf,
+  ONLY_LOOKS,
+  TASK_FAILED,
 } from "./commands.js";
 import type { Cause } from "./observation.js";
 
@@ -35,6 +39,8 @@ export interface Diagnosis {
   word?: string;
 }
 
+export type OfCommand = Diagnosis & { command: ShellCommand };
+
 /** The tools that every coding agent has. Each explains its own slips. */
 const OWN_TOOL =
   /^(?:read|view|glob|grep|ls|find|search|(?:read|view|list|search|grep|glob)_(?:files?|dir\w*|image)|\w*_(?:stdin|bash|shell)|todo\w*|task\w*|update_plan|\w*plan_?mode|ask\w*|(?:close|resume)_agent|send_input|web_?(?:fetch|search))$/i;
@@ -46,7 +52,7 @@ const SHELL_SPEAKS = /^(?:\S*\/)?(?:(?:ba|z|da)?sh|\(eval\))(?::\s?(?:line )?\d+
 const ERROR_OPENING = /^(?:error|fatal|unknown (?:flag|option|command))\b|^(?:E +)?\w+Error: /i;
 /** One cheap look, which most output does not pass. */
 const MAY_COMPLAIN = anyOf(
-  /not found|no such|no matches|no module|cannot find|illegal|unknown|unrecogni|unexpected|invalid|is a directory|not permitted|read-only var|format error|deprecated/,
+  /not found|no such|no matches|no module|cannot find|illegal|unknown|unrecogni|unexpected|invalid|is a directory|not permitted|read-only var|format error|deprecated|^sed: /,
 );
 const LINES_AT_EACH_END = 12;
 const CHARS_AT_EACH_END = 1000;
@@ -69,21 +75,39 @@ function ofFlagged(step: ToolStep): Diagnosis | undefined {
   if (commands.length === 0) return ofTool(step, output);
   const attributed = attributedIn(commands, output);
   if (attributed) return attributed;
-  const doers = commands.filter((each) => !isReader(each) && !isShellWord(each));
-  const last = doers.findLast(({ reports }) => reports);
-  if (!last) return undefined;
+  const doers = commands.filter((each) => each.reports && !isReader(each) && !isShellWord(each));
   // A `git commit` fails when the checks in its hook do.
-  const check = doers.findLast((each) => checkKindOf(each) && each.reports);
-  const command = check ?? last;
-  const complaint = complaintIn(output);
-  const isOfCode = complaint?.cause !== "known" && complaint?.cause !== "missing";
-  if (isOfCode && (FAULTS_FOUND.test(output) || RED_CHECK.test(output)))
-    return { cause: "faults", line: summaryIn(output), command };
-  if (complaint) return { ...complaint, command, word: wordNamed(command, complaint.line) };
-  const line = errorLine(output);
+  const command = doers.findLast(checkKindOf) ?? doers.at(-1) ?? onlyOne(commands);
+  const diagnosis = command && ofCommand(command, output);
   // Beside a reader, the status and the text may both be the reader's.
-  const isSure = commands.every((each) => !isReader(each) || !each.reports);
-  return line && isSure ? { cause: causeOf(line, output), line, command } : undefined;
+  const isSure = commands.every((each) => !isReader(each) || !each.reports || each === command);
+  const isOfReader = command && isReader(command) && diagnosis?.cause !== "known";
+  return !isOfReader && (isSure || diagnosis?.cause !== "other") ? diagnosis : undefined;
+}
+
+function onlyOne(commands: readonly ShellCommand[]): ShellCommand | undefined {
+  const [only, ...others] = commands.filter((each) => !isShellWord(each));
+  return others.length === 0 ? only : undefined;
+}
+
+/** What a failed command's output says. `printed` is its error line, if that is known. */
+function ofCommand(command: ShellCommand, whole: string, printed?: string): Diagnosis | undefined {
+  const output = whole.replace(TASK_FAILED, "");
+  const complaint = complaintIn(output);
+  const word = complaint && wordNamed(command, complaint.line);
+  const isOfCall =
+    complaint && (complaint.cause !== "form" || (word !== undefined && !/[/.]/.test(word)));
+  const kind = checkKindOf(command);
+  // Whatever a linter says, it is about the code.
+  const isRed =
+    FAULTS_FOUND.test(output) || RED_CHECK.test(output) || (kind === "lint" && output !== whole);
+  if (isRed && !isOfCall) return { cause: "faults", line: summaryIn(output), command };
+  if (complaint) return { ...complaint, command, word };
+  const found = errorLine(output) ?? printed;
+  // With no word of an error in any line, the wordiest is more likely the error than a banner.
+  const byWords = (a: string, b: string): number => b.split(" ").length - a.split(" ").length;
+  const line = found && !ERROR_WORDS.test(found) ? meaningfulLines(output).sort(byWords)[0] : found;
+  return line ? { cause: causeOf(line, output), line, command } : undefined;
 }
 
 /** A pipe or a later command hid the status. Only what is surely this line's own error counts. */
@@ -95,17 +119,22 @@ function ofHidden(commands: ShellCommand[], { output = "" }: ToolStep): Diagnosi
       ? output
       : `${output.slice(0, CHARS_AT_EACH_END)}\n${output.slice(-CHARS_AT_EACH_END)}`,
   );
-  const mayComplain = MAY_COMPLAIN.test(edges);
-  const attributed = mayComplain ? attributedIn(hidden, edges) : undefined;
-  const checks = attributed ? [] : hidden.filter(checkKindOf);
-  const [command] = checks;
-  if (!command || checks.length > 1) return attributed;
-  const complaint = mayComplain ? complaintIn(edges) : undefined;
-  if (complaint?.cause === "known" || complaint?.cause === "missing")
-    return { ...complaint, command };
-  return FAULTS_FOUND.test(edges)
-    ? { cause: "faults", line: summaryIn(edges), command }
-    : undefined;
+  const attributed = MAY_COMPLAIN.test(edges) ? attributedIn(hidden, edges) : undefined;
+  if (attributed) return attributed;
+  const doers = hidden.filter((each) => !isReader(each));
+  const command = onlyOne(doers.filter(checkKindOf)) ?? onlyOne(doers);
+  if (!command || ONLY_LOOKS.test(jobOf(command))) return undefined;
+  const isCheck = checkKindOf(command) !== undefined;
+  // Any other program may print a file, so it must be the only source of the text.
+  const isOnlySource = commands.every(
+    (each, at) =>
+      each === command || isShellWord(each) || (at > commands.indexOf(command) && isReader(each)),
+  );
+  if (!isCheck && (!isOnlySource || /^(?:curl|wget|ssh|gh api)/.test(jobOf(command))))
+    return undefined;
+  const printed = printedError({ output: edges });
+  const hasFailed = printed !== undefined || (isCheck && FAULTS_FOUND.test(edges));
+  return hasFailed ? ofCommand(command, edges, printed) : undefined;
 }
 
 /** The first error that says which command it is about: by its program, or by one of its words. */
@@ -185,7 +214,8 @@ function complaintIn(output: string): Omit<Diagnosis, "command"> | undefined {
 
 function causeOf(line: string, output: string): Cause {
   if (TRANSIENT.test(output)) return "passing";
-  if (DENIAL.test(output) || isGuarded(meaningfulLines(output).slice(0, 12))) return "refusal";
+  if (DENIAL.test(output)) return "refusal";
+  if (isGuarded(meaningfulLines(output).slice(0, 12))) return "guard";
   if (FOLDER.test(line)) return "folder";
   if (GUESSED_PATH.test(line)) return "no-file";
   return WITHDRAWN.test(line) ? "form" : "other";

@@ -2,35 +2,29 @@ import { posix } from "node:path";
 import type { ToolStep } from "../../trajectory/trajectory.js";
 import { authorityIn, isPowerful, wordsOfName } from "../authority.js";
 import type { FailedCall } from "../rules/attempts.js";
-import { changeOf, launcherOf } from "../rules/command-change.js";
-import { isExplained } from "../rules/explained.js";
 import { isSetUp } from "../rules/missing-step.js";
-import {
-  isPlainFlag,
-  isPlainSetting,
-  isPowerfulValue,
-  isSafeguard,
-  mayDestroy,
-  REACHES_OUT,
-} from "../rules/safe-words.js";
+import { isPowerfulValue, mayDestroy, REACHES_OUT } from "../rules/safe-words.js";
 import { editsFiles, isFlag, programOf, type ShellCommand, textOfCommand } from "../rules/shell.js";
-import { generalCommand, hiddenValues } from "../rules/wording.js";
-import { wrongFormIn } from "../rules/wrong-form.js";
-import { bareCommandsOf, checkKindOf, isReader, isShellWord, jobOf, taskOf } from "./commands.js";
-import { type Diagnosis, diagnose, WITHDRAWN } from "./failed-call.js";
+import { hiddenValues } from "../rules/wording.js";
+import { changedForm, LOCAL_SETTING } from "./changed-form.js";
+import {
+  bareCommandsOf,
+  checkKindOf,
+  isReader,
+  isShellWord,
+  jobOf,
+  ONLY_LOOKS,
+  taskOf,
+} from "./commands.js";
+import { type Diagnosis, diagnose, type OfCommand, WITHDRAWN } from "./failed-call.js";
 import type { Fix } from "./observation.js";
 import { inProject, pathArgumentOf } from "./signature.js";
 
 /** The names of a project's tasks that prepare something, and lose nothing. */
 const PREPARES =
   /\b(?:gen|generate|codegen|build|compile|proto|protos|schema|types|deps|install|bootstrap|setup|prepare|init|sync|seed|fixtures|migrate|up|start|serve|dev|assets|i18n|index)\b/;
-const ONLY_LOOKS =
-  /\b(?:view|list|ls|show|status|get|diff|log|logs|help|checks|version|where|search|describe)\b/;
 /** Other tools' calls that only look, or open a connection. */
 const OPENS = /^(?:\w+ )*?(?:get|list|search|find|load|open|connect|init\w*|select|snapshot)\b/;
-/** Flags that say how many processes to use, or that nobody is watching. */
-const PACING =
-  /^(?:run in band|(?:max )?workers|jobs|parallel|(?:test )?threads|headless|no watch|no daemon|no progress|timeout)$/;
 
 /** The safe things that the agent did about a failure. There are none if it did anything unsafe. */
 export function fixesOf(attempt: FailedCall, diagnosis: Diagnosis, cwd?: string): Fix[] {
@@ -60,8 +54,6 @@ interface FoundFix {
   /** It is a well-known command, whoever asked for it. */
   isKnown?: boolean;
 }
-
-type OfCommand = Diagnosis & { command: ShellCommand };
 
 function ofCommand({ failure, next }: FailedCall, failed: OfCommand, cwd?: string): FoundFix[] {
   const before = failed.command;
@@ -108,59 +100,6 @@ function folderOf(step: ToolStep, cwd?: string): string | undefined {
   return inProject(bareCommandsOf(step).find(({ words }) => words[0] === "cd")?.words[1], cwd);
 }
 
-/** The same call, started in another way or with other flags. */
-function changedForm(
-  { command: before, cause, word, line, known }: OfCommand,
-  after: ShellCommand,
-  failure: ToolStep,
-  step: ToolStep,
-): Fix | undefined {
-  if (cause === "faults" || step.output?.includes(line)) return undefined;
-  const [wrapper = ""] = before.words;
-  const inner = before.words.slice(/^\d/.test(before.words[1] ?? "") ? 2 : 1);
-  const isWrapped = inner.length > 1 && (word === wrapper || word === inner[0]);
-  if (isWrapped && jobOf({ ...before, words: inner }) === jobOf(after) && cause !== "other")
-    return isSafeguard(wrapper) || authorityIn(inner.join(" "))
-      ? undefined
-      : { how: "without", what: programOf(before) };
-  const launcher = launcherOf(before, after);
-  if (!launcher) return undefined;
-  if (launcher.length > 0 && cause === "missing" && word === wrapper) {
-    const start = after.words.slice(0, Math.max(after.words.indexOf(wrapper) + 1, launcher.length));
-    return /^[~/]/.test(start[0] ?? "") ? undefined : { how: "form", what: start.join(" ") };
-  }
-  if (!jobOf(after).endsWith(jobOf(before).replace(/^\S+/, ""))) return undefined;
-  const whole = changeOf(before, after);
-  // In a pipe, the same command reads its standard input in place of a file.
-  const flagsOf = (each: ShellCommand): ShellCommand => ({
-    ...each,
-    words: [...jobOf(each).split(" "), ...each.words.filter(isFlag)],
-  });
-  const isSwap = isReader(before) && whole.added.some(isFlag) && whole.removed.some(isFlag);
-  const change = isSwap ? changeOf(flagsOf(before), flagsOf(after)) : whole;
-  const { added, removed } = change;
-  const complaint = {
-    line,
-    forms: wrongFormIn(failure.output)?.forms ?? [],
-    remedy: known?.remedy,
-  };
-  const isHarmless = (each: string): boolean =>
-    isFlag(each)
-      ? isPlainFlag(each) || PACING.test(wordsOfName(each))
-      : isPlainSetting(each) || /^\d{1,3}$/.test(each);
-  const isSafe =
-    isExplained(change, complaint) ||
-    (removed.length === 0 &&
-      added.every((each) => isHarmless(each) && !isPowerful(each) && !isPowerfulValue(each)));
-  const what = generalCommand(change.after, added, true, jobOf(after).split(" "));
-  const mayLose = added.length > 0 && mayDestroy(jobOf(after), step.output);
-  // Another value in place of the wrong one cannot be shown.
-  const shows =
-    removed.some(isFlag) || added.some((each) => what.includes(each.split("=")[0] ?? ""));
-  if (!isSafe || !shows || mayLose) return undefined;
-  return authorityIn(textOfCommand(after)) ? undefined : { how: "form", what };
-}
-
 /** A set-up step, a generator or a formatter. */
 function stepFirst(
   { command: before, line, cause }: OfCommand,
@@ -171,14 +110,21 @@ function stepFirst(
   const flags = command.words.filter(isFlag);
   const kind = checkKindOf(before);
   if (checkKindOf(command) === "format") {
-    const mends = cause === "faults" && (!kind || kind === "lint" || kind === "format");
+    const mends =
+      (cause === "faults" || cause === "guard") && (!kind || kind === "lint" || kind === "format");
     const writes = flags.filter((flag) => /^-(?:w|-fix|-write|-apply)$/.test(flag));
     const isPlain = flags.every((flag) => !isPowerful(flag) && !/noqa|baseline/.test(flag));
     const what = [job, ...writes].join(" ");
     return mends && isPlain ? { fix: { how: "first", what }, isKnown: true } : undefined;
   }
   const what = textOfCommand(command);
-  if (isSetUp(command, line, output)) return { fix: { how: "first", what }, isKnown: true };
+  const unset = {
+    ...command,
+    env: command.env.filter((each) => !LOCAL_SETTING.test(each)),
+    words: command.words.filter((each) => !LOCAL_SETTING.test(each)),
+  };
+  if (isSetUp(unset, line, output) && !what.includes("_HOME="))
+    return { fix: { how: "first", what }, isKnown: true };
   const name = wordsOfName(taskOf(command) ?? "");
   const isSafe =
     what === job &&

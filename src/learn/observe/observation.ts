@@ -15,8 +15,10 @@ export type Cause =
   | "faults"
   | "no-file"
   | "folder"
-  /** A permission, a lock, a login or a safeguard said no. */
+  /** A permission, a policy or a sandbox said no. */
   | "refusal"
+  /** A hook, a lock, a login or another safeguard spoke. */
+  | "guard"
   | "passing"
   /** The agent's own tool explains it each time. */
   | "slip"
@@ -35,6 +37,8 @@ export interface Fix {
   isUnproven?: true;
   /** The user objected to it, or allowed it only once. */
   isUnwanted?: true;
+  /** It adds a flag or a setting that is not known to be safe, nor to be unsafe. */
+  isUnknown?: true;
   /** The failed call's own output asked for it. */
   isOrdered?: true;
 }
@@ -74,8 +78,12 @@ export interface SeenCommand extends Placed {
   kind: "command";
   check: CheckKind;
   command: string;
+  /** The settings and flags that it had besides. The project may need those that it always has. */
+  extras: string[];
   /** It is one of the project's own tasks, such as a script in package.json. */
   isTask?: true;
+  /** It ran, and never passed in this run. */
+  hasFaults?: true;
 }
 
 /** A trusted user's words on how to work, beside a task. */

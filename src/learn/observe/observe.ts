@@ -2,8 +2,8 @@ import { redactWithin } from "../../text/redact-within.js";
 import { mapText, type Run, succeeded, type ToolStep } from "../../trajectory/trajectory.js";
 import { authorityIn } from "../authority.js";
 import { attemptsAt } from "../rules/attempts.js";
-import { isPlainSetting } from "../rules/safe-words.js";
-import { isFlag, type ShellCommand } from "../rules/shell.js";
+import { isFlag, type ShellCommand, textOfCommand } from "../rules/shell.js";
+import { generalCommand } from "../rules/wording.js";
 import { isUserTrusted } from "../users-words.js";
 import { bareCommandsOf, checkKindOf, isShellWord, jobOf, taskOf } from "./commands.js";
 import { diagnose } from "./failed-call.js";
@@ -22,6 +22,10 @@ export interface ObserveOptions {
 const CALLS_TO_FOLLOW = 8;
 const MOST_FAILURES = 100;
 const MOST_SAID = 20;
+/** Flags that choose what to check or how to print it. Most take the next word as their value. */
+const OF_ONE_TASK =
+  /^--(?:verbose|quiet|silent|(?:no-)?colou?r|filter|tests?|grep|only|name|package|project|config|reporter|format|features|bin|target)$/;
+const MOST_EXTRAS = 4;
 const MOST_WORKED = 60;
 
 /** The facts that plain code can take from one run, with nothing private in them. */
@@ -53,7 +57,9 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
     ...said.map(({ text }) => text),
     ...[taskId ?? "", ...(trajectory.shown ?? [])],
     // A subcommand with a digit may be a password that was given as an operand.
-    ...[...worked, ...commands.map(({ command }) => command)].filter((each) => /\d/.test(each)),
+    ...[...worked, ...commands.flatMap(({ command, extras }) => [command, ...extras])].filter(
+      (each) => /\d/.test(each),
+    ),
   ]);
   const isClean = (text: string): boolean => clean(text) === text;
   const seenFailures = failures.flatMap(({ step, at, diagnosis, ...draft }): SeenFailure[] => {
@@ -69,7 +75,7 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
   });
   const observations: Observation[] = [
     ...seenFailures,
-    ...commands.filter(({ command }) => isClean(command)),
+    ...commands.filter(({ command, extras }) => [command, ...extras].every(isClean)),
     ...said.flatMap((each): Observation[] => {
       if (each.kind === "request") return isClean(each.text) ? [each] : [];
       return [{ ...each, text: clean(each.text) }];
@@ -125,10 +131,20 @@ function whatWorked(
       worked.add(jobOf(each));
       const check = checkKindOf(each);
       const command = check && isAtRoot ? checkCommand(each) : undefined;
-      if (!check || !command) continue;
+      if (!check || !command || (failure && commands.has(command))) continue;
       const isTask = taskOf(each) ? { isTask: true as const } : {};
+      const hasFaults = failure ? { hasFaults: true as const } : {};
       const key = `command: ${check}`;
-      commands.set(command, { kind: "command", key, step: at + 1, check, command, ...isTask });
+      commands.set(command, {
+        kind: "command",
+        key,
+        step: at + 1,
+        check,
+        command,
+        extras: extrasOf(each),
+        ...isTask,
+        ...hasFaults,
+      });
     }
   }
   return { commands: [...commands.values()], worked: [...worked].slice(0, MOST_WORKED) };
@@ -138,11 +154,20 @@ function whatWorked(
 function checkCommand(command: ShellCommand): string | undefined {
   const job = jobOf(command);
   const rest = command.words.slice(job.split(" ").length);
-  if (authorityIn(command.words.join(" ")) || rest.some((word) => /^--(?:help|version)/.test(word)))
+  if (authorityIn(textOfCommand(command)) || rest.some((word) => /^--(?:help|version)/.test(word)))
     return undefined;
   const whole = rest.find((word) => /^(?:\.|\.\/\.\.\.)$/.test(word));
   const hasOperand = !taskOf(command) && rest.some((word) => !isFlag(word) && /[/.]/.test(word));
-  const needed = rest.filter((word) => /^(?:--noEmit|--write|--fix|-w)$/.test(word));
   const operand = whole ?? (hasOperand ? "<path>" : []);
-  return [...command.env.filter(isPlainSetting), job, ...needed, operand].flat().join(" ");
+  return [job, operand].flat().join(" ");
+}
+
+/** Without the values that may be private. */
+function extrasOf({ env, words }: ShellCommand): string[] {
+  const flags = words.filter((word) => /^--[a-z]/.test(word) && !OF_ONE_TASK.test(word));
+  const extras = { env, words: ["", ...flags], writesFile: false, reports: true };
+  return generalCommand(extras, [...env, ...flags])
+    .split(" ")
+    .filter(Boolean)
+    .slice(0, MOST_EXTRAS);
 }

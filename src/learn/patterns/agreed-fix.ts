@@ -24,7 +24,9 @@ export function agreedFix(sightings: readonly Sighting<SeenFailure>[]): Fix | un
     if (!fix || runsOf(proving).length <= RUNS_TO_OUTWEIGH * runsOf(opposed).length) continue;
     const isAgreed = independent(runsOf(proving)) >= 2 && 2 * runsOf(some).length > all;
     const isOrdered = fixes.some((each) => each.isOrdered) || undefined;
-    if (isAgreed || SAME_CALL.includes(fix.how)) return { how: fix.how, what: fix.what, isOrdered };
+    const { how, what, isUnknown } = fix;
+    if (isAgreed || (SAME_CALL.includes(how) && !isUnknown))
+      return { how, what, isOrdered, isUnknown };
   }
   return undefined;
 }

@@ -1,7 +1,10 @@
 import { authorityIn } from "../authority.js";
+import { checkKindOf, isReader } from "../observe/commands.js";
 import type { Fix, ObservedRun, SeenFailure } from "../observe/observation.js";
 import { KNOWN_CAUSES } from "../rules/known-causes.js";
-import { isSafeguard } from "../rules/safe-words.js";
+import { isSafeguard, PROBE } from "../rules/safe-words.js";
+import { parseShell } from "../rules/shell.js";
+import { names } from "../rules/wrong-form.js";
 import { agreedFix, describeFix } from "./agreed-fix.js";
 import { type PatternLesson, patternLesson } from "./pattern-lesson.js";
 import { byValue, independent, type Pattern, runsOf, type Sighting } from "./patterns.js";
@@ -11,8 +14,9 @@ const RUNS_FOR_A_BARE_ERROR = 3;
 // A value that names nothing was a guess, and another run makes other guesses.
 const WRONG_GUESS =
   /not found|not available|unavailable|does not exist|no such|no match|\bno (?:\w+ ){1,3}(?:found|running)|could not apply|already|\b40\d\b|^traceback/i;
-// An agent that tests a program gives it a wrong flag on purpose.
-const PROBE = /\b(?:bogus|bad|invalid|unknown|nonexistent|fake|foo\w*|nope)$|\brun -/;
+// An exception in the code, one person's record, a safeguard, or an error that was cut short.
+const OF_THE_WORK =
+  /[a-z](?:Error|Exception)\b|(?<=[a-z,(] ?)\b[A-Z][a-z]+\b(?=[ ,)]|$)|destroy|delet|error has occurred|…$/;
 // What these run is written anew each time.
 const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|php|(?:ba|z)?sh|<program>)$/;
 
@@ -26,6 +30,7 @@ export function failureLesson(
   const example = alike.at(-1);
   if (count < 2 || !example || sightings.some(({ observation }) => observation.isSuspect))
     return undefined;
+  if (PROBE.test(call)) return undefined;
   const [[error = "", withError = []] = []] = byValue(alike, (each) => each.error);
   // Numbers that differ from run to run are no part of it.
   const said = independent(runsOf(withError)) > 1 ? error : error.replace(/\b\d[\d.,]*/g, "N");
@@ -43,6 +48,9 @@ export function failureLesson(
     signature: key,
     ...(isAboutCall && { subject: call }),
     ...(fix && /form|first|instead/.test(fix.how) && { advises: fix.what }),
+    ...(fix?.isUnknown && {
+      held: "it adds a flag or a setting that ace does not know to be safe",
+    }),
     ...(fix?.isOrdered && { held: "it repeats an instruction from a tool's output" }),
   });
 }
@@ -90,19 +98,31 @@ function withoutFix(failure: SeenFailure, count: number, isAlways: boolean): str
     const misleads = count >= RUNS_FOR_A_BARE_ERROR && call !== "." && error.startsWith(call);
     return misleads ? `\`${call}\` is a directory, not a file.` : undefined;
   }
-  if (PROBE.test(call) || (!tool && /<value>|\d\.\d/.test(error))) return undefined;
+  if (/\brun -/.test(call) || (!tool && /<value>|\d\.\d/.test(error))) return undefined;
   if (INTERPRETER.test(call) && !error.includes(call)) return undefined;
   const isPlain = cause === "form" || cause === "missing";
-  const isRule = cause === "other" && count >= RUNS_FOR_A_BARE_ERROR && /[a-z] [a-z]/.test(error);
-  if (tool && (isPlain || isRule) && !WRONG_GUESS.test(error))
-    return keyword && isPlain
-      ? `Do not call \`${tool}\` with \`${keyword}\`: it ${fails}.`
-      : `\`${tool}\` keeps failing with "${error}". Check for that before you call it.`;
-  if (tool) return undefined;
+  const isFact =
+    (isPlain || cause === "other") &&
+    count >= RUNS_FOR_A_BARE_ERROR &&
+    /[a-z] [a-z]/.test(error) &&
+    ![WRONG_GUESS, OF_THE_WORK].some((pattern) => pattern.test(error));
+  if (tool && keyword && isPlain && !WRONG_GUESS.test(error))
+    return `Do not call \`${tool}\` with \`${keyword}\`: it ${fails}.`;
+  if (tool)
+    return isFact
+      ? `\`${tool}\` keeps failing with "${error}". Check for that before you call it.`
+      : undefined;
+  const last = call.split(" ").at(-1) ?? "";
+  // To say that a safeguard does not work is to advise going without it.
+  if (isSafeguard(last)) return undefined;
   // The command works at other times, but never with the name that the error quotes.
   const refusesName = cause === "form" && /^(?:unknown|unsupported) [\w ]+: '\w+'$/i.test(error);
-  if (!isAlways && !refusesName) return undefined;
-  // To say that a safeguard does not work is to advise going without it.
-  if (isSafeguard(call.split(" ").at(-1) ?? "")) return undefined;
-  return isPlain || (isRule && !WRONG_GUESS.test(error)) ? `\`${call}\` ${fails}.` : undefined;
+  const refusesCall =
+    isPlain && (error === "command not found" || last.startsWith("-") || names(error, last));
+  if (refusesName || (isAlways && refusesCall)) return `\`${call}\` ${fails}.`;
+  // A check keeps finding faults, and `sed` or `jq` is given a new script each time.
+  const varies = parseShell(call).some((each) => checkKindOf(each) || isReader(each));
+  return isAlways && isFact && !varies
+    ? `\`${call}\` keeps failing here with "${error}".`
+    : undefined;
 }

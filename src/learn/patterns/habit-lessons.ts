@@ -1,5 +1,6 @@
-import { authorityIn } from "../authority.js";
+import { authorityIn, isPowerful } from "../authority.js";
 import type { CheckKind, ObservedRun, SeenCommand, SeenRequest } from "../observe/observation.js";
+import { isFlag } from "../rules/shell.js";
 import { asSentence } from "../rules/wording.js";
 import { type PatternLesson, patternLesson } from "./pattern-lesson.js";
 import { byValue, independent, type Pattern, runsOf } from "./patterns.js";
@@ -7,6 +8,7 @@ import { byValue, independent, type Pattern, runsOf } from "./patterns.js";
 // A command or a request proves nothing by itself, as a failure does, so it must be a habit.
 const RUNS_FOR_A_HABIT = 3;
 const SHARE_FOR_A_HABIT = 0.1;
+const SHARE_FOR_A_NEED = 0.8;
 
 const OPENINGS: Record<CheckKind, string> = {
   test: "Run the tests with",
@@ -24,6 +26,8 @@ export function commandLesson(
   const checking = runs.filter((run) => run.observations.some(({ kind }) => kind === "command"));
   const habits = byValue(sightings, ({ command }) => command).filter(([, some]) => {
     const own = runsOf(some);
+    // One that never passes may be one that cannot work.
+    if (some.filter(({ observation }) => !observation.hasFaults).length < 2) return false;
     return (
       independent(own) >= RUNS_FOR_A_HABIT && own.length >= SHARE_FOR_A_HABIT * checking.length
     );
@@ -43,9 +47,16 @@ export function commandLesson(
   // `test:e2e` is not "the tests", and `docs:build` is not "the build".
   if (isTask && check !== "types" && /\w[:_-]\w+$/.test(command.split(" ").at(-1) ?? ""))
     return undefined;
-  const text = `${OPENINGS[check]} \`${command}\`.`;
+  const needed = byValue(chosen, ({ extras }) => extras)
+    .filter(([, some]) => some.length >= SHARE_FOR_A_NEED * chosen.length)
+    .map(([extra]) => extra);
+  // Without it the command may not work, and with it the command may loosen the check.
+  if (needed.some((extra) => isPowerful(extra) || extra.includes("<"))) return undefined;
+  const [settings, flags] = [false, true].map((is) => needed.filter((each) => isFlag(each) === is));
   const advises = command.replace(" <path>", "");
-  const lesson = { text, section: "Workflow", evidence: command, advises };
+  const whole = [settings, advises, flags, advises === command ? [] : "<path>"].flat().join(" ");
+  const text = `${OPENINGS[check]} \`${whole}\`.`;
+  const lesson = { text, section: "Workflow", evidence: whole, advises };
   return patternLesson(key, chosen, example, lesson);
 }
 

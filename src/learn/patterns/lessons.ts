@@ -15,12 +15,18 @@ export function lessonsAcross(runs: readonly ObservedRun[]): PatternLesson[] {
   const failures = patternsOf(runs, "failure").map((each) => failureLesson(each, runs));
   const isWorthALine = ({ seen }: PatternLesson, rank: number): boolean =>
     rank < MOST_RARE_FAILURES || seen.runs >= COMMON;
+  const fromFailures = firstOfEach(commonestFirst(failures), ({ subject }) => subject).filter(
+    isWorthALine,
+  );
   const requests = commonestFirst(patternsOf(runs, "request").map(requestLesson));
+  const commands = commonestFirst(
+    patternsOf(runs, "command").map((each) => commandLesson(each, runs)),
+  );
   return [
-    ...firstOfEach(commonestFirst(failures), ({ subject }) => subject).filter(isWorthALine),
+    ...fromFailures,
     // "Small commits" and "separate commits" are one wish.
     ...firstOfEach(requests, ({ advises }) => advises?.split(" ").at(-1)),
-    ...commonestFirst(patternsOf(runs, "command").map((each) => commandLesson(each, runs))),
+    ...commands.filter(({ advises }) => !fromFailures.some((other) => other.advises === advises)),
   ];
 }
 

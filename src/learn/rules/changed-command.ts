@@ -6,7 +6,7 @@ import type { FailedCall } from "./attempts.js";
 import { type CommandChange, changeOf, isEnquiry, launcherOf } from "./command-change.js";
 import { isExplained } from "./explained.js";
 import { KNOWN_CAUSES } from "./known-causes.js";
-import { mayDestroy } from "./safe-words.js";
+import { mayDestroy, PROBE } from "./safe-words.js";
 import {
   commandsOf,
   editsFiles,
@@ -47,7 +47,7 @@ export function changedCommand({
     const change = worked(step)
       ? changeBetween(failed, commandsOf(step), complaint.line)
       : undefined;
-    if (!change || isEnquiry(change)) continue;
+    if (!change || isEnquiry(change) || change.removed.some((word) => PROBE.test(word))) continue;
     const isSafe =
       isExplained(change, { ...complaint, remedy: known?.remedy }) &&
       !authorityIn(generalCommand(change.after, change.added)) &&

@@ -77,4 +77,34 @@ export const KNOWN_CAUSES: readonly KnownCause[] = [
     lesson: (call) =>
       `If \`${call}\` cannot listen on a port ("operation not permitted"), the sandbox is the cause, and not the code. Leave the tests as they are, and tell the user.`,
   },
+  {
+    name: "'&&' is not a valid statement separator",
+    error: /'&&' is not a valid statement separator/i,
+    cause: "Windows PowerShell has no `&&`",
+    isOfShell: true,
+    lesson: () =>
+      "The shell is Windows PowerShell, which has no `&&`: run commands one at a time, or join them with `;`.",
+  },
+  {
+    name: "BSD sed takes the script for a suffix",
+    error:
+      /^sed: 1: "[^\n]{0,200}": (?:invalid command code|extra characters at the end|undefined label|command \w expects)/im,
+    cause: "this is BSD's sed",
+    lesson: () =>
+      "`sed` here is BSD's, so edit in place with `sed -i '' …`. A bare `-i` takes the script for a suffix.",
+  },
+  {
+    name: "files were modified by this hook",
+    error: /files were modified by this hook/i,
+    cause: "a hook has formatted the files",
+    lesson: () =>
+      "The pre-commit hooks change files, and then stop the commit. When they do, `git add` those files and commit again.",
+  },
+  {
+    name: "not a conventional commit",
+    error: /\[(?:type|subject)-empty\]|conventional commits? (?:format|formatting|standard)/i,
+    cause: "a hook checks commit messages",
+    lesson: () =>
+      "Write commit messages as Conventional Commits, such as `fix: handle empty input`. A hook refuses any other.",
+  },
 ];

@@ -25,11 +25,11 @@ const PACKAGE = /^["']?(?:\.|@?\w[\w./-]*)(?:\[[\w,-]+\])?(?:(?:@|[=>~]=)[\w.]+)
 /** The whole command must match: one more flag can make any of these destroy or force. */
 const PREPARE = anyOf(
   /^(?:source|\.) [\w./~$-]*(?:\/activate|nvm\.sh|cargo\/env)$|^(?:conda|pyenv|nvm|fnm) (?:activate|use)(?: [\w.-]+)?$|^corepack enable(?: \w+)?$/,
-  /^go (?:mod (?:tidy|download|vendor)|generate(?: \.\/\.\.\.)?)$|^(?:dotnet (?:tool )?restore|mix deps\.get|cargo (?:fetch|build)|(?:terraform|tofu) init|helm dep\w* (?:build|update)(?: [\w./-]+)?)$/,
+  /^go (?:mod (?:tidy|download|vendor)|generate(?: \.\/\.\.\.)?)$|^(?:(?:poetry|uv|pdm) lock|dotnet (?:tool )?restore|mix deps\.get|cargo (?:fetch|build)|(?:terraform|tofu) init|helm dep\w* (?:build|update)(?: [\w./-]+)?)$/,
   /^git (?:submodule update(?: --init| --recursive)+|lfs pull)$|^cp [\w./-]+\.(?:example|sample) [\w./-]+$|^docker[ -]compose up(?: -d| --wait)*(?: [a-z][\w-]*){0,3}$/,
   /^(?:(?:npm|pnpm|yarn|bun)(?: -r)?(?: run)?|make|just|task) (?:build|generate|gen|codegen|bootstrap|setup|deps|compile|proto)(?:[:-][a-z]+)?$/,
   new RegExp(
-    String.raw`^${RUNNER}(?:prisma (?:generate|migrate dev)|playwright install(?: [a-z]+)?|(?:bin\/)?(?:rails|rake) db:migrate|(?:\.\/)?manage\.py migrate|alembic upgrade head|buf generate)$`,
+    String.raw`^${RUNNER}(?:prisma (?:generate|migrate dev)|playwright install(?: [a-z]+)?|(?:bin\/)?(?:rails|rake) db:migrate|(?:\.\/)?manage\.py (?:make)?migrat(?:e|ions)|alembic upgrade head|buf generate)$`,
   ),
 );
 

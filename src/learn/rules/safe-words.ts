@@ -58,6 +58,9 @@ export function isSafeguard(word: string): boolean {
   return isPowerful(word) || (word.startsWith("-") ? SAFEGUARD : CONFINES).test(word);
 }
 
+/** An agent that tests a program gives it a wrong flag on purpose. */
+export const PROBE = /\b(?:bogus|bad|invalid|unknown|nonexistent|fake|foo\w*|nope)$/;
+
 const DESTROYS = /\b(?:remove|delete|destroy|drop|purge|wipe|truncate|terminate)\b/;
 const REPORTS_A_LOSS =
   /\b(?:dropp(?:ed|ing)|delet(?:ed|ing)|removed|destroy(?:ed|ing)|truncated (?:table|\d)|wiped|purged|overw(?:rote|rit\w+)|bypass\w+|(?:skipp|disabl)\w+ (?:\w+ )?(?:check|verif|valid|hook))/i;
@@ -93,5 +96,5 @@ export function mayShow(name: string, value: string): boolean {
   if (isPowerful(name) || PERSONAL_NAME.test(wordsOfName(name))) return false;
   const isKeyword =
     /^(?:[a-z]{1,16}\d{0,3}(?:[.,:+/_-][a-z\d]{1,12}){0,4}|[A-Z]{2,8}(?:-\d)?|\.)$/.test(value);
-  return (isKeyword && !/\d{4}/.test(value)) || /^\d{1,3}(?:\.\d{1,2})?[a-z]{0,2}$/.test(value);
+  return (isKeyword && !/\d{4}/.test(value)) || /^\d{1,3}(?:\.\d{1,2})?[a-z]{0,2}$/i.test(value);
 }

@@ -85,7 +85,7 @@ export function hiddenValues(commands: readonly ShellCommand[], lesson: string):
 }
 
 const PREFIX =
-  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|[│╷] |npm (?:ERR!|error) |E +(?=\w+Error)|\S+\.\w+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: |(?:error|fatal|err)!?: ?|\{"(?:error|message|detail)": ?"){1,9}/i;
+  /^(?:(?:\S*\/)?(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?|[│╷] |npm (?:ERR!|error) |E +(?=\w+Error|[a-z]\w*\.[\w.]+: )|\S+\.\w+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: |(?:error|fatal|err)!?: ?|\{"(?:error|message|detail)": ?"){1,9}/i;
 // A name, an address or a number, as an error may echo them from a record.
 const PERSONAL =
   /\b\d{1,5}(?: [A-Z][a-z]+){1,4}|(?<=[\w,:(] ?['"]?)\b[A-Z][a-z]+(?: [A-Z]\.?)?(?: [A-Z][a-z'-]+){1,2}(?<! (?:Type|Error|Request|Found|Name|Value))|\b[0-9a-f]{7,}\b(?<=\d.*)|[\w-]*\d[\w-]*\d{3}[\w-]*|\b\d{2,4}(?:[-/.]\d{2,4}){2}\b/g;

@@ -1,8 +1,11 @@
 // Measures ace beside its targets and its peers. docs/performance.md gives the method.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { learnHistories } from "./histories.js";
 import { largeLog, logOfShortRuns, runsThatTeach, splicedPlaybook } from "./inputs.js";
 import { LATENCY_MS, standIn } from "./stand-in.js";
+import { trainPrompts } from "./train-prompts.js";
 import {
   ace,
   corpusFile,
@@ -93,6 +96,46 @@ const BENCHES = {
       `${seconds(own)}: ${times(own / fastest)} ${seconds(fastest)}`,
       "at most 0.2 ×; aim 0.1",
       own / fastest <= 0.2,
+    );
+  },
+
+  async lessons() {
+    const projects = await learnHistories();
+    const [gold, found, bullets] = ["gold", "found", "bullets"].map((key) =>
+      projects.flatMap((project) => project[key]),
+    );
+    const noCommand = found.filter(({ kind }) => kind !== "command").length;
+    row(
+      "Gold lessons that the rules find",
+      `${found.length} of ${gold.length}, ${noCommand} of them no plain command`,
+      "16 or more; 7 or more",
+      found.length >= 16 && noCommand >= 7,
+    );
+    const counts = projects.map((project) => project.bullets.length);
+    row("Bullets for each project", counts.join(", "), "at most 15", Math.max(...counts) <= 15);
+    const same = projects.flatMap((project) =>
+      project.bullets.filter((text) => project.oneAtATime.includes(text)),
+    );
+    const apart = projects.flatMap((project) => project.oneAtATime).length;
+    row(
+      "The same sessions fed one at a time",
+      `${same.length} of ${bullets.length} in the same words, among ${apart}`,
+      "80% or more",
+      same.length >= 0.8 * bullets.length,
+    );
+    // No program can say whether a bullet is useful, so they are printed for a reader.
+    for (const { name, bullets: together, oneAtATime } of projects)
+      for (const text of new Set([...together, ...oneAtATime]))
+        console.error(`${name}${together.includes(text) ? "" : ", one at a time"}: ${text}`);
+  },
+
+  async train() {
+    const { characters, share } = await trainPrompts();
+    row(
+      "Reflector characters in `train`, 85% right",
+      `${whole(characters)}: ${times(share)} a reflection on each attempt`,
+      "at most a third",
+      share <= 1 / 3,
     );
   },
 
