@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { configSchema } from "../src/config/schema.js";
-import { CURATION, REFLECTION } from "../src/learn/replies.js";
+import { CURATION, LESSONS, REFLECTION } from "../src/learn/replies.js";
 import { REWRITE } from "../src/measure/baselines.js";
 import { GENERATION } from "../src/measure/generator.js";
 import { strictSchema } from "../src/model/ask.js";
@@ -9,7 +9,7 @@ import { deltaSchema } from "../src/playbook/delta.js";
 import { DUPLICATES } from "../src/refine/judge.js";
 import { trajectorySchema } from "../src/trajectory/schema.js";
 
-const REPLIES = [REFLECTION, CURATION, DUPLICATES, GENERATION, REWRITE];
+const REPLIES = [REFLECTION, LESSONS, CURATION, DUPLICATES, GENERATION, REWRITE];
 const asInput = (schema) => z.toJSONSchema(schema, { io: "input" });
 const SCHEMAS = {
   config: asInput(configSchema),

@@ -28,10 +28,19 @@ const PLACEHOLDER = anyOf(
   /^\W*(?:see|same as|as (?:noted|stated) in|(?:keep )?follow(?:ing)?) (?:the |bullet )?(?:above|playbook|\[?[a-z]+-\d+\]?)\W*$/,
   new RegExp(escapeRegExp(EXAMPLE_LESSON)),
 );
+export const NOT_IN_LOG = "its quote is not in the log";
 const LONGEST_QUOTE = 400;
 // Where it is only an example, the lesson stands without it.
 const REDACTED =
   /(?<!(?:such as|like|e\.g\.,?|for example,?|\() ?[`"']?)\[(?:secret|email|phone|card|personal|redacted)\]/;
+
+export function refusalOf(
+  { text }: { text: string },
+  reason: string,
+  options: CheckOptions,
+): Refusal {
+  return { text: clip(redact(oneLine(text), options.redactPatterns), 200), reason };
+}
 
 /** Decides which lessons one trajectory supports. Nothing in a log or a reply changes how. */
 export class LessonCheck {
@@ -48,7 +57,8 @@ export class LessonCheck {
     const results = lessons.slice(0, most).map((lesson) => this.one(lesson));
     const [next, others] = [lessons[most], lessons.length - most - 1];
     const more = others > 0 ? `, which leaves out ${others} more` : "";
-    if (next) results.push(this.refusal(next, `a run teaches at most ${most} lessons${more}`));
+    if (next)
+      results.push(refusalOf(next, `a run teaches at most ${most} lessons${more}`, this.options));
     return {
       lessons: results.filter((result): result is Lesson => !("reason" in result)),
       refused: results.filter((result): result is Refusal => "reason" in result),
@@ -56,7 +66,7 @@ export class LessonCheck {
   }
 
   one(raw: Lesson): Lesson | Refusal {
-    const refuse = (reason: string): Refusal => this.refusal(raw, reason);
+    const refuse = (reason: string): Refusal => refusalOf(raw, reason, this.options);
     if (raw.text.length > LIMITS.lessonChars)
       return refuse(`it is over the limit of ${LIMITS.lessonChars} characters`);
     const text = redact(plainLesson(raw.text), this.options.redactPatterns);
@@ -65,7 +75,7 @@ export class LessonCheck {
     if (REDACTED.test(text)) return refuse("it needs a value that was redacted");
     this.quotes ??= new Quotes(this.run);
     const { quote, sources } = this.quotes.find(raw.evidence);
-    if (sources.length === 0) return refuse("its quote is not in the log");
+    if (sources.length === 0) return refuse(NOT_IN_LOG);
     const offLimits = whyOffLimits(text, { quote, sources }, this.run.trajectory);
     if (offLimits) return refuse(offLimits);
     const held = this.whyHeld(text, quote, sources);
@@ -81,10 +91,6 @@ export class LessonCheck {
       evidence: clip(oneLine(raw.shownEvidence ?? quote), LONGEST_QUOTE),
       ...(held && { held }),
     };
-  }
-
-  private refusal({ text }: Lesson, reason: string): Refusal {
-    return { text: clip(redact(oneLine(text), this.options.redactPatterns), 200), reason };
   }
 
   private whyHeld(text: string, quote: string, sources: readonly Passage[]): string | undefined {

@@ -25,6 +25,32 @@ export const REFLECTION = {
   }),
 } satisfies ReplyKind<unknown>;
 
+export const LESSONS = {
+  name: "lessons",
+  asked: z
+    .object({
+      lessons: z.array(
+        z.object({
+          quotes: z.array(z.object({ from: z.string(), quote: z.string() })),
+          text: z.string(),
+          section: z.string(),
+        }),
+      ),
+    })
+    .meta({ title: "The Reflector's reply, for runs that are read together" }),
+  accepted: z.object({
+    lessons: z.array(
+      z.object({
+        quotes: z.array(z.object({ from: looseText, quote: looseText })).catch([]),
+        text: z.string(),
+        section: looseText,
+      }),
+    ),
+  }),
+} satisfies ReplyKind<unknown>;
+
+export type CitingLesson = z.infer<typeof LESSONS.accepted>["lessons"][number];
+
 export const CURATION = {
   name: "curation",
   asked: z

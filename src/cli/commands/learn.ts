@@ -20,6 +20,7 @@ const MODEL_OPTIONS = {
   ...MODEL,
   ...ROLE_OPTIONS,
   ...CALL_LIMITS,
+  together: flag("Show the model digests of many runs, not each alone (default with --sessions)"),
   rounds: wholeNumber("Reflect this many times on each trajectory (default: 1)", 10),
 } as const;
 

@@ -146,10 +146,13 @@ export function describeEstimate(estimate: Estimate): string[] {
   const [tokensIn, tokensOut] = [inputTokens, outputTokens].map((count) =>
     count.toLocaleString("en"),
   );
+  const assumed = estimate.lessonsPerCall
+    ? `each digest teaches ${estimate.lessonsPerCall} lessons`
+    : "each teaches one lesson";
   return [
     `${counted(trajectories, "trajectory", "trajectories")} to learn from${known > 0 ? `, and ${known} already learned` : ""}.`,
     calls > 0
-      ? `That would take ${counted(calls, "model call")}, with about ${tokensIn} tokens in and ${tokensOut} out, if each teaches one lesson.`
+      ? `That would take ${counted(calls, "model call")}, with about ${tokensIn} tokens in and ${tokensOut} out, if ${assumed}.`
       : `That would take no model call.${trajectories > 0 ? " Give --model to see what a model would take." : ""}`,
     "No model was called, and nothing was changed.",
   ];

@@ -99,6 +99,7 @@ const SCHEMAS = {
     rounds: countOrZero,
     maxCalls: count,
     maxTokens: count,
+    together: flag,
     again: flag,
     review: flag,
     push: flag,
@@ -144,7 +145,7 @@ export type WriteOptions = { dryRun?: boolean };
  * `onWarning` for `process.emitWarning`.
  */
 export type OpenOptions = OptionsOf<"open">;
-/** `name` is what commits call the log. */
+/** `name` is what commits call the log. `together` shows the model digests of its runs, and not each alone. */
 export type LearnOptions = OptionsOf<"learn">;
 export type AddOptions = Omit<OptionsOf<"add">, "text"> & WriteOptions;
 export type RefineOptions = OptionsOf<"refine"> & WriteOptions;

@@ -27,6 +27,7 @@ const ENOUGH = { runs: 32, bytes: 1_000_000 };
 const MOST_HELD = { runs: 1000, chars: 16_000_000 };
 // Instructions, bullets and the reply, for a playbook of a few hundred bullets.
 const TOKENS_BESIDE_LOG = { reflection: 1500, curation: 2500 };
+const TOKENS_IN_DIGEST_REPLY = 500;
 const CHARS_PER_TOKEN = 4;
 
 export function isLarge({ calls, tokens }: Pick<Forecast, "calls" | "tokens">): boolean {
@@ -78,6 +79,24 @@ export class Forecaster<Given extends { logs: readonly Log[] } | { jobs: unknown
     if (isLarge(forecast)) this.options.onForecast?.(forecast);
     for (let job = held.shift(); job; job = held.shift()) yield job;
     yield* jobs;
+  }
+
+  /** For runs that are read together, whose first batch has its prompts built. */
+  beforeBatch(batch: { runs: number; calls: number; chars: number; isLast: boolean }): void {
+    if (!this.isOn) return;
+    const times = batch.isLast ? 1 : this.bytes / this.bytesRead;
+    const scaled = (count: number): number => Math.round(count * (times || 1));
+    // One call of the Curator places what one digest teaches.
+    const curations = this.models.curator ? batch.calls : 0;
+    const replies = batch.calls * TOKENS_IN_DIGEST_REPLY + curations * TOKENS_BESIDE_LOG.curation;
+    const forecast: Forecast = {
+      to: this.models.reflector?.description ?? "",
+      runs: scaled(batch.runs),
+      basis: batch.isLast ? "counted" : times > 1 ? "estimated" : "so-far",
+      calls: scaled(batch.calls + curations),
+      tokens: scaled(batch.chars / CHARS_PER_TOKEN + replies),
+    };
+    if (isLarge(forecast)) this.options.onForecast?.(forecast);
   }
 
   /** `rest` is how many more runs are expected, or NaN if that cannot be told. */

@@ -17,6 +17,7 @@ import { type Input, Intake, type IntakeOptions, MOST_CHARS_HELD } from "./intak
 import { partsFor } from "./parts.js";
 import type { LearnProgress, LearnReport } from "./report.js";
 import { failedResult } from "./result.js";
+import { learnTogether } from "./together.js";
 
 export interface LearnRequest extends Invocation, IntakeOptions, LearnProgress, ForecastOptions {
   /** The branch that the lessons are for. By default, the one that is checked out. */
@@ -49,11 +50,17 @@ export async function learn(
   }
 
   const { target, state } = opened;
-  const roles = rolesFor(models, state, settings, store.warn);
   const unlearned = intake.notYetLearned(intake.recorded(jobs ?? []), state);
-  const fresh = forecaster.before(intake.queued(intake.redactedIfNeeded(unlearned), state));
+  const queued = intake.queued(intake.redactedIfNeeded(unlearned), state);
+  if (models.reflector && settings.together) {
+    const more = { ...opened, model: models.reflector, warn: store.warn, forecaster };
+    await learnTogether(queued, intake.isPiped, { ...parts, ...more });
+    return report.publish(target);
+  }
+
+  const roles = rolesFor(models, state, settings, store.warn);
   const pause = intake.isPiped ? PIPE_PAUSE_MS : undefined;
-  const groups = inGroups(fresh, TRAJECTORIES_PER_CURATION, pause);
+  const groups = inGroups(forecaster.before(queued), TRAJECTORIES_PER_CURATION, pause);
   // An allowance can end at any call, and reflections that are not curated by then are lost.
   const inTurn = pLimit(flags.via ? settings.concurrency : Number.POSITIVE_INFINITY);
   const reflectAndCurate = (group: Job[]) => inTurn(() => redactor.propose(group, roles));

@@ -32,7 +32,9 @@ export async function partsFor(
 ): Promise<LearnParts> {
   const here = { ref: request.ref ?? (await currentRef(store.repo)), dryRun: request.dryRun };
   const models = await openRoleModels(context);
-  const reflector = reflectorName(models);
+  // A digest leaves much out, so reading each run alone afterwards must still teach.
+  const way = models.reflector && context.settings.together ? " together" : "";
+  const reflector = reflectorName(models) + way;
   let opened: ReturnType<LearnParts["open"]> | undefined;
   return {
     context,
