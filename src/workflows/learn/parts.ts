@@ -33,7 +33,9 @@ export async function partsFor(
 ): Promise<LearnParts> {
   const here = { ref: request.ref ?? (await currentRef(store.repo)), dryRun: request.dryRun };
   const models = await openRoleModels(context);
-  const reflector = reflectorName(models);
+  // A digest leaves much out, so reading each run alone afterwards must still teach.
+  const way = models.reflector && context.settings.together ? " together" : "";
+  const reflector = reflectorName(models) + way;
   const { sessions, unreviewed }: Flags & ReviewOptions = context.flags;
   let opened: ReturnType<LearnParts["open"]> | undefined;
   return {
