@@ -1,5 +1,5 @@
 import { indexBy } from "../../lists.js";
-import type { Seen } from "../../playbook/delta.js";
+import type { Support } from "../../playbook/delta.js";
 import { counted } from "../../text/plain.js";
 import { type ToolStep, worked } from "../../trajectory/trajectory.js";
 import type { Lesson } from "../lesson.js";
@@ -25,7 +25,7 @@ export interface PatternDigest {
   examples: BatchRun[];
   /** Oldest first. */
   runs: ObservedRun[];
-  seen: Seen;
+  seen: Support;
   signature?: string;
   /** A habit says no more for having been seen once again. */
   isHabit: boolean;
@@ -179,7 +179,7 @@ export function seenAcross(
   runs: readonly ObservedRun[],
   { source, taskId }: ObservedRun,
   step: number,
-): Seen {
+): Support {
   const times = runs.flatMap(({ time }) => time ?? []);
   const at = { name: source.name, source: source.id, taskId, step };
   return { key, runs: independent(runs), first: times[0], last: times.at(-1), at };
