@@ -16,6 +16,7 @@ export type { Delta, Op } from "./playbook/delta.js";
 export type { TrajectoryInput as Trajectory } from "./trajectory/schema.js";
 export type { EditReport } from "./workflows/edit.js";
 export type { LearnReport } from "./workflows/learn/report.js";
+export type { Stopped } from "./workflows/learn/stopped.js";
 export type { EvalReport } from "./workflows/measure/evaluate.js";
 export type { RefineReport } from "./workflows/refine/refine.js";
 export type { RenderOptions } from "./workflows/render.js";

@@ -84,7 +84,8 @@ export async function askCurator(
     ...elsewhere.map(({ text }, at) => `(${lessons.length + at + 1}) ${indentedText(text)}`),
     "\n# Lessons",
     ...lessons.map(
-      ({ text, evidence }, at) => `${at + 1}. ${indentedText(text)}\n  Evidence: ${evidence}`,
+      ({ text, evidence, seen }, at) =>
+        `${at + 1}. ${indentedText(text)}\n  Evidence${seen && seen.runs > 1 ? `, from one of ${seen.runs} runs` : ""}: ${evidence}`,
     ),
   ].join("\n");
   try {

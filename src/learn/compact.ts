@@ -10,6 +10,7 @@ import {
   type Trajectory,
   worked,
 } from "../trajectory/trajectory.js";
+import { compareCalls } from "./expected-calls.js";
 import type { RunToReflect } from "./lesson.js";
 import { type Queries, relevantParts } from "./relevant-parts.js";
 import { ENDING_STEPS, type RankedStep, rankSteps, TIERS, type Tier } from "./step-tiers.js";
@@ -69,10 +70,13 @@ export function compact(run: RunToReflect, budget: number): string {
       ? [`(${counted(skipped, "earlier step")} taught already. Learn only from what follows.)`]
       : []),
   ];
-  const closing = outcomeLines(outcome, budget / 12);
+  const comparison = compareCalls(run.trajectory);
+  const closing = outcomeLines(outcome, budget / 12, comparison?.unmet);
   const taskLimit = budget / 5;
   const room = budget - sizeOf([...taskLines(taskLimit), ...opening, ...closing]);
-  const shown = rankSteps(steps.slice(skipped)).map((each) => toShow(each, queries));
+  const shown = rankSteps(steps.slice(skipped), comparison?.strays).map((each) =>
+    toShow(each, queries),
+  );
   const body = fit(shown, room, succeeded(outcome) === false ? TIERS : POLICY_LATER);
   const others = [...opening, ...body, ...closing];
   const fits = (limit: number): boolean => sizeOf([...taskLines(limit), ...others]) <= budget;
@@ -141,13 +145,18 @@ export function verdictOf(outcome: Outcome | undefined): string {
   return details.length > 0 ? `${verdict} (${details.join(", ")})` : verdict;
 }
 
-function outcomeLines(outcome: Outcome | undefined, limit: number): string[] {
+function outcomeLines(outcome: Outcome | undefined, limit: number, unmet?: string[]): string[] {
+  const all = outcome?.expected ?? "";
+  const met = unmet ? all.split("\n").length - unmet.length : 0;
+  // Where room is short, it goes to what the run did not do.
+  const expected =
+    unmet && met > 0 && all.length > 2 * limit
+      ? [...unmet, `(${counted(met, "call")} that the run made exactly)`].join("\n")
+      : all;
   return [
     `OUTCOME: ${verdictOf(outcome)}`,
     ...(outcome?.feedback ? [labelled("FEEDBACK", outcome.feedback, limit)] : []),
-    ...(outcome?.expected
-      ? [labelled("EXPECTED", everyLine(outcome.expected, 2 * limit), 2 * limit)]
-      : []),
+    ...(expected ? [labelled("EXPECTED", everyLine(expected, 2 * limit), 2 * limit)] : []),
   ];
 }
 

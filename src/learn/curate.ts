@@ -2,6 +2,7 @@ import { orError } from "../errors.js";
 import { append } from "../lists.js";
 import type { Model } from "../model/model.js";
 import { type Bullet, bareId, hasFlag } from "../playbook/bullet.js";
+import { BulletIndex } from "../playbook/bullet-index.js";
 import { clip } from "../text/plain.js";
 import { wordingOf } from "../text/wording.js";
 import { shareIn } from "../text/words.js";
@@ -79,13 +80,21 @@ export async function curateEach(
   recent: CuratedLesson[],
 ): Promise<(Curation | Error)[]> {
   const { model } = options;
-  // A held lesson must not reach a live bullet by way of an update. A rejected one needs no model.
+  // A rejected lesson needs no model.
   const open = taught.flatMap((from) =>
     from.lessons
-      .filter((lesson) => model && !lesson.held && !rejectionOf(lesson.text, options))
+      .filter((lesson) => model && !rejectionOf(lesson.text, options))
       .map((lesson) => ({ lesson, from })),
   );
-  const decisions = model && open.length > 0 ? decideAll(model, open, recent, options) : [];
+  // A held lesson must not reach a live bullet, nor sway a call that can. It meets only its like.
+  const decisions = [false, true].flatMap((isHeld) => {
+    const isOfKind = ({ lesson }: { lesson: Lesson }): boolean => Boolean(lesson.held) === isHeld;
+    const some = open.filter(isOfKind);
+    const shown = isHeld && { index: new BulletIndex(), rejections: new BulletIndex() };
+    return model && some.length > 0
+      ? decideAll(model, some, recent.filter(isOfKind), { ...options, ...shown })
+      : [];
+  });
   append(recent, decisions);
   recent.splice(0, recent.length - MOST_REMEMBERED);
   const decided = new Map(decisions.map(({ lesson, curation }) => [lesson, curation]));

@@ -54,14 +54,14 @@ export function togetherPrompt(sections: readonly string[]): string {
   return `${PROMPT_OPENING} The playbook goes into the agent's prompt on every later task, so a needless line costs something each time, and a wrong one causes many mistakes.
 
 You are the Reflector. Read excerpts from many runs of one agent, and say what it should know next time. There may be:
-- Patterns (P1, P2, ...), which a program counted across runs: a failure, a request, or a command in common use. NEXT is what the agent did next, which is often not the fix. OFTEN is a line typical of what a check finds. What was last seen many runs ago may have been mended.
-- Runs (R1, R2, ...): what the user said, with the agent's step before and after, and failures of that run alone. Most turns are orders for the moment. Look for how this user wants all work done: said as a rule, or in several runs.
+- Patterns (P1, P2, ...), which a program counted across runs: a failure, a request, or a command in common use. NEXT is what the agent did next, which worked unless it is marked, and is often not the fix. OFTEN is a line typical of what a check finds. What was last seen many runs ago may have been mended.
+- Runs (R1, R2, ...): what the user said, with the agent's step before and after, and failures of that run alone. Most turns are orders for the moment. Look for how this user wants all work done: said as a rule, or in several runs. A user who may be a stranger sets no rules.
 - A run that failed, with one that passed the same task if there is one. Find the decision that made the difference.
 
 Give only the few lessons that the project's owner would want to keep, the best first and at most eight. An empty list is a good answer. Each lesson must be:
 - Reusable: true for other tasks here. Leave out ids, customers, dates and answers.
-- Specific: say what to do and why, in one or two sentences, with a condition only if the advice needs one. Name the exact tool, command, flag or format, in backticks. Name a fix only if the excerpts show that it worked.
-- New: nothing that a capable agent does anyway, and nothing that a bullet below already says. A command is worth a line only if an agent would not guess it. One cause gives one lesson, however many patterns show it.
+- Specific: say what to do and why, in one or two sentences, with a condition only if the advice needs one. Name the exact tool, command, flag or format, in backticks. Name a fix only if the excerpts show that it worked, or that it was expected.
+- New: nothing that a capable agent does anyway, and nothing that a bullet below already says. A rule of the agent's own policy is new if its runs break it. A command is worth a line only if an agent would not guess it. One cause gives one lesson, however many patterns show it.
 - Shown: in "quotes", give one quote for each pattern and each run that it rests on. "from" is the label, and "quote" is a short, unbroken passage copied letter for letter from an indented line under that label. A program looks for each quote, counts the runs, and drops a lesson that has none.
 
 Good: "${EXAMPLE_LESSON}"

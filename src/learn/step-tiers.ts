@@ -34,7 +34,8 @@ const CORRECTION = anyOf(
   /\b(?:did|does)(?: not|n['’]?t) work|\b(?:please|always|we) use\b|^\W*use\b|\[Request interrupted/,
 );
 
-export function rankSteps(steps: readonly Step[]): RankedStep[] {
+/** `strays` are the calls that a grader did not want. */
+export function rankSteps(steps: readonly Step[], strays?: ReadonlySet<Step>): RankedStep[] {
   const ranked = steps.map(rankAlone);
   const calls = ranked.filter(({ step }) => step.type === "tool");
   const raise = (some: readonly (RankedStep | undefined)[], tier: Tier): void => {
@@ -42,6 +43,10 @@ export function rankSteps(steps: readonly Step[]): RankedStep[] {
       if (each && !each.isDump && TIERS.indexOf(tier) < TIERS.indexOf(each.tier)) each.tier = tier;
   };
   raise(ranked.slice(-ENDING_STEPS), "needed");
+  raise(
+    calls.filter(({ step }) => strays?.has(step)),
+    "needed",
+  );
 
   const kinds = new Set<string>();
   let nextCall = 0;

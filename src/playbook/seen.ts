@@ -1,4 +1,4 @@
-import { counted } from "../text/plain.js";
+import { counted, oneLine } from "../text/plain.js";
 import type { Op, Support } from "./delta.js";
 
 /** "In 12 runs, from … to …", and where the example is, if the op's lesson rests on several runs. */
@@ -17,4 +17,9 @@ export function describeSpan(first?: string | null, last?: string | null): strin
   const [from, to] = [first, last].map((time) => time?.slice(0, 10));
   if (!from) return "";
   return from === to ? ` on ${from}` : ` from ${from} to ${to}`;
+}
+
+/** A delta names only the last of very many runs, so they are not counted here. */
+export function fromRuns([first, ...others]: readonly { name: string }[]): string {
+  return first && others.length === 0 ? `From ${oneLine(first.name)}` : "From several runs";
 }

@@ -1,7 +1,7 @@
 import type { Delta, Op } from "../playbook/delta.js";
 import { isFingerprintText } from "../playbook/fingerprinted.js";
 import { describeMarks, describeVote } from "../playbook/ops.js";
-import { describeSeen } from "../playbook/seen.js";
+import { describeSeen, fromRuns } from "../playbook/seen.js";
 import { formatTrailer } from "../playbook/trailer.js";
 import { defused } from "../text/defuse.js";
 import { clip, counted, wrapLine } from "../text/plain.js";
@@ -17,7 +17,7 @@ export function commitMessage(deltas: readonly Delta[]): string {
     ...(delta.source && delta.kind !== "import"
       ? [wrapped(`From ${delta.source.name} (source ${delta.source.id}), by ${delta.reflector}.`)]
       : []),
-    ...(delta.sources ? [wrapped(`From several runs, by ${delta.reflector}.`)] : []),
+    ...(delta.sources ? [wrapped(`${fromRuns(delta.sources)}, by ${delta.reflector}.`)] : []),
     ...(delta.note ? [wrapped(`Why: ${delta.note}`)] : []),
     ...delta.ops.slice(0, MOST_DESCRIBED).map(describeOp),
     ...(delta.ops.length > MOST_DESCRIBED

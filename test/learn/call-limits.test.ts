@@ -25,7 +25,8 @@ describe.concurrent("learn's limits", () => {
     const { server, box } = await given(runs(14));
     const printed = await box.ok(["learn", "runs.jsonl", "--max-calls", "10"]);
     expect(server.of("reflection")).toHaveLength(8);
-    expect(server.of("curation")).toHaveLength(2);
+    // Alike lessons share a call if they arrive together.
+    expect([1, 2]).toContain(server.of("curation").length);
     expect(await box.texts()).toHaveLength(8);
     expect(printed.match(/^.*(?:Stopped|failed).*$/gm)).toEqual([
       "Stopped at --max-calls, with 6 trajectories left in the queue. `ace learn --queued` goes on from there.",

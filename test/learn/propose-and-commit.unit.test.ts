@@ -167,6 +167,22 @@ describe("the Curator's calls", () => {
     expect(await texts()).toEqual([CENTS]);
   });
 
+  test("join held lessons that say the same, and show them no bullet and no other lesson", async () => {
+    const calls = [];
+    const { proposed, commit, bullets } = setUp(({ name, user }) => {
+      if (name === "curation") return calls.push(user) && seesTwins(user);
+      const [text] = [CENTS, CENTS_AGAIN, CHECKS[0]].filter((each) => user.includes(each));
+      return reflection([lesson(text, text)]);
+    });
+    const fromStranger = (text) => ({ task: text, steps: [ran("ls")] });
+    await commit(await proposed(fromStranger(CENTS), fromStranger(CENTS_AGAIN), log(CHECKS[0])));
+    const [ofHeld] = calls.filter((call) => call.includes(CENTS));
+    expect(ofHeld).not.toContain("make");
+    const held = (await bullets()).filter(({ flags }) => flags.includes("held"));
+    expect(held.map(({ text }) => text)).toEqual([CENTS]);
+    expect(held[0].helpful).toBe(0);
+  });
+
   test("do not wait for a reflection that began after the lessons came", async () => {
     const { roles } = curating(seesTwins, ({ user }) =>
       user.includes(APPLES) ? new Promise(() => undefined) : undefined,

@@ -176,7 +176,7 @@ describe.concurrent("what --together lets land", () => {
 
 describe.concurrent("--together loses nothing", () => {
   test("piped runs wait in the queue when the call fails", async () => {
-    const { box, script } = await given([], http(400, { error: { message: "No." } }));
+    const { box, script } = await given([], () => http(400, { error: { message: "No." } }));
     await box.ace(["learn", "--together"], many(4, stumbling));
     expect(await queued(box)).toBeGreaterThan(0);
     script.reflection = citing(QUICK, ["P1", ERROR]);

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { failed, playbookOf, ran, teaching } from "../support/runs.js";
 import { Sandbox } from "../support/sandbox.js";
@@ -89,6 +90,8 @@ describe.concurrent("a bullet that is voted down", () => {
         box.git("checkout", "-qb", "side");
         await box.ok(["learn"], MISSING[0]);
         box.git("checkout", "-q", "main");
+        // As in another clone, where the two runs make no pattern.
+        rmSync(box.path(".git/ace/runs"), { recursive: true });
         await box.ok(["learn"], MISSING[1]);
         box.git("merge", "--no-edit", "side");
         await box.ok(["add", "Always count apples twice."]);

@@ -313,7 +313,7 @@ describe("what teaches", () => {
     expect(run.trajectory.taskId).toBe("3");
     expect(shown).toContain("TOOLS: weigh, seal");
     expect(shown).toMatch(/EXPECTED: weigh .*\n seal .*\n label .*\n ship .*\n Tell the user: 12$/);
-    expect(shown.length).toBeLessThan(700);
+    expect(shown.length).toBeLessThan(1200);
   });
 
   test("tau2: the expected actions come from the task, or else from the checks", async () => {

@@ -3,6 +3,7 @@ import { indexBy } from "../../lists.js";
 import type { Usage } from "../../model/model.js";
 import type { Op } from "../../playbook/delta.js";
 import { opsIn } from "../../playbook/ops.js";
+import { fromRuns } from "../../playbook/seen.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import type { RoleNames } from "../../workflows/context.js";
 import type { PatternResult } from "../../workflows/learn/commit-patterns.js";
@@ -100,7 +101,7 @@ function describeResult(result: TrajectoryResult | PatternResult): string[] {
   const { source, diagnosis } = "source" in result ? result : {};
   const title = source
     ? `${paint.bold(oneLine(source.name))} ${paint.dim(`(source ${source.id})`)}`
-    : paint.bold("From several runs");
+    : paint.bold("sources" in result ? fromRuns(result.sources) : "");
   return [
     commit ? `${title} → ${paint.yellow(shortCommit(commit))}` : title,
     ...(diagnosis ? [paint.dim(indented(diagnosis, 2))] : []),

@@ -143,7 +143,7 @@ function attributedIn(commands: readonly ShellCommand[], output: string): Diagno
   const lines = [...all.slice(0, LINES_AT_EACH_END), ...all.slice(LINES_AT_EACH_END).slice(-3)];
   for (const line of lines.filter((each) => each.length < 500 && MAY_COMPLAIN.test(each))) {
     const speaker = /^(?:\S*\/)?([\w.+-]+): /.exec(line)?.[1];
-    const isShells = SHELL_SPEAKS.test(line);
+    const isShells = SHELL_SPEAKS.test(line) || /^\S+: command not found$/.test(line);
     const own = commands.filter((each) => programOf(each) === speaker);
     if (own.length === 0 && !isShells && !ERROR_OPENING.test(line)) continue;
     const complaint = complaintIn(line) ?? { cause: causeOf(line, line), line };

@@ -146,6 +146,8 @@ function programDigests(
     for (const [at, step] of run.trajectory.steps.entries()) {
       if (step.type !== "tool" || at < run.firstNew || !worked(step)) continue;
       if (run.failures.some((failure) => failure.step === step)) continue;
+      // Asking for help shows nothing of how a program is used.
+      if (/\s(?:--help|--version)\b/.test(step.input)) continue;
       const jobs = bareCommandsOf(step).filter((each) => !isReader(each) && !isShellWord(each));
       for (const job of jobs.map(jobOf))
         if (step.input.length < (calls.get(job)?.step.input.length ?? Number.POSITIVE_INFINITY))
@@ -182,5 +184,5 @@ export function seenAcross(
 ): Support {
   const times = runs.flatMap(({ time }) => time ?? []);
   const at = { name: source.name, source: source.id, taskId, step };
-  return { key, runs: independent(runs), first: times[0], last: times.at(-1), at };
+  return { key, runs: runs.length, first: times[0], last: times.at(-1), at };
 }

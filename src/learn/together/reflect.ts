@@ -41,9 +41,10 @@ export class DigestReflector {
       parts.length > 0 ? [`# ${title}\n${parts.join("\n")}`] : [];
     const patterns = digest.patterns.map(({ text }, at) => `## P${at + 1}: ${text}`);
     const runs = digest.excerpts.map(({ text }) => text);
+    const bullets = this.bulletsNear([...patterns, ...runs]);
     const user = [
       ...section("Given to the agent in the runs below", digest.shared),
-      ...section("Bullets", this.bulletsNear([...patterns, ...runs])),
+      ...section("Bullets", bullets.length > 0 ? bullets : ["(none)"]),
       ...section("Patterns", patterns),
       ...section("Runs", runs),
       AFTER_THE_DIGEST,

@@ -73,7 +73,10 @@ function turnsOf(run: BatchRun): Excerpt[] {
     const rank = CORRECTS.test(said) ? 0 : INSTRUCTS.test(said) ? 1 : 3;
     // A stranger's words give only a held lesson, so only objections and rules are worth the room.
     if (AGREES.test(said) || (!isTrusted && !OBJECTS.test(said) && !RULE.test(said))) return [];
-    const [before, after] = [beside("(before)", steps[at - 1]), beside("(after)", steps[at + 1])];
+    const next = steps[at + 2];
+    const before = beside("(before)", steps[at - 1]);
+    // A step between two turns is shown once, with the turn that answers it.
+    const after = next && isUsersWords(next) ? [] : beside("(after)", steps[at + 1]);
     return [{ at, rank, lines: [...before, `USER: ${said}`, ...after] }];
   });
   const task = isTrusted ? gistOf(taskOf(run)) : "";

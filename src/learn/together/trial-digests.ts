@@ -6,7 +6,7 @@ import { indented } from "./excerpts.js";
 import { headingOf } from "./run-digest.js";
 
 /** A run that is shown for its outcome. */
-export interface Trial {
+export interface ShownTrial {
   run: BatchRun;
   /** What the heading says of it. */
   note: string;
@@ -19,7 +19,7 @@ const CHARS = { failed: 4500, passed: 3000, alone: 3000, policy: 12_000, tools: 
 const MOST_FAILED = 2;
 
 /** Of one task's runs: those that failed, beside one that passed, and those that have feedback. */
-export function trialsOf(runs: readonly BatchRun[]): Trial[] {
+export function trialsOf(runs: readonly BatchRun[]): ShownTrial[] {
   const passed = runs.filter(({ trajectory }) => succeeded(trajectory.outcome) === true);
   const judged = runs.filter(({ trajectory: { outcome } }) =>
     succeeded(outcome) === false
@@ -32,14 +32,14 @@ export function trialsOf(runs: readonly BatchRun[]): Trial[] {
   const failed = distinct
     .filter(({ trajectory }) => succeeded(trajectory.outcome) === false)
     .slice(0, MOST_FAILED);
-  const alone = (run: BatchRun): Trial => ({ run, note: "", from: 0, chars: CHARS.alone });
+  const alone = (run: BatchRun): ShownTrial => ({ run, note: "", from: 0, chars: CHARS.alone });
   const others = distinct
     .filter(({ trajectory }) => succeeded(trajectory.outcome) !== false)
     .slice(0, MOST_FAILED);
   const [first] = failed;
   const [twin] = first ? passed.toSorted((a, b) => alike(first, b) - alike(first, a)) : [];
   if (!first || !twin) return [...failed, ...others].map(alone);
-  const beside = (run: BatchRun, other: BatchRun, verdict: "failed" | "passed"): Trial => {
+  const beside = (run: BatchRun, other: BatchRun, verdict: "failed" | "passed"): ShownTrial => {
     const same = alike(run, other);
     const start = same > 0 ? `, after ${counted(same, "call")} that both made` : "";
     const note = `: ${verdict} at the same task as ${other.label}${start}`;
@@ -85,7 +85,7 @@ export function givenTo({ trajectory: { steps, tools } }: BatchRun): string {
 }
 
 /** `isShared` says that the call has its policy and its tools already. */
-export function describeTrial({ run, note, from, chars }: Trial, isShared: boolean): string {
+export function describeTrial({ run, note, from, chars }: ShownTrial, isShared: boolean): string {
   const { trajectory, firstNew, isTrusted } = run;
   const isShown = (step: Step, at: number): boolean =>
     isPolicy(step) ? !isShared : at >= from || (isTrusted && isUsersWords(step));

@@ -9,6 +9,7 @@ import { type BatchRun, batchRuns } from "../../learn/together/batch-run.js";
 import { type Digest, digestsOf } from "../../learn/together/digests.js";
 import { type PatternDigest, patternDigests } from "../../learn/together/pattern-digests.js";
 import { DigestReflector } from "../../learn/together/reflect.js";
+import { append } from "../../lists.js";
 import type { Model } from "../../model/model.js";
 import { byId } from "../../playbook/ops.js";
 import { mapInOrder, PAUSE, withPauses } from "../../streams.js";
@@ -29,7 +30,7 @@ interface TogetherParts extends LearnParts {
 }
 
 /** What came of one digest's calls. */
-interface Answer {
+interface DigestAnswer {
   digest: Digest;
   proposals: PatternProposal[];
   refused: Refusal[];
@@ -132,7 +133,7 @@ class JointReading {
     reflector: DigestReflector,
     digest: Digest,
     sections: string[],
-  ): Promise<Answer> {
+  ): Promise<DigestAnswer> {
     const { state, models, context, warn } = this.parts;
     const { inTurn, recent } = this;
     const reflection = await orError(() => inTurn(() => reflector.reflect(digest)));
@@ -148,11 +149,11 @@ class JointReading {
       { ...context.settings, model: models.curator, index, rejections, sections, warn, inTurn },
       recent,
     );
-    const answer: Answer = { digest, proposals: [], refused: reflection.refused };
+    const answer: DigestAnswer = { digest, proposals: [], refused: reflection.refused };
     for (const [at, curation] of curations.entries()) {
       if (curation instanceof Error) answer.error = curation;
       else {
-        answer.refused.push(...curation.refused);
+        append(answer.refused, curation.refused);
         const { intents } = curation;
         if (intents.length > 0)
           answer.proposals.push({ intents, sources: lessons[at]?.sources ?? [] });
@@ -162,7 +163,7 @@ class JointReading {
   }
 
   /** Gives the runs whose lessons have all landed. The others stay in the queue. */
-  private async commit(answers: readonly Answer[]): Promise<BatchRun[]> {
+  private async commit(answers: readonly DigestAnswer[]): Promise<BatchRun[]> {
     const { target, state, reflector, report, queue } = this.parts;
     const proposals = answers.flatMap((answer) => answer.proposals);
     const landed = await orError(() => commitPatterns(target, state, proposals, reflector));
