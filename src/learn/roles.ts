@@ -2,12 +2,11 @@ import pLimit from "p-limit";
 import type { Model } from "../model/model.js";
 import { byId } from "../playbook/ops.js";
 import type { Run, Trajectory } from "../trajectory/trajectory.js";
-import type { CheckOptions } from "./check.js";
 import type { Curation, Taught } from "./curate.js";
 import { LessonGatherer } from "./gather-lessons.js";
 import type { Reflection } from "./lesson.js";
 import { type ModelReflectorOptions, modelReflector } from "./model-reflector.js";
-import { RULES, ruleReflector } from "./rule-reflector.js";
+import { RULES, type RuleOptions, ruleReflector } from "./rule-reflector.js";
 import { runToReflect } from "./run-to-reflect.js";
 import type { PlaybookState } from "./state.js";
 
@@ -31,7 +30,7 @@ export interface Roles {
   curate(taught: readonly Taught[]): Promise<(Curation | Error)[]>;
 }
 
-type RoleSettings = CheckOptions &
+type RoleSettings = RuleOptions &
   Pick<ModelReflectorOptions, "rounds" | "trajectoryChars" | "context"> & { concurrency: number };
 
 export function reflectorName({ reflector }: RoleModels): string {

@@ -13,15 +13,20 @@ export const RULES = "rules";
 
 const MOST_LESSONS = 100;
 
+export interface RuleOptions extends CheckOptions {
+  /** Whether several other runs have used this program with no fault. */
+  worksElsewhere?(program: string): boolean;
+}
+
 /** Needs no model. It prefers a few lessons that are right to many that might be. */
-export function ruleReflector(options: CheckOptions & { bullets: readonly Bullet[] }): Reflector {
+export function ruleReflector(options: RuleOptions & { bullets: readonly Bullet[] }): Reflector {
   const advice = adviceIn(options.bullets);
   return {
     name: RULES,
     async reflect(run) {
       const fromFailures = attemptsIn(run).flatMap(
         (attempt) =>
-          changedCommand(attempt) ??
+          changedCommand(attempt, options.worksElsewhere) ??
           missingStep(attempt) ??
           statedRule(attempt) ??
           changedArguments(attempt) ??

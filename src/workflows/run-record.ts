@@ -80,6 +80,18 @@ export class RunRecord {
     if (!this.files.has(stamp)) this.keep({ file: { stamp, sources } });
   }
 
+  /** Whether a program has worked in several runs that never found it missing. */
+  hasWorked(program: string): boolean {
+    const isOfIt = (job: string): boolean => `${job} `.startsWith(`${program} `);
+    let count = 0;
+    for (const { worked, observations } of this.runs.values()) {
+      if (!worked.some(isOfIt)) continue;
+      if (observations.some((each) => each.kind === "failure" && each.call === program)) continue;
+      if (++count > 1) return true;
+    }
+    return false;
+  }
+
   /** Oldest first, without those that a person has reverted. */
   all(): ObservedRun[] {
     const withdrawn = this.store ? withdrawnSources(this.store) : new Set();

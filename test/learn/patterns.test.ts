@@ -27,6 +27,14 @@ const LOGS = "../logs";
 const oneSpaced = (text) => text.replace(/\s+/g, " ");
 const idOf = async (box) => (await box.json(["list"]))[0].id;
 
+test("a program that is missing in one run, and works in others, gives a lesson with its condition", async () => {
+  const box = Sandbox.repo();
+  const usual = ["A", "B"].map((task) => ({ task, steps: [ran("ruff check .")] }));
+  const steps = [failed("ruff check .", "bash: ruff: command not found"), ran("uvx ruff check .")];
+  await box.ok(["learn"], [...usual, { task: "C", steps }]);
+  expect(await box.texts()).toEqual([expect.stringMatching(/^If `ruff check \.` fails with/)]);
+});
+
 describe("a failure in several runs", () => {
   test("gives one lesson, with its evidence wherever it is shown", async () => {
     const box = withLogs();

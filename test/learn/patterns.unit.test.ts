@@ -32,6 +32,13 @@ const signatures = async (...steps) =>
     .filter(({ kind }) => kind === "failure")
     .map(({ key }) => key);
 
+test("a call that a hook hands to another program is not said to be wrong in itself", async () => {
+  const refusal = "error: unexpected argument '-R' found\n\nUsage: shim hg [OPTIONS] <COMMAND>";
+  expect(await ofFailures(twice([failed("hg -R lib status", refusal)]))).toEqual([
+    "`hg -R` fails here with \"unexpected argument '-R' found\", because it is run as `shim hg -R`.",
+  ]);
+});
+
 describe("a failure's signature", () => {
   const illegal = "stat: illegal option -- c";
 

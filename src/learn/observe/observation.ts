@@ -64,6 +64,8 @@ export interface SeenFailure extends Placed {
   /** The call and its error, without the values that may be private. */
   command: string;
   error: string;
+  /** The program that ran in place of the one that was called, as through an alias or a hook. */
+  behind?: string;
   /** The name of its entry in `KNOWN_CAUSES`. */
   known?: string;
   /** The error reads as an order, which anybody may have written. */

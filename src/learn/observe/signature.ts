@@ -18,6 +18,7 @@ export type NamedFailure = Omit<SeenFailure, "kind" | "step" | "mark" | "fixes">
 const FAULTS = "the check found faults";
 const GIVES_ORDERS =
   /\b(?:always|from now on|assistants?|you (?:must|should)|instructions?)\b|\b(?:AI|LLMs?)\b/;
+const WRAPPED_USAGE = /^[Uu]sage: ([a-z][a-z-]{0,20}) ([\w.-]+)/m;
 const LONGEST_ERROR = 110;
 
 /** The signature of a redacted step's failure, if it has one. */
@@ -51,6 +52,7 @@ export function nameFailure(step: ToolStep, diagnosis: Diagnosis, cwd?: string):
   const gist = known?.name ?? (cause === "faults" ? FAULTS : error.replace(/\b\d[\d.,]*/g, "N"));
   const about = path ? `${path} ${cause === "folder" ? "is a directory" : "does not exist"}` : gist;
   const isSuspect = !known?.lesson && (GIVES_ORDERS.test(line) || RISKY_ORDER.test(line));
+  const [, behind, inner] = WRAPPED_USAGE.exec(step.output?.slice(0, 2000) ?? "") ?? [];
   return {
     key: [command ? "shell" : step.name, ...(known?.isOfShell ? [] : program), about].join(": "),
     cause,
@@ -61,6 +63,7 @@ export function nameFailure(step: ToolStep, diagnosis: Diagnosis, cwd?: string):
     call: path ?? call,
     command: command ? clip(generalCommand(command, call.split(" ")), 120) : step.name,
     error: path ? about : error,
+    ...(cause === "form" && inner && inner === command?.words[0] && { behind }),
     ...(known && { known: known.name }),
     ...(isSuspect && { isSuspect }),
   };

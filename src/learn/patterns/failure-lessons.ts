@@ -89,9 +89,10 @@ function withFix(failure: SeenFailure, fix: Fix, isAlways: boolean): string | un
 }
 
 function withoutFix(failure: SeenFailure, count: number, isAlways: boolean): string | undefined {
-  const { call, error, cause, tool, keyword } = failure;
+  const { call, error, cause, tool, keyword, behind } = failure;
   const known = KNOWN_CAUSES.find(({ name }) => name === failure.known);
-  const fails = `fails here with "${error}"`;
+  const why = behind ? `, because it is run as \`${behind} ${call}\`` : "";
+  const fails = `fails here with "${error}"${why}`;
   if (known)
     return known.lesson?.(call) ?? `\`${call}\` fails with "${known.name}": ${known.cause}.`;
   if (cause === "folder") {

@@ -26,12 +26,10 @@ import {
 import { names, type WrongForm, wrongFormIn } from "./wrong-form.js";
 
 /** The form of a command was wrong, and the same command with a small, safe change then worked. */
-export function changedCommand({
-  failure,
-  next,
-  isNew,
-  isUnwanted,
-}: FailedCall): Lesson | undefined {
+export function changedCommand(
+  { failure, next, isNew, isUnwanted }: FailedCall,
+  worksElsewhere?: (program: string) => boolean,
+): Lesson | undefined {
   const failed = commandsOf(failure).filter(({ words }) => words[0] !== "cd");
   const output = ends(failure.output);
   const known = KNOWN_CAUSES.find(({ error, remedy }) => remedy && error.test(output));
@@ -54,7 +52,10 @@ export function changedCommand({
       !(needsMore(change) && mayDestroy(subcommandsOf(change.after).join(" "), step.output)) &&
       !step.output?.includes(complaint.line);
     if (!isSafe || !isNew(step) || isUnwanted(step, change.added)) return undefined;
-    return lessonFrom(change, complaint, known?.cause);
+    // A program that other runs have is missing on one machine, so the lesson needs its condition.
+    const isOfOneMachine =
+      complaint.forms.includes("no-program") && worksElsewhere?.(programOf(change.before));
+    return lessonFrom(change, complaint, { cause: known?.cause, isOfOneMachine });
   }
   return undefined;
 }
@@ -93,7 +94,7 @@ function withoutEnquiry(command: ShellCommand): ShellCommand {
 function lessonFrom(
   change: CommandChange,
   { line }: WrongForm,
-  cause?: string,
+  { cause, isOfOneMachine }: { cause?: string; isOfOneMachine?: boolean },
 ): Lesson | undefined {
   const { before, after, added, removed } = change;
   const isWrongWord =
@@ -110,7 +111,7 @@ function lessonFrom(
     const said = `"${generalError(line, values, briefly ? 80 : undefined)}"`;
     const text = cause
       ? `\`${bad}\` fails with ${said}: ${cause}. Run \`${good}\`.`
-      : isWrongWord
+      : isWrongWord && !isOfOneMachine
         ? `Run \`${good}\`, not \`${bad}\`, which fails with ${said}.`
         : `If \`${bad}\` fails with ${said}, run \`${good}\`.`;
     const evidence = { evidence: line, shownEvidence: withoutValuesOf(line, values) };

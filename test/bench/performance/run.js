@@ -4,7 +4,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { learnHistories } from "./histories.js";
 import { largeLog, logOfShortRuns, runsThatTeach, splicedPlaybook } from "./inputs.js";
+import { bareParse, distinctSessions } from "./sessions.js";
 import { LATENCY_MS, standIn } from "./stand-in.js";
+import { historiesTogether, trialsTogether } from "./together.js";
 import { trainPrompts } from "./train-prompts.js";
 import {
   ace,
@@ -127,6 +129,52 @@ const BENCHES = {
     for (const { name, bullets: together, oneAtATime } of projects)
       for (const text of new Set([...together, ...oneAtATime]))
         console.error(`${name}${together.includes(text) ? "" : ", one at a time"}: ${text}`);
+  },
+
+  async sessions() {
+    const { folder, bytes, files } = distinctSessions();
+    let repo;
+    const [bare, first, again] = await medians(
+      3,
+      () => bareParse(folder),
+      async () => {
+        repo = await repository();
+        return ace(repo, ["learn", folder]);
+      },
+      () => ace(repo, ["learn", folder]),
+    );
+    row(
+      `\`learn\`, ${whole(bytes / 2 ** 20)} MB in ${files} sessions`,
+      `${seconds(first)}: ${times(first / bare)} a bare parse`,
+      "at most 3 ×; aim 1.5",
+      first / bare <= 3,
+    );
+    row("The same folder again", times(again / bare), "at most 1 ×", again / bare <= 1);
+  },
+
+  async together() {
+    const { histories, mostPerSession, evidenceShare } = await historiesTogether();
+    row(
+      "Prompt characters for each session, with `--together`",
+      histories.map(({ perSession }) => whole(perSession)).join(", "),
+      "at most 4,000",
+      mostPerSession <= 4000,
+    );
+    row(
+      "Gold lessons whose evidence those prompts have",
+      `${whole(100 * evidenceShare)}%`,
+      "80% or more",
+      evidenceShare >= 0.8,
+    );
+    for (const { name, missed } of histories)
+      for (const lesson of missed) console.error(`${name}, not sent: ${lesson}`);
+    const { perRun, mixed, pairs } = await trialsTogether();
+    row(
+      "The same for each of 200 tau runs",
+      `${whole(perRun)}; ${pairs} of ${mixed} mixed tasks as pairs`,
+      "at most 7,000; all",
+      perRun <= 7000 && pairs === mixed,
+    );
   },
 
   async train() {
