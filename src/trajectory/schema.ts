@@ -73,6 +73,11 @@ export const trajectorySchema = z
     steps: z.array(z.discriminatedUnion("type", [messageStep, toolStep])).optional(),
     outcome: outcome.optional(),
     shown: z.array(z.string()).optional().describe("The ids of the bullets in the agent's prompt."),
+    withheld: z
+      .array(z.string())
+      .optional()
+      .describe("Under a holdout, the ids that were kept from the prompt. It may be empty."),
+    holdoutKey: z.string().optional().describe("A hash of the holdout's key."),
     used: z
       .array(z.string())
       .optional()

@@ -47,6 +47,10 @@ export interface Trajectory {
   outcome?: Outcome;
   /** The ids of the bullets in its prompt. */
   shown?: string[];
+  /** Present if it was made under a holdout: the ids that were kept from it at random. */
+  withheld?: string[];
+  /** A hash of the holdout's key. Runs that share one are not independent. */
+  holdoutKey?: string;
   used?: string[];
 }
 
@@ -106,11 +110,12 @@ export function mapText(trajectory: Trajectory, change: (text: string) => string
     }
     return copy;
   };
-  const { steps, outcome, tools, shown } = trajectory;
+  const { steps, outcome, tools, shown, withheld } = trajectory;
   return {
-    ...mapped(trajectory, ["task", "agent", "cwd", "taskId"]),
+    ...mapped(trajectory, ["task", "agent", "cwd", "taskId", "holdoutKey"]),
     ...(tools && { tools: tools.map((name) => change(name)) }),
     ...(shown && { shown: shown.map((id) => change(id)) }),
+    ...(withheld && { withheld: withheld.map((id) => change(id)) }),
     steps: steps.map((step) =>
       step.type === "tool"
         ? mapped(step, ["name", "input", "output", "agent"])

@@ -111,6 +111,11 @@ export interface ObservedRun {
   reward?: number;
   /** The ids of the bullets that it is known to have had. */
   shown?: string[];
+  /** A hash of each id that it cited, since any word with a number reads as one. */
+  used?: string[];
+  /** Present if it was made under a holdout. */
+  withheld?: string[];
+  holdoutKey?: string;
   /** The tools, and the programs with their subcommands, that it called and that did not fail. */
   worked: string[];
   observations: Observation[];

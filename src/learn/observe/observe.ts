@@ -1,9 +1,12 @@
+import { isId } from "../../playbook/bullet.js";
+import { shortHash } from "../../text/hash.js";
 import { redactWithin } from "../../text/redact-within.js";
 import { mapText, type Run, succeeded, type ToolStep } from "../../trajectory/trajectory.js";
 import { authorityIn } from "../authority.js";
 import { attemptsAt } from "../rules/attempts.js";
 import { isFlag, type ShellCommand, textOfCommand } from "../rules/shell.js";
 import { generalCommand } from "../rules/wording.js";
+import { citedIds } from "../run-to-reflect.js";
 import { isUserTrusted } from "../users-words.js";
 import { bareCommandsOf, checkKindOf, isShellWord, jobOf, taskOf } from "./commands.js";
 import { diagnose } from "./failed-call.js";
@@ -26,6 +29,7 @@ const MOST_SAID = 20;
 const OF_ONE_TASK =
   /^--(?:verbose|quiet|silent|(?:no-)?colou?r|filter|tests?|grep|only|name|package|project|config|reporter|format|features|bin|target)$/;
 const MOST_EXTRAS = 4;
+const MOST_CITED = 50;
 const MOST_WORKED = 60;
 
 /** The facts that plain code can take from one run, with nothing private in them. */
@@ -55,7 +59,7 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
       ...[named.call, named.command, named.keyword ?? "", ...fixes.map(({ what }) => what)],
     ]),
     ...said.map(({ text }) => text),
-    ...[taskId ?? "", ...(trajectory.shown ?? [])],
+    taskId ?? "",
     // A subcommand with a digit may be a password that was given as an operand.
     ...[...worked, ...commands.flatMap(({ command, extras }) => [command, ...extras])].filter(
       (each) => /\d/.test(each),
@@ -82,7 +86,10 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
     }),
   ];
   const { id, name, place, to, digest, family } = run.source;
-  const shown = (trajectory.shown ?? []).map(clean);
+  const shown = trajectory.shown?.filter(isId) ?? [];
+  const used = citedIds(trajectory)
+    .slice(0, MOST_CITED)
+    .map((each) => shortHash(each));
   return {
     source: { id, name, place, to, digest, family },
     time,
@@ -90,6 +97,9 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
     success: succeeded(outcome),
     reward: outcome?.reward,
     shown: shown.length > 0 ? shown : undefined,
+    used: used.length > 0 ? used : undefined,
+    withheld: trajectory.withheld?.filter(isId),
+    holdoutKey: trajectory.holdoutKey && shortHash(trajectory.holdoutKey),
     worked: worked.filter(isClean),
     observations: observations.map((each) => {
       const mark = each.step === 0 ? marks?.task : marks?.steps[each.step - 1];

@@ -23,7 +23,8 @@ export const ace: DocumentReader = {
     if (!parsed.success) {
       throw new AceError("bad-input", `not a valid trajectory: ${describeIssue(parsed.error)}.`);
     }
-    const { task, agent, steps = [], outcome, used, source, headless, shown } = parsed.data;
+    const { task, agent, steps = [], outcome, used, source, headless } = parsed.data;
+    const { shown, withheld, holdoutKey } = parsed.data;
     const isUnchanged = source?.check === checkOf(document);
     const transcript = new Transcript((isUnchanged && parsed.data.format) || "ace");
     transcript.knownSource = source && (isUnchanged ? source : { id: source.id });
@@ -58,6 +59,8 @@ export const ace: DocumentReader = {
       outcome: outcome && { ...outcome, expected },
       used,
       ...(shown && { shown }),
+      ...(withheld && { withheld }),
+      ...(holdoutKey && { holdoutKey }),
       ...(headless && { headless }),
     });
     return transcript;
