@@ -1,3 +1,4 @@
+import { effectsOfChanged } from "../effect/on-record.js";
 import { type Forge, forgeOf, newRequestLink, type PullRequestText } from "../forge/forge.js";
 import { openPullRequest, type PullRequest } from "../forge/github.js";
 import { mergeRequestIn, mergeRequestOptions } from "../forge/gitlab.js";
@@ -169,6 +170,6 @@ async function describe(
     head: name,
     base,
     title: pullRequestTitle(kind, store.name, ops),
-    body: pullRequestBody(store.path, ops, deltas),
+    body: pullRequestBody(store.path, ops, deltas, await effectsOfChanged(store, tip, ops)),
   };
 }

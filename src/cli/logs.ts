@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 import { AceError } from "../errors.js";
 import { counted } from "../text/plain.js";
 import type { Log } from "../trajectory/read.js";
@@ -37,6 +39,8 @@ export const LOGS = {
   describe: "Files or folders (default: standard input)",
 } as const;
 
+export const LOGS_OR_RECORD = { ...LOGS, describe: "Files or folders (default: the run record)" };
+
 export const INPUT = {
   format: text("The logs' format, if the guess is wrong"),
   only: choice(["failures"], "Only runs that failed or, with no verdict, had a call fail"),
@@ -52,7 +56,7 @@ export const SESSIONS = {
   since: { ...text("Only runs since then: 12h, 30d, 2w or a date"), coerce: readSince },
 } as const;
 
-const TAKE_SESSIONS = ["learn", "failures"];
+const TAKE_SESSIONS = ["learn", "failures", "effect"];
 
 export async function logsFor(
   args: Parameters<typeof operands>[0] & { logs?: string[]; sessions?: boolean; since?: Date },
@@ -79,6 +83,24 @@ export async function logsFor(
   const foundPaths = new Set(found.map(({ file }) => file?.path));
   const others = named.filter(({ file }) => !foundPaths.has(file?.path));
   return [...found, ...others.map((log) => ({ ...log, since }))];
+}
+
+/** Null stands for the run record, which is meant when no log is named or piped in. */
+export async function logsOrRecord(args: Parameters<typeof logsFor>[0]): Promise<Log[] | null> {
+  const isNamed = args.logs?.length || operands(args).length || process.argv.includes("-");
+  return isNamed || args.sessions || (await isPipedIn()) ? logsFor(args) : null;
+}
+
+const PATIENCE_MS = 2000;
+
+/** A script may leave standard input open, and mean the run record. `-` waits for ever. */
+async function isPipedIn(): Promise<boolean> {
+  if (process.stdin.isTTY) return false;
+  const silence = setTimeout(PATIENCE_MS, undefined, { ref: false });
+  await Promise.race([once(process.stdin, "readable"), silence]);
+  if (process.stdin.readableLength > 0) return true;
+  process.stdin.destroy();
+  return false;
 }
 
 async function ownSessions(since: Date | undefined, isOnlyInput: boolean): Promise<Log[]> {

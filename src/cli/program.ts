@@ -7,6 +7,7 @@ import { checkCommand } from "./commands/check.js";
 import { completionCommand } from "./commands/completion.js";
 import { demoCommand } from "./commands/demo.js";
 import { diffCommand } from "./commands/diff.js";
+import { effectCommand } from "./commands/effect.js";
 import { evalCommand } from "./commands/eval.js";
 import { failuresCommand } from "./commands/failures.js";
 import { hookCommand } from "./commands/hook.js";
@@ -35,6 +36,7 @@ const COMMANDS = [
   initCommand,
   learnCommand,
   failuresCommand,
+  effectCommand,
   renderCommand,
   refineCommand,
   listCommand,

@@ -7,7 +7,7 @@ import { changedCommand } from "./rules/changed-command.js";
 import { instructions } from "./rules/instructions.js";
 import { missingStep } from "./rules/missing-step.js";
 import { statedRule } from "./rules/stated-rule.js";
-import { adviceIn, votesFor } from "./rules/votes.js";
+import { adviceIn, votesByComparison, votesFor } from "./rules/votes.js";
 
 export const RULES = "rules";
 
@@ -16,6 +16,8 @@ const MOST_LESSONS = 100;
 export interface RuleOptions extends CheckOptions {
   /** Whether several other runs have used this program with no fault. */
   worksElsewhere?(program: string): boolean;
+  /** Whether the runs that used this bullet have failed clearly more often than the others. */
+  failsMore?(id: string): Promise<boolean>;
 }
 
 /** Needs no model. It prefers a few lessons that are right to many that might be. */
@@ -37,7 +39,7 @@ export function ruleReflector(options: RuleOptions & { bullets: readonly Bullet[
       );
       return {
         ...new LessonCheck(run, options).all([...distinct.values()], MOST_LESSONS),
-        votes: votesFor(run, advice),
+        votes: [...votesFor(run, advice), ...(await votesByComparison(run, options.failsMore))],
       };
     },
   };

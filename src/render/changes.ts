@@ -39,9 +39,9 @@ function rewording(before: string, after: string): string {
   return marked.join("");
 }
 
-function rowOf(op: Exclude<Op, { op: "vote" }>): string {
+function rowOf(op: Exclude<Op, { op: "vote" }>, effect?: string): string {
   const [change, text] = wordsFor(op);
-  const grounds = [describeSeen(op), "evidence" in op && op.evidence];
+  const grounds = [describeSeen(op), "evidence" in op && op.evidence, effect];
   const evidence = grounds.flatMap((each) => (each ? cell(each) : [])).join("<br>");
   return `| ${change} | ${cell(`\`${op.id}\``)} | ${text} | ${evidence} |`;
 }
@@ -89,11 +89,17 @@ export function fitting(lines: readonly string[], bytes: number): string[] {
 }
 
 /** A table of the changes with their evidence, and the votes summed up apart. */
-export function changesAsMarkdown(path: string, ops: readonly Op[], bytes = MOST_BYTES): string {
-  const rows = ops.flatMap((op) => (op.op === "vote" ? [] : [rowOf(op)]));
-  const votes = ops.flatMap((op) =>
-    op.op === "vote" ? [`| ${cell(`\`${op.id}\``)} | ${describeVote(op)} |`] : [],
-  );
+export function changesAsMarkdown(
+  path: string,
+  ops: readonly Op[],
+  { bytes = MOST_BYTES, effects }: { bytes?: number; effects?: ReadonlyMap<string, string> } = {},
+): string {
+  const rows = ops.flatMap((op) => (op.op === "vote" ? [] : [rowOf(op, effects?.get(op.id))]));
+  const votes = ops.flatMap((op) => {
+    if (op.op !== "vote") return [];
+    const said = [describeVote(op), cell(effects?.get(op.id) ?? "")].filter(Boolean);
+    return [`| ${cell(`\`${op.id}\``)} | ${said.join("<br>")} |`];
+  });
   const shownRows = fitting(rows, bytes * 0.8);
   const shownVotes = fitting(votes, bytes * 0.15);
   const hidden = rows.length + votes.length - shownRows.length - shownVotes.length;

@@ -7,10 +7,14 @@ export interface ManagedBlock {
   with(content: string): string;
 }
 
+export function blockMarkers(playbook: string): [begin: string, end: string] {
+  const name = playbook.replace(/[^\p{L}\p{M}\p{N}_./-]|-(?=-)/gu, "_");
+  return [`<!-- ace:begin ${name} -->`, `<!-- ace:end ${name} -->`];
+}
+
 /** Finds a playbook's block in a file, or the place for a new one at its end. */
 export function blockIn(text: string, playbook: string, file: string): ManagedBlock {
-  const name = playbook.replace(/[^\p{L}\p{M}\p{N}_./-]|-(?=-)/gu, "_");
-  const [begin, end] = [`<!-- ace:begin ${name} -->`, `<!-- ace:end ${name} -->`];
+  const [begin, end] = blockMarkers(playbook);
   const eol = /\r\n|\n/.exec(text)?.[0] ?? "\n";
   const [opens = [], closes = []] = [begin, end].map((marker) =>
     [...text.matchAll(new RegExp(`(?<=^\ufeff?)${escapeRegExp(marker)}(?=[ \t]*$)`, "gm"))].map(

@@ -19,8 +19,9 @@ export function pullRequestBody(
   path: string,
   ops: readonly Op[],
   deltas: readonly Delta[],
+  effects?: ReadonlyMap<string, string>,
 ): string {
-  const table = changesAsMarkdown(path, ops, MOST_BYTES / 2);
+  const table = changesAsMarkdown(path, ops, { bytes: MOST_BYTES / 2, effects });
   // GitLab needs some escapes in a trailer spelt out at greater length, so room is left for that.
   const trailers = fitting(
     deltas.map(formatTrailer),

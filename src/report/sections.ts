@@ -4,6 +4,7 @@ import type { Bullet } from "../playbook/bullet.js";
 import { describeCounters } from "../playbook/ops.js";
 import { describeRejection } from "../store/rejection-entry.js";
 import { clip, counted } from "../text/plain.js";
+import { answerSection } from "./answer-section.js";
 import { lineChart, type Point, scoreBar } from "./charts.js";
 import { type Html, html, prose } from "./html.js";
 import { describeSaving, type Summary } from "./summary.js";
@@ -19,7 +20,7 @@ function card(title: string, body: Html | false, whenEmpty: string, wide = false
 
 /** The body of the report. */
 export function reportSections(summary: Summary): Html {
-  return html`${figures(summary)}<div class="cards">
+  return html`${answerSection(summary.findings)}${figures(summary)}<div class="cards">
 ${[growth, accuracy, baselines].map((section) => section(summary))}
 ${card("Most helpful", bulletList(summary.helpful, summary), "No bullet has been voted helpful yet.")}
 ${card("Most harmful", bulletList(summary.harmful, summary), "No bullet has done more harm than good.")}

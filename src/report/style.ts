@@ -47,6 +47,15 @@ svg polygon { opacity: .13; }
 .series-0 { --series: var(--main); }
 .series-1 { --series: var(--other); }
 .series-1 path { stroke-dasharray: 5 4; }
+.answer { margin-top: 1rem; }
+.answer h3, .answer summary { margin: 1rem 0 0; font-size: .95rem; font-weight: 600; }
+.answer summary { cursor: pointer; padding: .3rem 0; }
+.answer ul + details summary { margin: 0; font-weight: normal; color: var(--quiet); }
+.answer li { display: flex; flex-wrap: wrap; gap: 0 1.5rem; align-items: center; }
+.answer li div { flex: 1 1 20rem; min-width: 0; }
+svg.timeline { width: 12rem; }
+svg.timeline text { font-size: 9px; }
+svg.timeline line { stroke: var(--ink); }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1.25rem; font-size: .88rem; }
 .legend span::before { content: ""; display: inline-block; width: 1.2em; margin-right: .4em; vertical-align: middle; border-top: 2px solid var(--series); }
 .legend .series-1::before { border-top-style: dashed; }

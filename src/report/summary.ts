@@ -6,9 +6,11 @@ import type { Bullet } from "../playbook/bullet.js";
 import { timesSeenAgain } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
 import type { Rejection } from "../store/rejection-entry.js";
+import type { PlaybookFindings } from "./answer.js";
 
 export interface Summary {
   playbook: string;
+  findings: PlaybookFindings;
   size: { bullets: number; rendered: number; tokens: number; held: number };
   deltas: number;
   /** The number of bullets after each change, oldest first. A long history is thinned out. */
@@ -31,7 +33,7 @@ export interface Summary {
   };
 }
 
-interface Facts extends Pick<Summary, "playbook" | "size" | "rejections"> {
+interface Facts extends Pick<Summary, "playbook" | "findings" | "size" | "rejections"> {
   bullets: readonly Bullet[];
   changes: readonly Change[];
   runs: readonly { usage: Usage; training?: Training }[];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { listIfPresent, readIfPresent } from "../system/files.js";
 import { textIn } from "../text/encoding.js";
 
-const FILES = [
+export const INSTRUCTION_FILES = [
   ...["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md"],
   ...[".cursorrules", ".github/copilot-instructions.md"],
 ];
@@ -18,7 +18,7 @@ export function readInstructionFiles(root: string): Map<string, string> {
     listIfPresent(join(root, folder)).map((name) => `${folder}/${name}`),
   );
   const texts = new Map<string, string>();
-  for (const path of [...FILES, ...inFolders.filter((name) => /\.mdc?$/.test(name))]) {
+  for (const path of [...INSTRUCTION_FILES, ...inFolders.filter((name) => /\.mdc?$/.test(name))]) {
     const stats = statSync(join(root, path), { throwIfNoEntry: false });
     const bytes = stats?.isFile() && stats.size <= MOST_BYTES && readIfPresent(join(root, path));
     if (bytes) texts.set(path, textIn(bytes).replace(BLOCK, ""));

@@ -1,12 +1,10 @@
 import { reviewBranchName } from "../branches/review-branch.js";
 import { loadConfig } from "../config/load.js";
-import { AceError } from "../errors.js";
+import { covering } from "../effect/covering.js";
 import type { Cause, ObservedRun, SeenFailure } from "../learn/observe/observation.js";
 import { agreedFix, describeFix } from "../learn/patterns/agreed-fix.js";
 import { Origins } from "../learn/patterns/origins.js";
 import { byValue, type Pattern, patternsOf, seenIn } from "../learn/patterns/patterns.js";
-import { saysGist } from "../learn/said-already.js";
-import type { Survivors } from "../playbook/apply.js";
 import { type Bullet, hasFlag, whyHidden } from "../playbook/bullet.js";
 import type { Support } from "../playbook/delta.js";
 import { deltasIn, survivorsIn } from "../store/history.js";
@@ -14,8 +12,7 @@ import { locatePlaybook } from "../store/location.js";
 import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import type { Log } from "../trajectory/read.js";
-import { type ObserveLogsOptions, observeLogs } from "./observe-logs.js";
-import { RunRecord } from "./run-record.js";
+import { type ObserveLogsOptions, observeLogs, recordedSince } from "./observe-logs.js";
 import { resolveSettings } from "./settings.js";
 
 export interface RecurringFailure {
@@ -50,26 +47,30 @@ export async function failures(
 ): Promise<FailureReport> {
   const { root, inRepository } = locatePlaybook(options.cwd, options.playbook);
   const store = inRepository ? await openStore(options) : undefined;
-  if (!logs && !store)
-    throw new AceError(
-      "no-repository",
-      "This is no Git repository, so it has no run record. Name a log.",
-    );
   const settings = resolveSettings(store?.config ?? (await loadConfig(root)));
-  const isRecent = ({ time }: ObservedRun): boolean =>
-    !time || !options.since || Date.parse(time) >= options.since.getTime();
   const runs = logs
     ? await observeLogs(logs, store, settings, options)
-    : new RunRecord(store, { isPrivate: true }).all().filter(isRecent);
-  const cover = store ? await coverage(store, settings.margin) : () => ({});
+    : recordedSince(store, options.since);
+  return { runs: runs.length, failures: await failuresIn(runs, store, settings.margin) };
+}
+
+/** The most frequent first. */
+export async function failuresIn(
+  runs: readonly ObservedRun[],
+  store: Store | undefined,
+  margin: number,
+): Promise<RecurringFailure[]> {
+  const cover = store ? await coverage(store, margin) : () => ({});
   const found = patternsOf(runs, "failure").flatMap((pattern) => {
     const failure = summarised(pattern);
     return failure ? [{ ...failure, ...cover(pattern) }] : [];
   });
-  return {
-    runs: runs.length,
-    failures: found.sort((a, b) => b.runs - a.runs || b.calls - a.calls),
-  };
+  return found.sort((a, b) => b.runs - a.runs || b.calls - a.calls);
+}
+
+/** What any agent meets in the course of its work, and that no lesson would end. */
+export function isOrdinary({ cause, fix, bullet }: RecurringFailure): boolean {
+  return cause === "slip" || (cause === "faults" && !fix && !bullet);
 }
 
 function summarised({ key, sightings }: Pattern<SeenFailure>): RecurringFailure | undefined {
@@ -115,23 +116,4 @@ async function coverage(store: Store, margin: number): Promise<Cover> {
     const waiting = landed.find((each) => hasFlag(each, "held")) ?? proposed.find(isNew);
     return { pending: waiting?.id ?? null };
   };
-}
-
-/** The bullets that this failure gave, and then those that warn of it in other words. */
-function covering(
-  { key, sightings }: Pattern<SeenFailure>,
-  {
-    bullets,
-    origins,
-    survivors,
-  }: { bullets: readonly Bullet[]; origins: Origins; survivors: Survivors },
-): Bullet[] {
-  const ids = origins.of(key).map(({ id }) => survivors.get(id) ?? id);
-  const { call = "", cause, error = "" } = sightings.at(-1)?.observation ?? {};
-  const isAboutCall = cause === "form" || cause === "missing" || cause === "folder";
-  const speaksOfIt = ({ text }: Bullet): boolean =>
-    text.includes(call) &&
-    ((cause !== "faults" && error.length > 10 && text.includes(error)) ||
-      (isAboutCall && /[ /]/.test(call) && saysGist(text, { subject: call })));
-  return [...bullets.filter(({ id }) => ids.includes(id)), ...bullets.filter(speaksOfIt)];
 }

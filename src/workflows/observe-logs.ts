@@ -1,3 +1,6 @@
+import { runsOnRecord } from "../effect/on-record.js";
+import { RunRecord } from "../effect/run-record.js";
+import { AceError } from "../errors.js";
 import type { ObservedRun } from "../learn/observe/observation.js";
 import { observe } from "../learn/observe/observe.js";
 import { isOwnCall } from "../learn/own-calls.js";
@@ -6,13 +9,26 @@ import type { Store } from "../store/store.js";
 import type { Log, ReadOptions } from "../trajectory/read.js";
 import { type Selection, select } from "../trajectory/select.js";
 import { runsIn } from "./logs.js";
-import { RunRecord } from "./run-record.js";
 import type { Settings } from "./settings.js";
 import { unlessUnchanged } from "./unchanged-logs.js";
 
 export interface ObserveLogsOptions extends ReadOptions, Selection {
   cwd: string;
   redactCommand?: string;
+  /** The record is read, and not written. */
+  dryRun?: boolean;
+}
+
+/** The runs on record, oldest first. Those that give no time are kept. */
+export function recordedSince(store: Store | undefined, since?: Date): ObservedRun[] {
+  if (!store)
+    throw new AceError(
+      "no-repository",
+      "This is no Git repository, so it has no run record. Name a log.",
+    );
+  return runsOnRecord(store).filter(
+    ({ time }) => !time || !since || Date.parse(time) >= since.getTime(),
+  );
 }
 
 /**
@@ -27,7 +43,10 @@ export async function observeLogs(
 ): Promise<ObservedRun[]> {
   const { cwd, format, only, shard, sample, sessions, redactCommand: command } = options;
   const isPlain = sessions && ![format, only, shard, sample, command].some(Boolean);
-  const lasting = new RunRecord(isPlain ? store : undefined, { isPrivate: true });
+  const lasting = new RunRecord(isPlain ? store : undefined, {
+    isPrivate: true,
+    dryRun: options.dryRun,
+  });
   const found = new RunRecord(undefined, { mostRuns: Number.POSITIVE_INFINITY });
   let faults = 0;
   const through = unlessUnchanged({

@@ -3,6 +3,7 @@ import { render } from "../render/render.js";
 import { type Summary, summarise } from "../report/summary.js";
 import type { StoreOptions } from "../store/store.js";
 import { countTokens } from "../text/tokens.js";
+import { findingsOn } from "./findings.js";
 import { readRecords } from "./records.js";
 import { readWithPast } from "./rejected.js";
 
@@ -14,6 +15,7 @@ export async function report(options: StoreOptions): Promise<Summary> {
   const held = bullets.filter((bullet) => hasFlag(bullet, "held")).length;
   return summarise({
     playbook: location.path,
+    findings: await findingsOn(store, { bullets, changes }),
     size: { bullets: bullets.length, rendered: shown.length, tokens: countTokens(text), held },
     bullets,
     changes,

@@ -1,4 +1,6 @@
 import { reviewBranchName } from "../branches/review-branch.js";
+import type { BulletEffect } from "../effect/bullet-effect.js";
+import { effectsOnRecord } from "../effect/on-record.js";
 import { resolveCommit } from "../git/refs.js";
 import { type Bullet, confidence, whyHidden } from "../playbook/bullet.js";
 import { idsOf, timesSeenAgain } from "../playbook/ops.js";
@@ -20,6 +22,8 @@ export interface Story {
   hidden: ReturnType<typeof whyHidden>;
   /** The review branch, if it is only there so far. */
   pendingOn: string | null;
+  /** What the runs on record show of it. Null if there are none. */
+  effect: BulletEffect | null;
   /** Oldest first, each with only the ops on this bullet. */
   history: Change[];
 }
@@ -43,11 +47,11 @@ export async function seenAgainAtHead(options: StoreOptions): Promise<Map<string
 export async function show(options: StoreOptions, id: string): Promise<Story> {
   const { location, playbook, config } = await readPlaybook(options);
   const store = location.inRepository ? await openStore(options) : null;
-  const tell = (
+  const tell = async (
     bullets: readonly Bullet[],
     changes: readonly Change[],
     pendingOn: string | null,
-  ): Story | null => {
+  ): Promise<Story | null> => {
     const bullet = bullets.find((each) => each.id === id) ?? null;
     const history = changes.flatMap((change) => {
       const ops = change.ops.filter((op) => idsOf(op).includes(id));
@@ -55,6 +59,7 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
     });
     const hidden = bullet && whyHidden(bullet, resolveSettings(config).margin);
     const seenAgain = timesSeenAgain(changes.flatMap(({ ops }) => ops)).get(id) ?? 0;
+    const effects = store && bullet ? await effectsOnRecord(store, { bullets, changes }) : [];
     return bullet || history.length > 0
       ? {
           id,
@@ -63,15 +68,16 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
           seenAgain,
           hidden,
           pendingOn,
+          effect: effects.find((each) => each.id === id) ?? null,
           history,
         }
       : null;
   };
-  let story = tell(playbook.bullets, store ? await changesAtHead(store) : [], null);
+  let story = await tell(playbook.bullets, store ? await changesAtHead(store) : [], null);
   if (!story && store) {
     const branch = reviewBranchName(store, "learn");
     const pending = await snapshotAt(store, `refs/heads/${branch}`);
-    story = tell(pending.playbook.bullets, pending.history.changes, branch);
+    story = await tell(pending.playbook.bullets, pending.history.changes, branch);
   }
   if (!story) throw unknownBullet(id, location.path);
   return story;

@@ -1,8 +1,8 @@
+import type { RunRecord } from "../effect/run-record.js";
 import type { ObservedRun } from "../learn/observe/observation.js";
 import { shortHash } from "../text/hash.js";
 import type { Log } from "../trajectory/read.js";
 import type { Run } from "../trajectory/trajectory.js";
-import type { RunRecord } from "./run-record.js";
 
 type RunSource = ObservedRun["source"];
 

@@ -98,6 +98,7 @@ describe.concurrent("commands", () => {
     const [before, after] = output.split("$ git revert");
     expect(before).toMatch(/Ace-Delta: .*\$ ace render.*until they pass/s);
     expect(after.split("$ ace render")[1]).toMatch(/^(?!.*until they pass).*pnpm install/s);
+    expect(after).toMatch(/\$ ace effect.*\nstopped .*\n +failed in [1-9]\d* of .* before, 0 of/);
   });
 
   test("every command's help has examples", async () => {

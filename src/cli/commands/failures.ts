@@ -1,21 +1,7 @@
-import { once } from "node:events";
-import { setTimeout } from "node:timers/promises";
-import { command, operands, READS, where } from "../command.js";
-import { INPUT, LOGS, logsFor, SESSIONS } from "../logs.js";
+import { command, READS, where } from "../command.js";
+import { INPUT, LOGS_OR_RECORD, logsOrRecord, SESSIONS } from "../logs.js";
 import { SAFETY } from "../options.js";
 import { fail, printReport } from "../output.js";
-
-const PATIENCE_MS = 2000;
-
-/** A script may leave standard input open, and mean the run record. `-` waits for ever. */
-async function isPipedIn(): Promise<boolean> {
-  if (process.stdin.isTTY) return false;
-  const silence = setTimeout(PATIENCE_MS, undefined, { ref: false });
-  await Promise.race([once(process.stdin, "readable"), silence]);
-  if (process.stdin.readableLength > 0) return true;
-  process.stdin.destroy();
-  return false;
-}
 
 export const failuresCommand = command({
   usage: "failures [logs..]",
@@ -25,11 +11,10 @@ export const failuresCommand = command({
     "ace failures": "In the runs that this clone has learned from",
     "cat session.jsonl | ace failures": "In a log that is piped in",
   },
-  positionals: { logs: { ...LOGS, describe: "Files or folders (default: the run record)" } },
+  positionals: { logs: LOGS_OR_RECORD },
   options: { ...READS, ...SESSIONS, ...INPUT, "redact-command": SAFETY["redact-command"] },
   async run(args) {
-    const isNamed = args.logs?.length || operands(args).length || process.argv.includes("-");
-    const logs = isNamed || args.sessions || (await isPipedIn()) ? await logsFor(args) : null;
+    const logs = await logsOrRecord(args);
     const { failures } = await import("../../workflows/failures.js");
     const report = await failures(logs, { ...args, ...where(args), fault: fail });
     const { describeRecurring } = await import("../views/failures.js");

@@ -18,7 +18,9 @@ export async function beforeAndAfter(run: RunCommand, folder: string, page: stri
   writeFileSync(join(folder, "held-out.jsonl"), parcelTasks(12, 16));
   const common = ["-p", "courier", "--agent", "node agent.mjs"];
   const training = ["train", "train.jsonl", ...common, "--val", "held-out.jsonl"];
-  say("Does a playbook help? A scripted agent prices parcels, with a tool that has four quirks.");
+  say(
+    "With tasks that have answers, a whole playbook can be scored. The parcel tool has four quirks.",
+  );
   await run("ace", [...training, "--baseline", "none"]);
   say("Now it trains. The rules read the tool's errors, and each lesson must pass the gate.");
   await run("ace", [...training, "--gate", "--val-every", "1"]);

@@ -6,8 +6,12 @@ import { runProgram } from "../../system/run-program.js";
 import { print } from "../output.js";
 import { paint } from "../views/style.js";
 
-/** `piped` names a file for its standard input. */
-export type RunCommand = (program: "ace" | "git", args: string[], piped?: string) => Promise<void>;
+/** `piped` names a file for its standard input. It gives the standard output. */
+export type RunCommand = (
+  program: "ace" | "git",
+  args: string[],
+  piped?: string,
+) => Promise<string>;
 
 export function say(text: string): void {
   print("", paint.cyan(`# ${text}`));
@@ -43,5 +47,6 @@ export function runnerIn(cwd: string): RunCommand {
     print((stderr + stdout).trimEnd());
     if (status !== 0)
       throw new AceError("command-failed", `The demo stopped: \`${line}\` exited with ${status}.`);
+    return stdout.toString();
   };
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { print } from "../output.js";
 import { DEMO_LOGS } from "./logs.js";
 import { type RunCommand, runnerIn, say } from "./stage.js";
+import { twoWeeks } from "./two-weeks.js";
 
 /** Shows the loop in a scratch repository and, given a `page` to write, a before and after. */
 export async function tour({ keep, page }: { keep?: boolean; page?: string }): Promise<void> {
@@ -13,6 +14,7 @@ export async function tour({ keep, page }: { keep?: boolean; page?: string }): P
       writeFileSync(join(folder, name), `${JSON.stringify(log)}\n`);
     const run = runnerIn(folder);
     await walkThrough(run);
+    await twoWeeks(run, folder);
     if (page) await (await import("./before-and-after.js")).beforeAndAfter(run, folder, page);
     if (keep) print("", `The repository is in ${folder}`);
   } finally {

@@ -1,14 +1,9 @@
 import { describePlace, describeSpan } from "../../playbook/seen.js";
 import { counted, oneLine } from "../../text/plain.js";
-import type { FailureReport, RecurringFailure } from "../../workflows/failures.js";
+import { type FailureReport, isOrdinary, type RecurringFailure } from "../../workflows/failures.js";
 import { indented, lines, paint } from "./style.js";
 
 const MOST_SHOWN = 20;
-
-/** What any agent meets in the course of its work, and that no lesson would end. */
-function isOrdinary({ cause, fix, bullet }: RecurringFailure): boolean {
-  return cause === "slip" || (cause === "faults" && !fix && !bullet);
-}
 
 export function describeRecurring(
   { runs, failures }: FailureReport,

@@ -10,7 +10,7 @@ export function describeChange(change: Change): string[] {
 }
 
 export function describeStory(story: Story): string[] {
-  const { id, bullet, confidence, seenAgain, hidden, pendingOn, history } = story;
+  const { id, bullet, confidence, seenAgain, hidden, pendingOn, effect, history } = story;
   const events = history.flatMap((change) => ["", ...describeChange(change)]);
   if (!bullet) return [`${paint.bold(`[${id}]`)} is no longer in the playbook.`, ...events];
   const facts = [
@@ -25,6 +25,11 @@ export function describeStory(story: Story): string[] {
     indented(bullet.text, 2),
     hidden && `  ${paint.yellow(WHY_HIDDEN[hidden])}`,
     pendingOn && `  ${paint.yellow(`It waits for review on ${pendingOn}.`)}`,
+    effect
+      ? `  Effect: ${paint.bold(effect.verdict)}, ${effect.summary}.`
+      : paint.dim(
+          "  Effect: not measured yet. `ace effect LOGS` or `ace effect --sessions` measures it.",
+        ),
     ...(events.length > 0 ? events : ["", "No commit tells where it came from."]),
   );
 }

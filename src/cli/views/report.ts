@@ -4,6 +4,12 @@ import { describeScore } from "../../measure/statistics.js";
 import { METHOD_NAMES } from "../../measure/training.js";
 import type { Bullet } from "../../playbook/bullet.js";
 import { describeCounters } from "../../playbook/ops.js";
+import {
+  type FindingItem,
+  type PlaybookFindings,
+  groupsOf,
+  headlineOf,
+} from "../../report/answer.js";
 import { reportPage } from "../../report/page.js";
 import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
@@ -41,6 +47,30 @@ function bulletLine({ id, text }: Bullet, about: string): string {
   return `${paint.cyan(`[${id}]`)} ${clip(oneLine(text), 70)} ${paint.dim(`(${oneLine(about)})`)}`;
 }
 
+function describeFindings(findings: PlaybookFindings): string[] {
+  const itemLines = ({ id, text, note, effect }: FindingItem): string[] => {
+    const shares = (isAfter: boolean): number[] =>
+      (effect?.failure?.timeline ?? []).flatMap((period) =>
+        period.isAfter === isAfter ? period.failed / period.runs : [],
+      );
+    const sides = [false, true].map(shares);
+    const chart = sides.map((side) => (side.length > 0 ? spark(side, 1) : "")).join("|");
+    return [
+      `${id ? `${paint.cyan(`[${id}]`)} ` : ""}${clip(oneLine(text), 80)}`,
+      `  ${sides.flat().length > 0 ? `${chart} ` : ""}${paint.dim(oneLine(note))}`,
+    ];
+  };
+  return [
+    ...part("Is it helping?", [headlineOf(findings)]),
+    ...groupsOf(findings).flatMap(({ title, items }) =>
+      part(title, [
+        ...items.slice(0, MOST_SHOWN).flatMap(itemLines),
+        ...(items.length > MOST_SHOWN ? [`…and ${items.length - MOST_SHOWN} more.`] : []),
+      ]),
+    ),
+  ];
+}
+
 export function describeSummary(summary: Summary): string[] {
   const { size, growth, accuracy, rejections, gateRefusals, usage } = summary;
   const counts = growth.map(({ bullets }) => bullets);
@@ -58,6 +88,7 @@ export function describeSummary(summary: Summary): string[] {
     );
   return [
     `${paint.bold(oneLine(summary.playbook))}: ${counted(size.bullets, "bullet")}${size.held > 0 ? ` (${size.held} held)` : ""}. It renders ${size.rendered}, in about ${size.tokens} tokens.`,
+    ...describeFindings(summary.findings),
     ...part(
       "Growth",
       growth

@@ -38,10 +38,21 @@ export function votesFor(run: RunToReflect, advice: ReadonlyMap<string, Advice[]
   const calls = steps.slice(run.firstNew).filter((step) => step.type === "tool");
   const success = succeeded(outcome);
   if (success) return run.used.map(({ id }) => ({ id, vote: "helpful", basis: "outcome" }));
-  // Most runs that fail would have failed with any playbook, so the outcome blames no bullet.
+  // Most runs that fail would have failed with any playbook, so the outcome alone blames no bullet.
   return votesByCall(calls, advice).filter(
     ({ vote }) => success === undefined || vote === "harmful",
   );
+}
+
+/** A failed run counts against a bullet that it used, once such runs fail clearly more than others. */
+export async function votesByComparison(
+  { trajectory, used }: RunToReflect,
+  failsMore?: (id: string) => Promise<boolean>,
+): Promise<Vote[]> {
+  const votes: Vote[] = [];
+  for (const { id } of succeeded(trajectory.outcome) === false ? used : [])
+    if (await failsMore?.(id)) votes.push({ id, vote: "harmful", basis: "outcome" });
+  return votes;
 }
 
 /** The last time that the advised call was made decides. */

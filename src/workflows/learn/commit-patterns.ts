@@ -1,4 +1,5 @@
 import type { Target } from "../../branches/target.js";
+import type { RunRecord } from "../../effect/run-record.js";
 import type { Intent } from "../../learn/curate.js";
 import type { Refusal } from "../../learn/lesson.js";
 import { lessonsAcross } from "../../learn/patterns/lessons.js";
@@ -8,7 +9,6 @@ import type { PlaybookState } from "../../learn/state.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import type { Transaction } from "../../store/transaction.js";
 import { shortHash } from "../../text/hash.js";
-import type { RunRecord } from "../run-record.js";
 import { factsOf } from "./read-state.js";
 
 /** What came of one lesson that rests on several runs. */

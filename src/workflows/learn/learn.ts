@@ -58,8 +58,7 @@ export async function learn(
     return report.publish(target);
   }
 
-  const worksElsewhere = (program: string): boolean => record.hasWorked(program);
-  const roles = rolesFor(models, state, { ...settings, worksElsewhere }, store.warn);
+  const roles = rolesFor(models, state, { ...settings, ...record.forRules() }, store.warn);
   const pause = intake.isPiped ? PIPE_PAUSE_MS : undefined;
   const groups = inGroups(forecaster.before(queued), TRAJECTORIES_PER_CURATION, pause);
   // An allowance can end at any call, and reflections that are not curated by then are lost.

@@ -1,11 +1,11 @@
 import { openTarget, type ReviewOptions, type Target } from "../../branches/target.js";
+import { RunRecord } from "../../effect/run-record.js";
 import { orError } from "../../errors.js";
 import { currentRef } from "../../git/refs.js";
 import { type RoleModels, reflectorName } from "../../learn/roles.js";
 import type { PlaybookState } from "../../learn/state.js";
 import type { Store } from "../../store/store.js";
 import { type Context, openRoleModels } from "../context.js";
-import { RunRecord } from "../run-record.js";
 import type { Flags } from "../settings.js";
 import { JobQueue } from "./queue.js";
 import { readState } from "./read-state.js";

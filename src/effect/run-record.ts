@@ -2,12 +2,14 @@ import { isSystemError, withRemedy } from "../errors.js";
 import { localPath } from "../git/repository.js";
 import type { ObservedRun } from "../learn/observe/observation.js";
 import { inTimeOrder } from "../learn/patterns/patterns.js";
+import type { RuleOptions } from "../learn/rule-reflector.js";
 import { withdrawnSources } from "../store/pattern-notes.js";
 import { RotatingLines } from "../store/rotating-lines.js";
 import type { Store } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
 import { onceEach } from "../text/once-each.js";
 import { idOfContent, type Run } from "../trajectory/trajectory.js";
+import { OutcomeComparison } from "./outcome-votes.js";
 
 /** A record of another version is not read. The logs fill the new one. */
 const RECORD_VERSION = 1;
@@ -37,6 +39,7 @@ interface RecordOptions {
 export class RunRecord {
   /** The source ids of the runs that this command was given. */
   readonly given = new Set<string>();
+  private readonly outcomes = new OutcomeComparison(() => this.runs.values());
   private readonly runs = new Map<string, ObservedRun>();
   private readonly privateIds = new Set<string>();
   private readonly files = new Map<string, ObservedRun["source"][]>();
@@ -80,8 +83,16 @@ export class RunRecord {
     if (!this.files.has(stamp)) this.keep({ file: { stamp, sources } });
   }
 
+  /** What the rules may ask of other runs. */
+  forRules(): Pick<RuleOptions, "worksElsewhere" | "failsMore"> {
+    return {
+      worksElsewhere: (program) => this.hasWorked(program),
+      failsMore: (id) => this.outcomes.failsMore(id),
+    };
+  }
+
   /** Whether a program has worked in several runs that never found it missing. */
-  hasWorked(program: string): boolean {
+  private hasWorked(program: string): boolean {
     const isOfIt = (job: string): boolean => `${job} `.startsWith(`${program} `);
     let count = 0;
     for (const { worked, observations } of this.runs.values()) {
@@ -122,6 +133,7 @@ export class RunRecord {
     for (const id of replaces) this.runs.delete(id);
     // A copy, since a piece of a string keeps all of it alive, and that may be a whole log.
     this.runs.set(run.source.id, structuredClone(run));
+    this.outcomes.noteRun();
     if (isPrivate) this.privateIds.add(run.source.id);
     if (this.runs.size <= (this.options.mostRuns ?? MOST_RUNS)) return;
     for (const id of [...this.runs.keys()].slice(0, MOST_RUNS / 10)) {

@@ -1,0 +1,78 @@
+import type { ObservedRun } from "../learn/observe/observation.js";
+import { Origins } from "../learn/patterns/origins.js";
+import { patternsOf } from "../learn/patterns/patterns.js";
+import { indexBy } from "../lists.js";
+import type { Bullet } from "../playbook/bullet.js";
+import type { BlockVersion } from "../store/block-history.js";
+import type { Change } from "../store/change.js";
+import { survivorsIn } from "../store/history.js";
+import { type Beginning, beforeAndAfter } from "./before-and-after.js";
+import type { BeforeAndAfter, HoldoutResult } from "./bullet-effect.js";
+import { covering } from "./covering.js";
+import { Exposure } from "./exposure.js";
+import { HoldoutRuns } from "./holdout-runs.js";
+import { ownFailure } from "./own-failure.js";
+
+export interface EffectFacts {
+  bullets: readonly Bullet[];
+  changes: readonly Change[];
+  /** Oldest first. */
+  runs: readonly ObservedRun[];
+  blocks: readonly (readonly BlockVersion[])[];
+}
+
+/** What the runs show of one bullet, before any verdict. */
+export interface BulletEvidence {
+  bullet: Bullet;
+  runs: number;
+  failure: BeforeAndAfter | null;
+  isCheck: boolean;
+  holdouts: HoldoutResult[];
+  holdoutShare: number | undefined;
+}
+
+const RUNS_FOR_A_PATTERN = 2;
+
+export function evidenceFor({ bullets, changes, runs, blocks }: EffectFacts): BulletEvidence[] {
+  const deltas = changes.flatMap(({ delta, ops }) => (delta ? [{ ...delta, ops }] : []));
+  const survivors = survivorsIn(changes);
+  const known = { bullets, origins: new Origins(deltas), survivors };
+  const covered = indexBy(patternsOf(runs, "failure"), (pattern) =>
+    covering(pattern, known).map(({ id }) => id),
+  );
+  const merged = indexBy([...survivors], ([, survivor]) => [survivor]);
+  const beginnings = beginningsIn(changes);
+  const [exposure, holdout] = [new Exposure(runs, blocks), new HoldoutRuns(runs)];
+  return bullets.map((bullet) => {
+    const { id } = bullet;
+    const { signature, ...beginning } = beginnings.get(id) ?? { taughtBy: [] };
+    const patterns = covered.get(id) ?? [];
+    const named = patterns[0]?.key ?? (signature?.startsWith("#") ? null : signature);
+    const sightings = patterns.flatMap((pattern) => pattern.sightings);
+    const own = named === undefined ? undefined : ownFailure(bullet, named, sightings);
+    const had = exposure.runsWith([id, ...(merged.get(id) ?? []).map(([gone]) => gone)]);
+    return {
+      bullet,
+      runs: had.size,
+      failure: own ? beforeAndAfter(runs, own, had, beginning) : null,
+      isCheck: own?.isCheck ?? false,
+      holdouts: holdout.compare(id, own),
+      holdoutShare: holdout.share,
+    };
+  });
+}
+
+/** A bullet that is added again, as after a revert, keeps its first beginning. */
+function beginningsIn(changes: readonly Change[]): Map<string, Beginning & { signature?: string }> {
+  const entries = changes.flatMap(({ delta, ops, date: landed }) => {
+    const sources = delta?.kind === "learn" ? (delta.sources ?? delta.source ?? []) : [];
+    const taughtBy = [sources]
+      .flat()
+      .slice(0, RUNS_FOR_A_PATTERN)
+      .map(({ id }) => id);
+    return ops.flatMap((op) =>
+      op.op === "add" ? [[op.id, { taughtBy, landed, signature: op.signature }] as const] : [],
+    );
+  });
+  return new Map(entries.toReversed());
+}

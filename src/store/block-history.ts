@@ -1,0 +1,53 @@
+import { readObjects } from "../git/read-objects.js";
+import { resolveCommit } from "../git/refs.js";
+import { askGit, git } from "../git/repository.js";
+import { chunks } from "../lists.js";
+import { blockMarkers } from "../render/managed-block.js";
+import { textIn } from "../text/encoding.js";
+import { renderedIds } from "../text/rendered.js";
+import { INSTRUCTION_FILES } from "./instruction-files.js";
+import type { Store } from "./store.js";
+
+/** What one file's block held, from a commit on. */
+export interface BlockVersion {
+  /** In milliseconds since 1970. */
+  time: number;
+  ids: ReadonlySet<string>;
+}
+
+const VERSIONS_AT_ONCE = 500;
+
+/** For each tracked file that has had this playbook's block, its versions on this branch, oldest first. */
+export async function readBlockHistory({ repo, name }: Store): Promise<BlockVersion[][]> {
+  const head = await resolveCommit(repo, "HEAD");
+  if (!head) return [];
+  const [begin, end] = blockMarkers(name);
+  const search = ["--no-literal-pathspecs", "grep", "-lzF", "-e", begin, "--", "*.md", "*.mdc"];
+  const others = ((await askGit(repo, search)) ?? "").split("\0").filter(Boolean);
+  // The usual files may have had a block once. No name with a line feed can be asked for in a batch.
+  const paths = [...new Set([...INSTRUCTION_FILES, ...others])].filter((path) => !/\n/.test(path));
+  const listing = await git(repo, [
+    ...["log", "--first-parent", "--reverse", "--no-renames", "-m", "-z"],
+    ...["--name-only", "--no-show-signature", "--format=%x01%H %at %ct", head, "--", ...paths],
+  ]);
+  const changes = listing.split("\x01").flatMap((entry) => {
+    const [opening = "", ...files] = entry.split("\0").map((part) => part.replace(/^\n/, ""));
+    const [commit, authored, committed] = opening.split(" ");
+    // A rebase moves the second date, long after its author's agents first read the block.
+    const time = 1000 * Math.min(Number(authored), Number(committed));
+    return files.filter(Boolean).map((path) => ({ path, time, name: `${commit}:${path}` }));
+  });
+  const versions = new Map<string, BlockVersion[]>(paths.map((path) => [path, []]));
+  for (const some of chunks(changes, VERSIONS_AT_ONCE)) {
+    const objects = await readObjects(
+      repo,
+      some.map((each) => each.name),
+    );
+    for (const [at, { path, time }] of some.entries()) {
+      const text = textIn(objects[at]?.content ?? Buffer.alloc(0)).replaceAll("\r\n", "\n");
+      const block = text.split(begin)[1]?.split(end)[0] ?? "";
+      versions.get(path)?.push({ time, ids: new Set(renderedIds(block)) });
+    }
+  }
+  return [...versions.values()].filter((each) => each.some(({ ids }) => ids.size > 0));
+}
