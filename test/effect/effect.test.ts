@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { failed, playbookOf, ran } from "../support/runs.js";
 import { jsonLines, Sandbox } from "../support/sandbox.js";
+import { team } from "../support/team.js";
 
 const STUMBLES = [failed("stat -c %s a", "stat: illegal option -- c"), ran("stat -f %z a")];
 const FOLLOWS = [ran("stat -f %z a")];
@@ -54,6 +55,13 @@ describe.concurrent("effect", () => {
     const page = readFileSync(box.path("page.html"), "utf8");
     expect(page).toContain(`Its failure over time: ${STOPPED}`);
     expect(page).not.toContain("<b>the wheel");
+  });
+
+  test("is in a pull request's table", async () => {
+    const { member, requests } = await team();
+    const box = member("author");
+    await box.ok(["learn", "--pr"], inMonth(1, STUMBLES));
+    expect(requests()[0].body).toContain("Effect: unknown, failed in 8 of 8 runs without it");
   });
 
   test("with no run, says what would measure it", async () => {
