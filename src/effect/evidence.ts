@@ -8,7 +8,7 @@ import type { Change } from "../store/change.js";
 import { survivorsIn } from "../store/history.js";
 import { type Beginning, beforeAndAfter } from "./before-and-after.js";
 import type { BeforeAndAfter, HoldoutResult } from "./bullet-effect.js";
-import { covering } from "./covering.js";
+import { coveringAmong } from "./covering.js";
 import { Exposure } from "./exposure.js";
 import { HoldoutRuns } from "./holdout-runs.js";
 import { ownFailure } from "./own-failure.js";
@@ -19,6 +19,8 @@ export interface EffectFacts {
   /** Oldest first. */
   runs: readonly ObservedRun[];
   blocks: readonly (readonly BlockVersion[])[];
+  /** If given, other bullets than these may be left out of the result. */
+  wanted?: ReadonlySet<string>;
 }
 
 /** What the runs show of one bullet, before any verdict. */
@@ -33,30 +35,36 @@ export interface BulletEvidence {
 
 const RUNS_FOR_A_PATTERN = 2;
 
-export function evidenceFor({ bullets, changes, runs, blocks }: EffectFacts): BulletEvidence[] {
-  const deltas = changes.flatMap(({ delta, ops }) => (delta ? [{ ...delta, ops }] : []));
+export function evidenceFor(facts: EffectFacts): BulletEvidence[] {
+  const { changes, runs, blocks, wanted } = facts;
   const survivors = survivorsIn(changes);
-  const known = { bullets, origins: new Origins(deltas), survivors };
-  const covered = indexBy(patternsOf(runs, "failure"), (pattern) =>
-    covering(pattern, known).map(({ id }) => id),
-  );
   const merged = indexBy([...survivors], ([, survivor]) => [survivor]);
-  const beginnings = beginningsIn(changes);
   const [exposure, holdout] = [new Exposure(runs, blocks), new HoldoutRuns(runs)];
-  return bullets.map((bullet) => {
-    const { id } = bullet;
-    const { signature, ...beginning } = beginnings.get(id) ?? { taughtBy: [] };
-    const patterns = covered.get(id) ?? [];
+  const all = facts.bullets.map((bullet) => {
+    const gone = (merged.get(bullet.id) ?? []).map(([id]) => id);
+    return { bullet, had: exposure.runsWith([bullet.id, ...gone]) };
+  });
+  // A bullet that no run had is in no test, and so has no bearing on another's verdict.
+  const chosen = all.filter(({ bullet, had }) => had.size > 0 || (wanted?.has(bullet.id) ?? true));
+  const deltas = changes.flatMap(({ delta, ops }) => (delta ? [{ ...delta, ops }] : []));
+  const bullets = chosen.map(({ bullet }) => bullet);
+  const covering = coveringAmong(bullets, new Origins(deltas), survivors);
+  const covered = indexBy(patternsOf(runs, "failure"), (pattern) =>
+    covering(pattern).map(({ id }) => id),
+  );
+  const beginnings = beginningsIn(changes);
+  return chosen.map(({ bullet, had }) => {
+    const { signature, ...beginning } = beginnings.get(bullet.id) ?? { taughtBy: [] };
+    const patterns = covered.get(bullet.id) ?? [];
     const named = patterns[0]?.key ?? (signature?.startsWith("#") ? null : signature);
     const sightings = patterns.flatMap((pattern) => pattern.sightings);
     const own = named === undefined ? undefined : ownFailure(bullet, named, sightings);
-    const had = exposure.runsWith([id, ...(merged.get(id) ?? []).map(([gone]) => gone)]);
     return {
       bullet,
       runs: had.size,
       failure: own ? beforeAndAfter(runs, own, had, beginning) : null,
       isCheck: own?.isCheck ?? false,
-      holdouts: holdout.compare(id, own),
+      holdouts: holdout.compare(bullet.id, own),
       holdoutShare: holdout.share,
     };
   });

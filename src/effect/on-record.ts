@@ -1,12 +1,12 @@
 import type { ObservedRun } from "../learn/observe/observation.js";
-import { type Bullet, DEFAULT_MARGIN } from "../playbook/bullet.js";
+import { DEFAULT_MARGIN } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
 import { readBlockHistory } from "../store/block-history.js";
-import type { Change } from "../store/change.js";
 import { snapshotAt } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import type { BulletEffect } from "./bullet-effect.js";
 import { isMeasured } from "./describe.js";
+import type { EffectFacts } from "./evidence.js";
 import { RunRecord } from "./run-record.js";
 
 export function runsOnRecord(store: Store): ObservedRun[] {
@@ -16,7 +16,7 @@ export function runsOnRecord(store: Store): ObservedRun[] {
 /** What this clone's run record shows of these bullets. It is empty if there is no run on record. */
 export async function effectsOnRecord(
   store: Store,
-  { bullets, changes }: { bullets: readonly Bullet[]; changes: readonly Change[] },
+  playbook: Pick<EffectFacts, "bullets" | "changes" | "wanted">,
   runs: readonly ObservedRun[] = runsOnRecord(store),
 ): Promise<BulletEffect[]> {
   if (runs.length === 0) return [];
@@ -24,7 +24,7 @@ export async function effectsOnRecord(
     import("./verdicts.js"),
     readBlockHistory(store),
   ]);
-  return effectsOf({ bullets, changes, runs, blocks }, store.config.margin ?? DEFAULT_MARGIN);
+  return effectsOf({ ...playbook, runs, blocks }, store.config.margin ?? DEFAULT_MARGIN);
 }
 
 /** For a table of changes: by id, a line on each bullet at `tip`, or removed by `ops`, that runs say something of. */
@@ -38,7 +38,8 @@ export async function effectsOfChanged(
   const { playbook, history } = await snapshotAt(store, tip);
   const removed = ops.flatMap((op) => (op.op === "remove" ? op.bullet : []));
   const bullets = [...playbook.bullets, ...removed];
-  const effects = await effectsOnRecord(store, { bullets, changes: history.changes }, runs);
+  const wanted = new Set(ops.map(({ id }) => id));
+  const effects = await effectsOnRecord(store, { bullets, changes: history.changes, wanted }, runs);
   return new Map(
     effects
       .filter(isMeasured)

@@ -23,7 +23,6 @@ export function effectsOf(facts: EffectFacts, margin: number): BulletEffect[] {
   const [mostForFall = 0, mostForTrial = 0] = [falls, trials].map((chances) =>
     findingsUpTo(chances, FALSE_FINDINGS),
   );
-  const withFailure = evidence.filter(({ failure }) => failure).length;
   return evidence.map((each) => {
     const { bullet, runs, failure, holdouts } = each;
     const finding = holdouts.find(({ chance }) => chance <= mostForTrial);
@@ -36,7 +35,10 @@ export function effectsOf(facts: EffectFacts, margin: number): BulletEffect[] {
       runs,
       failure,
       holdout: finding ?? holdouts[0] ?? null,
-      needs: verdict === "unknown" ? needsOf(each, withFailure, evidence.length) : null,
+      needs:
+        verdict === "unknown"
+          ? needsOf(each, falls.length + Number(failure?.chance === null), facts.bullets.length)
+          : null,
     };
     return { ...effect, summary: describeEffect(effect) };
   });

@@ -34,6 +34,8 @@ interface OtherFacts {
   proposed?: readonly { id: string; key: string }[];
   /** The text of the repository's instruction files, by their paths. */
   instructions?: () => ReadonlyMap<string, string>;
+  /** The ids that tracked blocks held at a time. */
+  inBlocksAt?: (time?: string) => string[];
 }
 
 interface StateSettings {
@@ -59,17 +61,26 @@ export class PlaybookState {
   private authorship = new Authorship();
   private origins = new Origins();
   private readonly proposed: OtherFacts["proposed"];
+  private readonly inBlocksAt: OtherFacts["inBlocksAt"];
   private readonly instructions: Instructions;
 
   constructor(
     branch: BranchFacts,
     readonly settings: StateSettings,
-    { rejected = [], read = [], taught = () => [], proposed, instructions }: OtherFacts = {},
+    {
+      rejected = [],
+      read = [],
+      taught = () => [],
+      proposed,
+      instructions,
+      inBlocksAt,
+    }: OtherFacts = {},
   ) {
     this.playbook = branch.playbook;
     this.alsoRejected = rejected;
     this.taught = taught;
     this.proposed = proposed;
+    this.inBlocksAt = inBlocksAt;
     this.instructions = new Instructions(instructions ?? (() => new Map()));
     this.read = new Ledger([...branch.deltas, ...read]);
     this.moveTo(branch);
@@ -151,7 +162,9 @@ export class PlaybookState {
     const judged = this.landed.judgedBy(run);
     for (const id of [...this.judgedByFamily(proposal), ...this.origins.supportedBy(run.source.id)])
       judged.add(id);
-    return settle(proposal, this.present(draft, survivors, judged), failuresMet(proposal));
+    const had = [...(proposal.had ?? []), ...(this.inBlocksAt?.(run.trajectory.time) ?? [])];
+    const present = this.present(draft, survivors, judged);
+    return settle({ ...proposal, had }, present, failuresMet(proposal));
   }
 
   /** For lessons that rest on several runs, which cast no vote. */

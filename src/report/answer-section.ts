@@ -4,9 +4,9 @@ import { clip, counted } from "../text/plain.js";
 import {
   type FindingGroup,
   type FindingItem,
-  type PlaybookFindings,
   groupsOf,
   headlineOf,
+  type PlaybookFindings,
 } from "./answer.js";
 import { type Html, html, prose } from "./html.js";
 

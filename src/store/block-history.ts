@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { readObjects } from "../git/read-objects.js";
 import { resolveCommit } from "../git/refs.js";
 import { askGit, git } from "../git/repository.js";
@@ -17,15 +19,22 @@ export interface BlockVersion {
 
 const VERSIONS_AT_ONCE = 500;
 
+/** What each file's block held when a run began. */
+export function blocksAt(files: readonly (readonly BlockVersion[])[], time = ""): BlockVersion[] {
+  const began = Date.parse(time);
+  return files.flatMap((versions) => versions.findLast((each) => each.time <= began) ?? []);
+}
+
 /** For each tracked file that has had this playbook's block, its versions on this branch, oldest first. */
 export async function readBlockHistory({ repo, name }: Store): Promise<BlockVersion[][]> {
-  const head = await resolveCommit(repo, "HEAD");
-  if (!head) return [];
   const [begin, end] = blockMarkers(name);
   const search = ["--no-literal-pathspecs", "grep", "-lzF", "-e", begin, "--", "*.md", "*.mdc"];
   const others = ((await askGit(repo, search)) ?? "").split("\0").filter(Boolean);
   // The usual files may have had a block once. No name with a line feed can be asked for in a batch.
-  const paths = [...new Set([...INSTRUCTION_FILES, ...others])].filter((path) => !/\n/.test(path));
+  const usual = INSTRUCTION_FILES.filter((path) => existsSync(join(repo.root, path)));
+  const paths = [...new Set([...usual, ...others])].filter((path) => !path.includes("\n"));
+  const head = paths.length > 0 && (await resolveCommit(repo, "HEAD"));
+  if (!head) return [];
   const listing = await git(repo, [
     ...["log", "--first-parent", "--reverse", "--no-renames", "-m", "-z"],
     ...["--name-only", "--no-show-signature", "--format=%x01%H %at %ct", head, "--", ...paths],

@@ -1,6 +1,6 @@
 import { reviewBranchName } from "../branches/review-branch.js";
 import { loadConfig } from "../config/load.js";
-import { covering } from "../effect/covering.js";
+import { coveringAmong } from "../effect/covering.js";
 import type { Cause, ObservedRun, SeenFailure } from "../learn/observe/observation.js";
 import { agreedFix, describeFix } from "../learn/patterns/agreed-fix.js";
 import { Origins } from "../learn/patterns/origins.js";
@@ -104,14 +104,14 @@ async function coverage(store: Store, margin: number): Promise<Cover> {
     ["HEAD", `refs/heads/${reviewBranchName(store, "learn")}`].map(async (ref) => {
       const { playbook, history } = await snapshotAt(store, ref);
       const origins = new Origins(deltasIn(history));
-      return { bullets: playbook.bullets, origins, survivors: survivorsIn(history.changes) };
+      return coveringAmong(playbook.bullets, origins, survivorsIn(history.changes));
     }),
   );
   return (pattern) => {
-    const landed = here ? covering(pattern, here) : [];
+    const landed = here?.(pattern) ?? [];
     const bullet = landed.find((each) => !whyHidden(each, margin));
     if (bullet) return { bullet: bullet.id };
-    const proposed = inReview ? covering(pattern, inReview) : [];
+    const proposed = inReview?.(pattern) ?? [];
     const isNew = ({ id }: Bullet): boolean => !landed.some((each) => each.id === id);
     const waiting = landed.find((each) => hasFlag(each, "held")) ?? proposed.find(isNew);
     return { pending: waiting?.id ?? null };

@@ -59,7 +59,10 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
     });
     const hidden = bullet && whyHidden(bullet, resolveSettings(config).margin);
     const seenAgain = timesSeenAgain(changes.flatMap(({ ops }) => ops)).get(id) ?? 0;
-    const effects = store && bullet ? await effectsOnRecord(store, { bullets, changes }) : [];
+    const effects =
+      store && bullet
+        ? await effectsOnRecord(store, { bullets, changes, wanted: new Set([id]) })
+        : [];
     return bullet || history.length > 0
       ? {
           id,

@@ -57,6 +57,14 @@ describe.concurrent("effect", () => {
     expect(page).not.toContain("<b>the wheel");
   });
 
+  test("a failure in a run that had the block is no vote, and the bullet is ignored", async () => {
+    const { box } = await withBlock(inMonth(2, STUMBLES));
+    const [before] = await box.json(["list"]);
+    await box.ok(["learn", "../february.jsonl"]);
+    expect((await box.json(["list"]))[0].helpful).toBe(before.helpful);
+    expect((await box.json(["effect"])).bullets[0].verdict).toBe("ignored");
+  });
+
   test("is in a pull request's table", async () => {
     const { member, requests } = await team();
     const box = member("author");

@@ -6,9 +6,9 @@ import type { Bullet } from "../../playbook/bullet.js";
 import { describeCounters } from "../../playbook/ops.js";
 import {
   type FindingItem,
-  type PlaybookFindings,
   groupsOf,
   headlineOf,
+  type PlaybookFindings,
 } from "../../report/answer.js";
 import { reportPage } from "../../report/page.js";
 import { describeSaving, type Summary } from "../../report/summary.js";

@@ -1,6 +1,7 @@
 import type { Target } from "../../branches/target.js";
 import type { TaughtSteps } from "../../learn/copied-steps.js";
 import { type BranchFacts, PlaybookState } from "../../learn/state.js";
+import { blocksAt, readBlockHistory } from "../../store/block-history.js";
 import { readFruitless } from "../../store/fruitless.js";
 import { deltasIn, warnIfShallow } from "../../store/history.js";
 import { readInstructionFiles } from "../../store/instruction-files.js";
@@ -33,11 +34,13 @@ export async function readState(
   for (const problem of describeProblems(snapshot.playbook, store.path)) store.warn(problem);
   // When lessons go elsewhere, what the checked-out branch has learned or rejected counts too.
   const checkedOut = flags.review || flags.push ? factsOf(await snapshotAt(store, "HEAD")) : null;
+  const blocks = snapshot.playbook.bullets.length > 0 ? await readBlockHistory(store) : [];
   return new PlaybookState(factsOf(snapshot), settings, {
     rejected: checkedOut?.rejected,
     read: [...(checkedOut?.deltas ?? []), ...readFruitless(store)],
     taught: () => taughtSteps<TaughtSteps>(store).read(),
     proposed: readPatternNotes(store).flatMap(({ proposed }) => proposed ?? []),
     instructions: () => readInstructionFiles(store.root),
+    inBlocksAt: (time) => blocksAt(blocks, time).flatMap(({ ids }) => [...ids]),
   });
 }
