@@ -123,6 +123,5 @@ export interface ObservedRun {
 
 /** From 0 to 1, or undefined if the run has no outcome. A reward between them counts as it is. */
 export function scoreOfRun({ success, reward }: ObservedRun): number | undefined {
-  if (reward !== undefined && reward > 0 && reward < 1) return reward;
-  return success === undefined ? undefined : Number(success);
+  return success === undefined ? reward : Number(success);
 }
