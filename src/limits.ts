@@ -21,3 +21,6 @@ export function overNesting(what: string): AceError {
     `${what} is nested past the limit of ${LIMITS.nesting} levels.`,
   );
 }
+
+/** Of each task in `eval`. Past this, more tasks tell far more than more trials. */
+export const MOST_TRIALS = 1000;

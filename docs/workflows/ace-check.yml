@@ -1,6 +1,8 @@
 # Copy to .github/workflows/, and set ACE_SOURCE below. It checks each pull request that changes a
 # playbook. To score the change too, set the variable ACE_TASKS to a file of tasks, and the secret
-# OPENAI_API_KEY. The variable ACE_MODEL names another model than gpt-6-luna.
+# OPENAI_API_KEY. The variable ACE_MODEL names another model than gpt-6-luna. The score fails the
+# check for a loss that is beyond noise, or for any loss if the model repeats itself. If it does not,
+# the variable ACE_TRIALS runs each task that many times, which shows a smaller loss.
 name: Check the playbook
 
 env:
@@ -42,8 +44,9 @@ jobs:
       - if: >-
           vars.ACE_TASKS != '' && (github.event_name != 'pull_request' ||
           github.event.pull_request.head.repo.full_name == github.repository)
-        run: git ace eval "$TASKS" --against "$BASE" --temperature 0
+        run: git ace eval "$TASKS" --against "$BASE" --temperature 0 --trials "${TRIALS:-1}"
         env:
           TASKS: ${{ vars.ACE_TASKS }}
+          TRIALS: ${{ vars.ACE_TRIALS }}
           ACE_MODEL: ${{ vars.ACE_MODEL || 'gpt-6-luna' }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}

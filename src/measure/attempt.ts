@@ -2,9 +2,9 @@ import { isAceError, isExpected } from "../errors.js";
 import { citedIds } from "../learn/run-to-reflect.js";
 import { isGeneralFault } from "../model/faults.js";
 import { ID_PATTERN } from "../playbook/bullet.js";
-import { succeeded, type Trajectory } from "../trajectory/trajectory.js";
+import type { Outcome, Trajectory } from "../trajectory/trajectory.js";
 import type { Trial } from "./on-trial.js";
-import type { Scorer, Verdict } from "./score.js";
+import { type Scorer, type Verdict, verdictFor } from "./score.js";
 import type { ParsedTask } from "./tasks.js";
 
 interface Assignment {
@@ -14,6 +14,8 @@ interface Assignment {
   source?: Trial["source"];
   /** For a retry: what was made of the wrong answer. */
   reflection?: string;
+  /** How many times the task has been run with this playbook already. It is added to the seed. */
+  repeat?: number;
 }
 
 export interface Answer {
@@ -56,16 +58,23 @@ export async function attempt(
     const verdict = await scorer(task, output);
     // A lesson or a vote drawn from it would rest on a guess, so it leaves no trajectory.
     if (verdict.ambiguous) return { output, correct: false, ambiguous: verdict.ambiguous, used };
-    const correct = verdict.correct ?? succeeded(said.outcome) ?? null;
+    const { correct, reward } = verdict.correct === null ? verdictIn(said.outcome) : verdict;
     const feedback =
       [said.outcome?.feedback, verdict.feedback].filter(Boolean).join("\n") || undefined;
-    const outcome = { status: said.outcome?.status, success: correct ?? undefined, feedback };
+    // An answer that is partly right is no failure, and casts no vote against a bullet.
+    const judged = reward === undefined ? { success: correct ?? undefined } : { reward };
+    const outcome = { status: said.outcome?.status, ...judged, feedback };
     const trajectory = { ...said, task: said.task ?? task.question, used, outcome };
-    return { output, correct, feedback, used, trajectory };
+    return { output, correct, reward, feedback, used, trajectory };
   } catch (error) {
     if (!isExpected(error) || isGeneralFault(error) || isAceError(error, "usage")) throw error;
     return { output: "", correct: false, used: [], error: error.message };
   }
+}
+
+function verdictIn({ success, reward }: Outcome = {}): Verdict {
+  if (success === undefined && reward !== undefined) return verdictFor(reward);
+  return { correct: success ?? null };
 }
 
 /** The playbook asks for citations, so they are no part of the answer. */

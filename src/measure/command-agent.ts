@@ -1,4 +1,5 @@
 import { isAceError } from "../errors.js";
+import { type Sampling, samplingEnv } from "../model/model.js";
 import { type CommandOptions, runUserCommand } from "../system/run-program.js";
 import { asObject } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
@@ -14,15 +15,16 @@ export function commandAgent(
   command: string,
   playbookName: string,
   options: Omit<CommandOptions, "label">,
+  sampling: Sampling,
 ): Agent {
-  return async ({ task, playbook: text, source, reflection }) => {
+  return async ({ task, playbook: text, source, reflection, repeat }) => {
     const input = `${JSON.stringify({ ...task, ...(reflection && { reflection }) })}\n`;
     const printed = await withPlaybookOnTrial(playbookName, { text, source }, (env) =>
       runUserCommand(command, {
         ...options,
         label: "The agent",
         input,
-        env: { ...options.env, ...env },
+        env: { ...options.env, ...samplingEnv(sampling, repeat), ...env },
       }),
     );
     return answerIn(stripEscapeCodes(printed));

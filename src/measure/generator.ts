@@ -45,13 +45,14 @@ Reply with one JSON object and nothing else. It has three keys:
  * Asks a model. The playbook is in the system prompt, so a provider caches it from task to task.
  */
 export function modelAgent(model: Model): Agent {
-  return async ({ task, playbook, reflection }) => {
+  return async ({ task, playbook, reflection, repeat }) => {
     const retry = reflection
       ? `\n\nYour last answer was wrong. A review found:\n${reflection}`
       : "";
     const reply = await ask(model, GENERATION, {
       system: `${PROMPT}\n\n${playbook}`.trim(),
       user: task.question + retry,
+      ...(repeat ? { repeat } : {}),
     });
     const output = answerText(reply.answer).trim();
     const text = `${reply.reasoning.trim()}\nAnswer: ${output}`.trim();

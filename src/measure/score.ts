@@ -5,21 +5,34 @@ import {
   neverRan,
   runWithDeadline,
 } from "../system/run-program.js";
+import { asObject, asString, parseIfJson } from "../text/json.js";
 import { clipMiddle, visible } from "../text/plain.js";
 import { isNumber, matchNumber } from "./match-number.js";
 import { matchText, matchWords } from "./match-text.js";
 import type { Match } from "./stated-answer.js";
+import type { Mark } from "./statistics.js";
 import type { ParsedTask } from "./tasks.js";
 
 export interface Verdict {
   /** Null when there is nothing to judge by. */
   correct: boolean | null;
+  /** Only for an answer that is partly right: above 0 and below 1. `correct` is then false. */
+  reward?: number;
   /** Why the answer could be read as right or as wrong. It is then not counted as right. */
   ambiguous?: string;
   feedback?: string;
 }
 
 export type Scorer = (task: ParsedTask, output: string) => Promise<Verdict>;
+
+/** As in a log, 1 or more is right, and 0 or less is wrong. */
+export function verdictFor(reward: number): Verdict {
+  return reward > 0 && reward < 1 ? { correct: false, reward } : { correct: reward >= 1 };
+}
+
+export function markOf({ correct, reward }: Verdict): Mark {
+  return reward ?? correct;
+}
 
 const FEEDBACK_CHARS = 4000;
 
@@ -45,7 +58,7 @@ export function matchScorer(name: keyof typeof MATCHERS): Scorer {
   };
 }
 
-/** The exit status is the verdict, and what it prints is feedback. */
+/** The exit status is the verdict and what it prints is feedback, unless it prints a `reward`. */
 export function commandScorer(command: string, options: Omit<CommandOptions, "label">): Scorer {
   const label = "The score command";
   return async (task, output) => {
@@ -57,9 +70,12 @@ export function commandScorer(command: string, options: Omit<CommandOptions, "la
         `--score takes exact, numeric, contains or a command. ${commandFailure(label, result).message}`,
       );
     if (result.status === null) throw commandFailure(label, result);
-    const said = visible(`${result.stdout}${result.stderr}`).trim();
+    const { reward, feedback } = asObject(parseIfJson(result.stdout.toString().trim()));
+    const isRewarded = typeof reward === "number";
+    const printed = isRewarded ? (asString(feedback) ?? "") : result.stdout;
+    const said = visible(`${printed}${result.stderr}`).trim();
     return {
-      correct: result.status === 0,
+      ...(isRewarded ? verdictFor(reward) : { correct: result.status === 0 }),
       feedback: clipMiddle(said, FEEDBACK_CHARS) || undefined,
     };
   };

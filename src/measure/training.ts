@@ -1,6 +1,7 @@
 import type { Op } from "../playbook/delta.js";
+import { shortHash } from "../text/hash.js";
 import type { Baseline } from "./baselines.js";
-import type { Score } from "./statistics.js";
+import type { Mark, Score } from "./statistics.js";
 import type { TaskSet } from "./tasks.js";
 
 export type Method = "playbook" | Baseline;
@@ -14,7 +15,29 @@ export const METHOD_NAMES: Record<Method, string> = {
 
 export type TaskName = { id: string; question: string };
 
-interface Validation extends Score {
+/** When a score was measured, and on what. */
+export interface Stamp {
+  /** ISO 8601. */
+  date: string;
+  commit: string | null;
+  /** A hash of the rendered playbook. */
+  rendered: string;
+}
+
+export function stampOf({ text, commit }: { text: string; commit: string | null }): Stamp {
+  return { date: new Date().toISOString(), commit, rendered: shortHash(text) };
+}
+
+/** What `eval` measured of the playbook. */
+export interface EvalScore extends Score, Stamp {
+  tasks: Pick<TaskSet, "name" | "digest">;
+  trials: number;
+  /** The work tree rendered otherwise than its commit did. */
+  uncommitted: boolean;
+}
+
+/** An earlier release kept only the commit of a stamp. */
+interface Validation extends Score, Partial<Stamp> {
   /** How many training tasks had been done. */
   after: number;
   /** The branch's tip, if the playbook was measured. */
@@ -41,7 +64,9 @@ export interface Training {
   tasks: Pick<TaskSet, "name" | "digest"> & { count: number };
   val: Pick<TaskSet, "name" | "digest"> | null;
   /** The verdict on the first attempt at each task so far, in order, epoch after epoch. */
-  verdicts: (boolean | null)[];
+  verdicts: Mark[];
   validations: Validation[];
   refusals: GateRefusal[];
+  /** As the latest step left things. An earlier release kept none. */
+  ended?: Stamp;
 }

@@ -1,6 +1,7 @@
 import { AceError } from "../errors.js";
 import { clip, oneLine } from "../text/plain.js";
 import type { Attempt } from "./attempt.js";
+import { changeOf, type Mark } from "./statistics.js";
 import type { ParsedTask } from "./tasks.js";
 import type { TaskName } from "./training.js";
 
@@ -39,14 +40,15 @@ export function ambiguitiesIn(
   });
 }
 
-/** The tasks that went from wrong to right, and from right to wrong. */
+/** The tasks whose marks rose, and those whose marks fell. */
 export function flipsIn<Item>(
   tasks: readonly Item[],
-  before: readonly (boolean | null)[],
-  after: readonly (boolean | null)[],
+  before: readonly Mark[],
+  after: readonly Mark[],
 ): { gained: Item[]; lost: Item[] } {
+  const change = (at: number): number => changeOf(before[at] ?? null, after[at] ?? null);
   return {
-    gained: tasks.filter((_, at) => after[at] && !before[at]),
-    lost: tasks.filter((_, at) => before[at] && !after[at]),
+    gained: tasks.filter((_, at) => change(at) > 0),
+    lost: tasks.filter((_, at) => change(at) < 0),
   };
 }

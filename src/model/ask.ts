@@ -3,7 +3,7 @@ import { AceError, isAceError } from "../errors.js";
 import { describeIssue, endOfObject, type JsonObject, parseIfJson } from "../text/json.js";
 import { clip, oneLine } from "../text/plain.js";
 import { ServerFault } from "./faults.js";
-import type { Model } from "./model.js";
+import type { Model, ModelRequest } from "./model.js";
 
 /** A kind of reply: the shape that is asked for, and the looser one that is accepted. */
 export interface ReplyKind<Reply> {
@@ -34,7 +34,7 @@ export function strictSchema({ asked }: Pick<ReplyKind<unknown>, "asked">): Json
 export async function ask<Reply>(
   model: Model,
   kind: ReplyKind<Reply>,
-  prompt: { system: string; user: string },
+  prompt: Pick<ModelRequest, "system" | "user" | "repeat">,
 ): Promise<Reply> {
   try {
     const request = { name: kind.name, schema: strictSchema(kind), ...prompt };

@@ -63,15 +63,17 @@ export function chatModel(
 }
 
 function bodyOf(
-  { name, schema, system, user }: ModelRequest,
+  { name, schema, system, user, repeat = 0 }: ModelRequest,
   dialect: Dialect,
   { breakpoint, replyTokens }: { breakpoint: boolean; replyTokens: number },
 ): object {
   const [format] = dialect.formats;
   const [limit = "none"] = dialect.limits;
+  const { seed } = dialect.optional;
   const cached = [{ type: "text", text: system, prompt_cache_breakpoint: { mode: "explicit" } }];
   return {
     ...dialect.optional,
+    ...(typeof seed === "number" && { seed: seed + repeat }),
     messages: [
       { role: "system", content: breakpoint ? cached : system },
       { role: "user", content: user },

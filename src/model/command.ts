@@ -40,7 +40,7 @@ export function commandModel({
         cwd,
         env: {
           ...process.env,
-          ...samplingEnv(sampling),
+          ...samplingEnv(sampling, request.repeat),
           [INSIDE_MODEL_CALL]: "1",
           ACE_REPLY_NAME: request.name,
         },

@@ -11,6 +11,8 @@ export interface ModelRequest {
   /** The same for every call of its kind, so that a provider can cache it. */
   system: string;
   user: string;
+  /** Added to the seed, if there is one, so that a second trial is no copy of the first. */
+  repeat?: number;
 }
 
 export interface Model {
@@ -61,8 +63,11 @@ export interface Sampling {
 }
 
 /** How a program that ace runs is told of the sampling. */
-export function samplingEnv({ temperature, seed }: Sampling): NodeJS.ProcessEnv {
-  return { ACE_TEMPERATURE: temperature?.toString(), ACE_SEED: seed?.toString() };
+export function samplingEnv({ temperature, seed }: Sampling, repeat = 0): NodeJS.ProcessEnv {
+  return {
+    ACE_TEMPERATURE: temperature?.toString(),
+    ACE_SEED: seed === undefined ? undefined : String(seed + repeat),
+  };
 }
 
 /** Set for a model command. If that is an agent with ace's hooks, its run is not learned from. */

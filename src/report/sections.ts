@@ -1,4 +1,4 @@
-import { describeScore, percent, type Score } from "../measure/statistics.js";
+import { describeScore, percent } from "../measure/statistics.js";
 import { METHOD_NAMES } from "../measure/training.js";
 import type { Bullet } from "../playbook/bullet.js";
 import { describeCounters } from "../playbook/ops.js";
@@ -6,6 +6,14 @@ import { describeRejection } from "../store/rejection-entry.js";
 import { clip, counted } from "../text/plain.js";
 import { lineChart, type Point, scoreBar } from "./charts.js";
 import { type Html, html, prose } from "./html.js";
+import {
+  describeDating,
+  describeLatest,
+  describeScoreNotes,
+  MOST_SCORES,
+  notMeasured,
+  type ScorePoint,
+} from "./scores.js";
 import { describeSaving, type Summary } from "./summary.js";
 
 const TEXT_CHARS = 400;
@@ -20,7 +28,7 @@ function card(title: string, body: Html | false, whenEmpty: string, wide = false
 /** The body of the report. */
 export function reportSections(summary: Summary): Html {
   return html`${figures(summary)}<div class="cards">
-${[growth, accuracy, baselines].map((section) => section(summary))}
+${[scores, growth, accuracy, baselines].map((section) => section(summary))}
 ${card("Most helpful", bulletList(summary.helpful, summary), "No bullet has been voted helpful yet.")}
 ${card("Most harmful", bulletList(summary.harmful, summary), "No bullet has done more harm than good.")}
 ${[rejections, tokens].map((section) => section(summary))}</div>`;
@@ -28,17 +36,39 @@ ${[rejections, tokens].map((section) => section(summary))}</div>`;
 
 function figures({ size, deltas, accuracy: { heldOut }, rejections: rejected }: Summary): Html {
   const [first, last] = [heldOut[0], heldOut.at(-1)];
-  const figure = (name: string, value: string): Html =>
-    html`<div><dt>${name}</dt><dd>${value}</dd></div>`;
+  const figure = (name: string, value: string, note?: string): Html =>
+    html`<div><dt>${name}</dt><dd>${value}</dd>${note && html`<dd class="quiet">${note}</dd>`}</div>`;
   return html`<dl class="figures">${[
     first &&
       last &&
-      figure("Held-out accuracy", `${percent(first.accuracy)} → ${percent(last.accuracy)}`),
+      figure(
+        "Held-out accuracy in training",
+        `${percent(first.accuracy)} → ${percent(last.accuracy)}`,
+        describeDating(last),
+      ),
     figure("Bullets", number(size.bullets)),
     figure("Tokens in the prompt", number(size.tokens)),
     figure("Deltas", number(deltas)),
     figure("Rejected", number(rejected.length)),
   ]}</dl>`;
+}
+
+function scores(summary: Summary): Html {
+  const rows = summary.scores
+    .slice(0, MOST_SCORES)
+    .map(
+      (score) =>
+        html`<tr><th scope="row">${score.tasks}</th><td>${scoreBar(score, score.hasChanged === false ? 0 : 1)}</td><td>${describeLatest(score)}<p class="quiet">${describeDating(score)}</p></td></tr>`,
+    );
+  const notes = describeScoreNotes(summary).map(
+    (note) => html`<p class="quiet">${prose(note)}</p>`,
+  );
+  return card(
+    "Scores",
+    rows.length > 0 && html`<table class="scores">${rows}</table>${notes}`,
+    notMeasured(summary),
+    true,
+  );
 }
 
 function growth({ growth: history }: Summary): Html {
@@ -58,10 +88,10 @@ function growth({ growth: history }: Summary): Html {
 }
 
 function accuracy({ accuracy: { training, heldOut } }: Summary): Html {
-  const pointOf = (score: Score & { after: number }): Point => ({
+  const pointOf = (score: ScorePoint): Point => ({
     x: score.after,
     y: score.accuracy,
-    title: describeScore(score),
+    title: `${describeScore(score)}. ${describeDating(score)}`,
   });
   const lines = [
     {
@@ -74,12 +104,12 @@ function accuracy({ accuracy: { training, heldOut } }: Summary): Html {
   return card(
     "Accuracy",
     !!last &&
-      lineChart(lines, {
+      html`${lineChart(lines, {
         label: `Accuracy ended at ${describeScore(last)}`,
         xName: "Training tasks",
         isShare: true,
-      }),
-    "`ace train --val FILE` has not been run in this clone.",
+      })}<p class="quiet">It ended at ${percent(last.accuracy)}. ${describeDating(last)}</p>`,
+    "Not measured yet. `ace train TASKS --val FILE` draws accuracy as the playbook learns.",
   );
 }
 
@@ -88,13 +118,13 @@ function baselines({ comparisons }: Summary): Html {
     ({ tasks, scores }) =>
       html`<table class="scores"><caption>${tasks}</caption>${scores.map(
         (score) =>
-          html`<tr><th scope="row">${METHOD_NAMES[score.method]}</th><td>${scoreBar(score, score.method === "playbook" ? 0 : 1)}</td><td>${describeScore(score)}</td></tr>`,
+          html`<tr><th scope="row">${METHOD_NAMES[score.method]}</th><td>${scoreBar(score, score.method === "playbook" ? 0 : 1)}</td><td>${describeScore(score)}<p class="quiet">${describeDating(score)}</p></td></tr>`,
       )}</table>`,
   );
   return card(
     "Against the baselines",
     tables.length > 0 && html`${tables}`,
-    "`ace train --baseline none`, `icl` or `rewrite` adds one.",
+    "Not measured yet. `ace train TASKS --baseline none`, `icl` or `rewrite` adds one.",
     true,
   );
 }

@@ -24,6 +24,8 @@ p:not(.quiet) code { background: var(--page); padding: .1em .3em; border-radius:
 .notice { margin-top: 1rem; padding: .6rem 1rem; border-left: 4px solid var(--other); background: var(--card); }
 .figures { display: flex; flex-wrap: wrap; gap: 1rem 2.5rem; margin: 1.5rem 0; }
 dd { margin: 0; font-size: 1.6rem; font-weight: 600; }
+dd.quiet { max-width: 19rem; font-weight: 400; }
+.scores p { margin: 0; }
 .cards { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); }
 .card { min-width: 0; padding: 1rem 1.25rem; background: var(--card); border: 1px solid var(--rule); border-radius: 8px; }
 .wide { grid-column: 1 / -1; }

@@ -1,22 +1,20 @@
 import { chunks } from "../lists.js";
-import { percent, type Score, scoreOf } from "../measure/statistics.js";
-import type { Method, Training } from "../measure/training.js";
+import { percent } from "../measure/statistics.js";
 import { addUsage, noUsage, type Usage } from "../model/model.js";
 import type { Bullet } from "../playbook/bullet.js";
 import { timesSeenAgain } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
 import type { Rejection } from "../store/rejection-entry.js";
+import { type ScoredRun, type Scores, scoresOf, trainingsIn } from "./scores.js";
 
-export interface Summary {
+export interface Summary extends Scores {
   playbook: string;
   size: { bullets: number; rendered: number; tokens: number; held: number };
   deltas: number;
   /** The number of bullets after each change, oldest first. A long history is thinned out. */
   growth: { delta: number; date: string; bullets: number }[];
-  /** `after` counts the training tasks of all runs so far. */
-  accuracy: { training: (Score & { after: number })[]; heldOut: (Score & { after: number })[] };
-  /** The latest score of each method, for each set of tasks on which a baseline has been run. */
-  comparisons: { tasks: string; scores: (Score & { method: Method })[] }[];
+  /** The command that would measure this playbook, with placeholders in capitals. */
+  evalCommand: string;
   helpful: Bullet[];
   harmful: Bullet[];
   /** By id, how many of a bullet's helpful votes only say that its lesson came up again. */
@@ -31,26 +29,20 @@ export interface Summary {
   };
 }
 
-interface Facts extends Pick<Summary, "playbook" | "size" | "rejections"> {
+interface Facts extends Pick<Summary, "playbook" | "size" | "rejections" | "evalCommand"> {
   bullets: readonly Bullet[];
   changes: readonly Change[];
-  runs: readonly { usage: Usage; training?: Training }[];
+  runs: readonly (ScoredRun & { usage: Usage })[];
+  /** The playbook as it renders now. */
+  text: string;
 }
 
 /** Prices differ. This is the usual one, and the report says that it is assumed. */
 const CACHED_PRICE = 0.1;
 const MOST_BULLETS = 8;
 const MOST_POINTS = 200;
-const POINTS_PER_RUN = 10;
-const LEAST_TASKS_PER_POINT = 4;
 
-export function summarise({ bullets, changes, runs, ...known }: Facts): Summary {
-  // A run that was resumed has a record for each sitting, and the last holds all.
-  const trainings = [
-    ...new Map(
-      runs.flatMap(({ training }) => (training ? [[training.id, training] as const] : [])),
-    ).values(),
-  ];
+export function summarise({ bullets, changes, runs, text, ...known }: Facts): Summary {
   const usage = runs.reduce((total, run) => addUsage(total, run.usage), noUsage());
   const seenAgain = timesSeenAgain(changes.flatMap(({ ops }) => ops));
   // That a lesson came up again does not show that it helped.
@@ -65,12 +57,11 @@ export function summarise({ bullets, changes, runs, ...known }: Facts): Summary 
     ...known,
     deltas: changes.length,
     growth: growthOf(changes),
-    accuracy: accuracyOf(trainings.filter(({ method }) => method === "playbook")),
-    comparisons: comparisonsOf(trainings),
+    ...scoresOf(runs, text),
     helpful: best(1),
     harmful: best(-1),
     seenAgain: Object.fromEntries(seenAgain),
-    gateRefusals: trainings.reduce((sum, { refusals }) => sum + refusals.length, 0),
+    gateRefusals: trainingsIn(runs).reduce((sum, { refusals }) => sum + refusals.length, 0),
     usage: {
       ...usage,
       cacheHitRate: usage.cachedTokens / (usage.inputTokens || 1),
@@ -92,53 +83,6 @@ function growthOf(changes: readonly Change[]): Summary["growth"] {
   return chunks(points, Math.ceil(points.length / MOST_POINTS) || 1).flatMap((some) =>
     some.slice(-1),
   );
-}
-
-function accuracyOf(trainings: readonly Training[]): Summary["accuracy"] {
-  const accuracy: Summary["accuracy"] = { training: [], heldOut: [] };
-  // Scores on two sets of tasks make no one line.
-  const latestSet = trainings.findLast(({ val }) => val)?.val?.digest;
-  let before = 0;
-  for (const { verdicts, validations, val } of trainings) {
-    const size = Math.max(LEAST_TASKS_PER_POINT, Math.ceil(verdicts.length / POINTS_PER_RUN));
-    chunks(verdicts, size).forEach((some, at) => {
-      const score = scoreOf(some);
-      if (score.total > 0)
-        accuracy.training.push({ ...score, after: before + at * size + some.length });
-    });
-    for (const { commit: _, ...score } of val?.digest === latestSet ? validations : [])
-      accuracy.heldOut.push({ ...score, after: before + score.after });
-    before += verdicts.length;
-  }
-  return accuracy;
-}
-
-function comparisonsOf(trainings: readonly Training[]): Summary["comparisons"] {
-  const sets = new Map<string, { tasks: string; scores: Map<Method, Score> }>();
-  const enter = (key: string, tasks: string, method: Method, score: Score): void => {
-    const set = sets.get(key) ?? { tasks, scores: new Map() };
-    sets.set(key, set);
-    set.scores.set(method, score);
-  };
-  for (const { method, conditions, tasks, val, verdicts, validations } of trainings) {
-    if (verdicts.length < tasks.count) continue;
-    const {
-      after: _,
-      commit: __,
-      ...held
-    } = validations.at(-1) ?? { after: 0, commit: null, ...scoreOf([]) };
-    const key = `${conditions} ${val ? `val ${val.digest}` : tasks.digest}`;
-    if (val) enter(key, `${val.name}, held out`, method, held);
-    // Only the first epoch of the first run meets each task before it has been learned from.
-    else if (!sets.get(key)?.scores.has(method))
-      enter(key, `${tasks.name}, first attempts`, method, scoreOf(verdicts.slice(0, tasks.count)));
-  }
-  return [...sets.values()]
-    .filter(({ scores }) => [...scores.keys()].some((method) => method !== "playbook"))
-    .map(({ tasks, scores }) => ({
-      tasks,
-      scores: [...scores].map(([method, score]) => ({ method, ...score })),
-    }));
 }
 
 export function describeSaving({

@@ -1,20 +1,23 @@
 import { statSync } from "node:fs";
 import { isSystemError } from "../errors.js";
 import { localPath } from "../git/repository.js";
-import type { Training } from "../measure/training.js";
+import type { EvalScore, Training } from "../measure/training.js";
 import type { Usage } from "../model/model.js";
 import { appendLines, readJsonLines } from "../store/json-lines.js";
 import type { Store } from "../store/store.js";
 import { shortHash } from "../text/hash.js";
 
 /** What one command spent and measured. It stays in this clone, for `ace report`. */
-interface CommandRecord {
+export interface CommandRecord {
   v: 1;
   /** ISO 8601. */
   at: string;
-  command: "learn" | "refine" | "train";
+  command: "learn" | "refine" | "train" | "eval";
   usage: Usage;
   training?: Training;
+  /** HEAD when `train` began. A baseline, which commits nothing, is dated by it. */
+  head?: string | null;
+  score?: EvalScore;
 }
 
 function pathOf({ repo, name }: Store): string {
@@ -22,7 +25,7 @@ function pathOf({ repo, name }: Store): string {
 }
 
 export function recordCommand(store: Store, record: Omit<CommandRecord, "v" | "at">): void {
-  if (record.usage.calls === 0 && !record.training) return;
+  if (record.usage.calls === 0 && !record.training && !record.score) return;
   try {
     appendLines(pathOf(store), [{ v: 1, at: new Date().toISOString(), ...record }]);
   } catch (error) {

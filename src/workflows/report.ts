@@ -2,8 +2,9 @@ import { hasFlag } from "../playbook/bullet.js";
 import { render } from "../render/render.js";
 import { type Summary, summarise } from "../report/summary.js";
 import type { StoreOptions } from "../store/store.js";
+import { shellWord } from "../system/own-paths.js";
 import { countTokens } from "../text/tokens.js";
-import { readRecords } from "./records.js";
+import { readScoredRuns } from "./measure/score-record.js";
 import { readWithPast } from "./rejected.js";
 
 /** From the playbook, its history, and the runs that this clone has made. */
@@ -18,6 +19,8 @@ export async function report(options: StoreOptions): Promise<Summary> {
     bullets,
     changes,
     rejections,
-    runs: store ? readRecords(store) : [],
+    runs: store ? await readScoredRuns(store) : [],
+    text,
+    evalCommand: `ace eval TASKS --agent CMD${location.name === "default" ? "" : ` -p ${shellWord(location.name)}`}`,
   });
 }

@@ -78,6 +78,16 @@ describe.concurrent("the library", () => {
       against: { accuracy: 0 },
       crashes: [{ error: "The agent threw: It fell over." }],
     });
+    const graded = await playbook.eval([{ question: "Door?" }], {
+      agent: (_, given) => given.playbook,
+      score: (_, output) => (output.includes("moss") ? { reward: 0.75 } : 0.25),
+      without: (await playbook.list()).find(({ text }) => text.includes("moss")).id,
+      trials: 2,
+    });
+    expect(graded).toMatchObject({ accuracy: 0.75, against: { accuracy: 0.25, verdict: "gain" } });
+    await expect(
+      playbook.eval([{ question: "Door?" }], { agent: () => "", score: () => 75 }),
+    ).rejects.toThrow("a number from 0 to 1");
   });
 
   test("a run that a model function failed on is queued, and goes to no other model unasked", async () => {

@@ -8,7 +8,7 @@ const TASKS = { "t.jsonl": quiz(["harbour", "harbour", "forest"]) };
 const EVAL = ["eval", "../t.jsonl"];
 
 describe.concurrent("eval", () => {
-  test("scores the work tree's playbook, hides the answers, and writes nothing", async () => {
+  test("scores the work tree's playbook, hides the answers, and writes only its record", async () => {
     const box = await quizBox(TASKS);
     box.write(PLAYBOOK, `[str-1] ${rule("harbour")}\n`);
     const files = () => readdirSync(box.dir, { recursive: true });
@@ -19,7 +19,9 @@ describe.concurrent("eval", () => {
     expect(agentCalls(box).map(({ task }) => Object.keys(task))).toEqual(
       Array(3).fill(["question", "topic"]),
     );
-    expect(files()).toEqual(before);
+    expect(files().filter((file) => !before.includes(file) && file !== ".git/ace")).toEqual([
+      expect.stringMatching(/^\.git\/ace\/runs-/),
+    ]);
   });
 
   test("--against lists every flip, and exits with 1 only on a loss", async () => {
@@ -39,6 +41,38 @@ describe.concurrent("eval", () => {
     expect(agentCalls(box)).toHaveLength(calls + 3);
   });
 
+  test("an agent that repeats itself fails on one lost task, and the reruns have seeds of their own", async () => {
+    const box = await quizBox(TASKS);
+    box.commit({ [PLAYBOOK]: `[str-1] ${rule("harbour")}\n\n[str-2] ${rule("forest")}\n` });
+    box.write(PLAYBOOK, `[str-1] ${rule("harbour")}\n`);
+    const loss = await box.ace([...EVAL, ...WITH_AGENT, "--against", "HEAD", "--seed", "7"]);
+    expect(loss.status).toBe(1);
+    expect(loss.stdout).toMatch(/repeats itself exactly, so the loss is real.* 8 more runs/);
+    const seeds = agentCalls(box).map(({ seed }) => Number(seed));
+    expect(seeds.slice(6)).toEqual([8, 8, 9, 9, 10, 10, 11, 11]);
+  });
+
+  test("a loss within the noise of an agent passes, and says so", async () => {
+    const box = await quizBox({ "t.jsonl": quiz(["forest"]) });
+    await box.ok(["add", "Be brief."]);
+    // It is wrong on its first run alone.
+    const agent = ["--agent", "test -e ../ran && echo moss; touch ../ran"];
+    expect(await box.ok([...EVAL, ...agent, "--against", "none"])).toMatch(
+      /A loss: .*vary from run to run.*no failure/s,
+    );
+  });
+
+  test("--without scores one bullet, and refuses one that is unknown or hidden", async () => {
+    const box = await quizBox({ "t.jsonl": quiz(["forest"]) });
+    box.write(PLAYBOOK, `[str-1] ${rule("forest")}\n\n[str-2] helpful=0 harmful=9 :: Guess.\n`);
+    const without = (id) => [...EVAL, ...WITH_AGENT, "--without", id];
+    expect(await box.ok([...without("str-1"), "--trials", "2"])).toMatch(
+      /Playbook: +100%.*Without str-1: 0%.*run 2 times.*str-1 helps/s,
+    );
+    expect((await box.ace(without("str-3"))).stderr).toContain("There is no bullet str-3");
+    expect((await box.ace(without("str-2"))).stderr).toContain("would change nothing");
+  });
+
   test("a crash or a time-out fails one task, and is listed apart", async () => {
     const box = await quizBox({ "t.jsonl": quiz(["crash", "hang", "forest"]) });
     await box.ok(["add", rule("forest")]);
@@ -54,6 +88,9 @@ describe.concurrent("eval", () => {
     [["--agent", "no-such-agent"], 1, "Every task crashed"],
     [[...WITH_AGENT, "--score", "numerical"], 2, "--score takes exact"],
     [["--agent", 'test -s "$ACE_PLAYBOOK_FILE"', "--against", "none"], 1, "crashed"],
+    [["--without", "a-1", "--against", "none"], 2, "takes no --against"],
+    [["--without", "a-1", "--baseline", "none"], 2, "takes no --without"],
+    [["--trials", "0"], 2, "--trials takes a whole number"],
     [[], 2, "Give --agent CMD, or --model NAME"],
     [[...WITH_AGENT, "--against", "nowhere"], 1, "nowhere names no commit"],
     [[...WITH_AGENT, "--baseline", "rewrite"], 2, "needs a model"],
@@ -114,6 +151,13 @@ describe.concurrent("eval", () => {
     const { body } = server.requests[0];
     expect(body).toMatchObject({ model: "g", temperature: 0, seed: 0 });
     expect(body.messages[0].content).toContain(rule("harbour"));
+  });
+
+  test("each trial gives a model another seed", async () => {
+    const server = await modelServer({ generation: () => ({ answer: "moss" }) });
+    const box = await quizBox({ "t.jsonl": quiz(["forest"]) }, server.env);
+    await box.ok([...EVAL, "--seed", "4", "--trials", "3"]);
+    expect(server.requests.map(({ body }) => body.seed).sort()).toEqual([4, 5, 6]);
   });
 
   test("a wrong key stops the run, and is no score of zero", async () => {

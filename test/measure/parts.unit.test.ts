@@ -112,6 +112,19 @@ test("the interval is Wilson's, and the test McNemar's", () => {
 });
 
 test.each([
+  [{ reward: 0.9 }, { correct: false, reward: 0.9 }, undefined],
+  [{ reward: 3 }, { correct: true, reward: undefined }, true],
+  [{ reward: -1 }, { correct: false, reward: undefined }, false],
+  [{ success: true, reward: 0.9 }, { correct: true, reward: undefined }, true],
+])("a log's outcome %j is the verdict %j", async (outcome, verdict, success) => {
+  const [task] = await read('{"question": "Why?"}');
+  const agent = async () => ({ output: "", trajectory: { format: "ace", steps: [], outcome } });
+  const made = await attempt(task, { playbook: "" }, { agent, scorer: matchScorer("auto") });
+  expect(made).toMatchObject(verdict);
+  expect(made.trajectory.outcome.success).toBe(success);
+});
+
+test.each([
   ["42\n", "42\n"],
   ["", ""],
   ["[1, 2]", "[1, 2]"],

@@ -1,5 +1,6 @@
-import { statSync, symlinkSync } from "node:fs";
+import { readdirSync, statSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { quiz, quizBox, rule, WITH_AGENT } from "../support/quiz.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 describe.concurrent("report", () => {
@@ -19,6 +20,40 @@ describe.concurrent("report", () => {
     expect(page).toContain("<code>&#60;script&#62;</code>");
     expect(page).toContain("by Pat &#34;Q&#34; &#38; Co");
     expect(page).not.toMatch(/<img|<script|<\/p>Rude|https?:|NaN|undefined/);
+  });
+
+  test("a score has its date and commit, and says when the playbook has changed", async () => {
+    const box = await quizBox({ "t.jsonl": quiz(["forest"]), "val.jsonl": quiz(["forest"], 5) });
+    box.commit({ [PLAYBOOK]: `[a-1] ${rule("forest")}\n` });
+    expect(await box.ok(["report"])).toContain("Not measured yet. `ace eval TASKS");
+    await box.ok(["train", "../t.jsonl", ...WITH_AGENT, "--val", "../val.jsonl"]);
+    const trained = box.head();
+    await box.ok(["vote", "a-1", "helpful"]);
+    expect((await box.json(["report"])).scores).toContainEqual(
+      expect.objectContaining({ tasks: "val.jsonl", commit: trained, hasChanged: false }),
+    );
+    box.write(PLAYBOOK, "[a-1] Keep silence.\n");
+    await box.ok(["eval", "../val.jsonl", ...WITH_AGENT]);
+    const text = await box.ok(["report", "--html", "../r.html"]);
+    const stale = `Measured on [\\d-]{10} at ${trained.slice(0, 7)}. The playbook has changed since`;
+    expect(text).toMatch(/val.jsonl: 0% .*\n.*with uncommitted edits.\n/);
+    expect(text).toMatch(new RegExp(`Held out .*100%.*\\n +${stale}`));
+    expect(box.read("../r.html")).toMatch(new RegExp(`100% → 100%</dd><dd class="quiet">${stale}`));
+  });
+
+  test("a record from an earlier release is dated by its commit", async () => {
+    const box = await quizBox({ "t.jsonl": quiz(["forest"]), "val.jsonl": quiz(["forest"], 5) });
+    box.commit({ [PLAYBOOK]: `[a-1] ${rule("forest")}\n` });
+    await box.ok(["train", "../t.jsonl", ...WITH_AGENT, "--val", "../val.jsonl"]);
+    const file = `.git/ace/${readdirSync(box.path(".git/ace")).find((name) => name.startsWith("runs-"))}`;
+    const older = JSON.parse(box.read(file), (key, value) =>
+      ["date", "rendered", "ended", "head"].includes(key) ? undefined : value,
+    );
+    box.write(file, JSON.stringify(older));
+    expect((await box.json(["report"])).scores).toMatchObject([
+      { tasks: "val.jsonl", date: older.at, commit: box.head(), hasChanged: false },
+      { tasks: "t.jsonl", date: older.at, commit: null, hasChanged: null },
+    ]);
   });
 
   test("the names of a playbook and of a file of tasks stay text, and a task runs nothing", async () => {

@@ -1,9 +1,12 @@
 import { largest } from "../../lists.js";
-import { describeScore } from "../../measure/statistics.js";
+import { describeScore, percent } from "../../measure/statistics.js";
 import { METHOD_NAMES, type TaskName } from "../../measure/training.js";
 import type { Ambiguity, Crash } from "../../measure/verdicts.js";
-import { clip, counted, oneLine } from "../../text/plain.js";
-import type { Comparison, EvalReport, TaskResult } from "../../workflows/measure/evaluate.js";
+import { clip, oneLine } from "../../text/plain.js";
+import type { Comparison } from "../../workflows/measure/compare.js";
+import type { EvalReport } from "../../workflows/measure/evaluate.js";
+import type { TaskResult } from "../../workflows/measure/evaluator.js";
+import { describeComparison } from "./comparison.js";
 import { describeUsage } from "./learn.js";
 import { lines, paint } from "./style.js";
 
@@ -53,33 +56,44 @@ export function describeAmbiguous(all: readonly Ambiguity[], side = ""): string[
   ];
 }
 
+export function otherSide({ against, without }: EvalReport): string {
+  return oneLine(without ? `without ${without}` : `with ${against?.revision}`);
+}
+
 export function describeEvaluation(report: EvalReport): string[] {
-  const { against, usage, method } = report;
-  const other =
-    against?.revision === "none" ? METHOD_NAMES.none : `At ${oneLine(against?.revision ?? "")}`;
+  const { against, without, trials, usage, method } = report;
+  const revision = against?.revision === "none" ? METHOD_NAMES.none : `At ${against?.revision}`;
+  const other = oneLine(without ? `Without ${without}` : revision);
   const rows = [
     [METHOD_NAMES[method], report] as const,
     ...(against ? [[other, against] as const] : []),
   ];
-  const side = ` with ${oneLine(against?.revision ?? "")}`;
+  const side = ` ${otherSide(report)}`;
   const width = largest(rows.map(([name]) => name.length)) + 1;
   return lines(
-    ...(against ? describeFlips(against) : describeWrong(report.results)),
+    ...(against ? describeFlips(report, against) : describeWrong(report.results)),
     ...describeAmbiguous(report.ambiguous),
     ...describeCrashes(report.crashes),
     ...(against && against.results !== report.results
       ? [...describeAmbiguous(against.ambiguous, side), ...describeCrashes(against.crashes, side)]
       : []),
     ...rows.map(([name, score]) => `${`${name}:`.padEnd(width)} ${describeScore(score)}`),
-    against && verdictOn(report, against),
+    trials > 1 && `Each task was run ${trials} times, and counts once, by its mean.`,
+    ...(against ? describeComparison(report, against) : []),
     usage.calls > 0 && describeUsage(usage),
   );
 }
 
-function withAnswer(mark: string, result: TaskResult): string[] {
+function isGraded({ reward, trials }: TaskResult): boolean {
+  return reward !== undefined || trials !== undefined;
+}
+
+function withAnswer(mark: string, result: TaskResult, other?: TaskResult): string[] {
   const short = (text: string): string => clip(oneLine(text), 60);
   const { output, answer, feedback, used, error, correct } = result;
+  const scored = `scored ${percent(result.score)}${other ? ` against ${percent(other.score)}` : ""}`;
   const parts = [
+    ...(isGraded(result) || (other && isGraded(other)) ? [scored] : []),
     error ? "crashed" : `gave "${short(output)}"`,
     ...(answer === undefined || correct ? [] : [`not "${short(answer)}"`]),
     ...(used.length > 0 ? [`citing ${used.join(", ")}`] : []),
@@ -95,37 +109,34 @@ function describeWrong(results: readonly TaskResult[]): string[] {
   if (wrong.length === 0) return [];
   const more = wrong.length - MOST_WRONG_SHOWN;
   return [
-    "Wrong:",
+    wrong.some(({ score }) => score > 0) ? "Wrong, or only partly right:" : "Wrong:",
     ...wrong.slice(0, MOST_WRONG_SHOWN).flatMap((result) => withAnswer(paint.red("✗"), result)),
     ...(more > 0 ? [`  …and ${more} more, which --json lists.`] : []),
     "",
   ];
 }
 
-function describeFlips({ gained, lost }: Comparison): string[] {
-  const list = (title: string, mark: string, results: TaskResult[]): string[] =>
-    results.length > 0 ? [title, ...results.flatMap((result) => withAnswer(mark, result)), ""] : [];
+function describeFlips({ results, without }: EvalReport, against: Comparison): string[] {
+  const { gained, lost } = against;
+  const others = new Map(results.map((result, at) => [result, against.results[at]]));
+  const list = (title: string, mark: string, some: TaskResult[]): string[] =>
+    some.length > 0
+      ? [title, ...some.flatMap((result) => withAnswer(mark, result, others.get(result))), ""]
+      : [];
+  const byDegree = results.some(isGraded) || against.results.some(isGraded);
+  const title = (word: string): string =>
+    without ? `With ${oneLine(without)}, ${word}:` : `Now ${word}:`;
   return [
-    ...list("Now right:", paint.green("+"), gained),
+    ...list(title(byDegree ? "better" : "right"), paint.green("+"), gained),
     ...list(
-      "Now wrong:",
+      title(byDegree ? "worse" : "wrong"),
       paint.red("-"),
       lost.filter(({ ambiguous }) => !ambiguous),
     ),
     ...list(
-      "Now ambiguous:",
+      title("ambiguous"),
       paint.yellow("-"),
       lost.filter(({ ambiguous }) => ambiguous),
     ),
   ];
-}
-
-function verdictOn(report: EvalReport, { gained, lost, pValue, results }: Comparison): string {
-  if (results === report.results) return "Both render the same, so the tasks were run once.";
-  if (gained.length + lost.length === 0) return "No task flipped.";
-  const net = gained.length - lost.length;
-  const outcome = net > 0 ? paint.green("A gain") : net < 0 ? paint.red("A loss") : "Level";
-  const p = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toPrecision(2))}`;
-  const doubt = net !== 0 && pValue >= 0.05 ? ", so it could be chance" : "";
-  return `${outcome}: ${counted(gained.length, "task")} gained and ${lost.length} lost (${p}${doubt}).`;
 }

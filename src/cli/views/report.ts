@@ -5,6 +5,14 @@ import { METHOD_NAMES } from "../../measure/training.js";
 import type { Bullet } from "../../playbook/bullet.js";
 import { describeCounters } from "../../playbook/ops.js";
 import { reportPage } from "../../report/page.js";
+import {
+  type Dating,
+  describeDating,
+  describeLatest,
+  describeScoreNotes,
+  MOST_SCORES,
+  notMeasured,
+} from "../../report/scores.js";
 import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
 import { describeRejection } from "../../store/rejection-entry.js";
@@ -41,6 +49,23 @@ function bulletLine({ id, text }: Bullet, about: string): string {
   return `${paint.cyan(`[${id}]`)} ${clip(oneLine(text), 70)} ${paint.dim(`(${oneLine(about)})`)}`;
 }
 
+function dated(line: string, score: Dating): string[] {
+  return [
+    line,
+    `  ${(score.hasChanged === false ? paint.dim : paint.yellow)(describeDating(score))}`,
+  ];
+}
+
+function scoreLines(summary: Summary): string[] {
+  if (summary.scores.length === 0) return [oneLine(notMeasured(summary))];
+  return [
+    ...summary.scores
+      .slice(0, MOST_SCORES)
+      .flatMap((score) => dated(`${oneLine(score.tasks)}: ${describeLatest(score)}`, score)),
+    ...describeScoreNotes(summary).map(oneLine),
+  ];
+}
+
 export function describeSummary(summary: Summary): string[] {
   const { size, growth, accuracy, rejections, gateRefusals, usage } = summary;
   const counts = growth.map(({ bullets }) => bullets);
@@ -49,15 +74,13 @@ export function describeSummary(summary: Summary): string[] {
       .slice(0, MOST_SHOWN)
       .map((bullet) => bulletLine(bullet, describeCounters(bullet, summary.seenAgain[bullet.id])));
   const curve = (name: string, scores: Summary["accuracy"]["heldOut"]): string[] =>
-    scores.slice(-1).map(
-      (last) =>
-        `${name} ${spark(
-          scores.map((each) => each.accuracy),
-          1,
-        )} lately ${describeScore(last)}`,
-    );
+    scores.slice(-1).flatMap((last) => {
+      const values = scores.map((each) => each.accuracy);
+      return dated(`${name} ${spark(values, 1)} ended at ${describeScore(last)}`, last);
+    });
   return [
     `${paint.bold(oneLine(summary.playbook))}: ${counted(size.bullets, "bullet")}${size.held > 0 ? ` (${size.held} held)` : ""}. It renders ${size.rendered}, in about ${size.tokens} tokens.`,
+    ...part("Scores", scoreLines(summary)),
     ...part(
       "Growth",
       growth
@@ -74,7 +97,9 @@ export function describeSummary(summary: Summary): string[] {
     ...summary.comparisons.flatMap(({ tasks, scores }) =>
       part(
         `Baselines on ${oneLine(tasks)}`,
-        scores.map((score) => `${METHOD_NAMES[score.method].padEnd(16)}${describeScore(score)}`),
+        scores.flatMap((score) =>
+          dated(`${METHOD_NAMES[score.method].padEnd(16)}${describeScore(score)}`, score),
+        ),
       ),
     ),
     ...part("Most helpful", voted(summary.helpful)),

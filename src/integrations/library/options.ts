@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { AceError } from "../../errors.js";
+import { MOST_TRIALS } from "../../limits.js";
 import type { ModelFunction } from "../../model/function.js";
 import { describeIssue } from "../../text/json.js";
 import type { TrajectoryInput } from "../../trajectory/schema.js";
@@ -33,7 +34,12 @@ export type AgentFunction = (
   given: { playbook: string; reflection?: string },
 ) => unknown;
 
-type ScoreResult = boolean | { correct: boolean; feedback?: string };
+/** A number, or `reward`, is from 0 to 1. */
+type ScoreResult =
+  | boolean
+  | number
+  | { correct: boolean; feedback?: string }
+  | { reward: number; feedback?: string };
 export type ScoreFunction = (task: Task, output: string) => ScoreResult | Promise<ScoreResult>;
 
 const [text, flag] = [z.string().optional(), z.boolean().optional()];
@@ -118,6 +124,8 @@ const SCHEMAS = {
     ...MEASURE,
     rev: text,
     against: text,
+    without: text,
+    trials: z.int().min(1).max(MOST_TRIALS).optional(),
     train: tasks.optional(),
   }),
   train: z.object({
@@ -149,7 +157,10 @@ export type OpenOptions = OptionsOf<"open">;
 export type LearnOptions = OptionsOf<"learn">;
 export type AddOptions = Omit<OptionsOf<"add">, "text"> & WriteOptions;
 export type RefineOptions = OptionsOf<"refine"> & WriteOptions;
-/** With no `agent`, the model answers. `against` is a revision or `none`. A baseline learns from `train`. */
+/**
+ * With no `agent`, the model answers. `against` is a revision or `none`, and `without` the id of a
+ * bullet to leave out. `trials` runs each task that many times. A baseline learns from `train`.
+ */
 export type EvalOptions = OptionsOf<"eval">;
 /** `labels: false` hides the answers from what learns. */
 export type TrainOptions = OptionsOf<"train"> & WriteOptions;

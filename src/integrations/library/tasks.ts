@@ -2,11 +2,11 @@ import { AceError, callUsers } from "../../errors.js";
 import type { Agent } from "../../measure/attempt.js";
 import { answerIn } from "../../measure/command-agent.js";
 import { answerText } from "../../measure/json-answers.js";
-import type { Scorer } from "../../measure/score.js";
+import { type Scorer, verdictFor } from "../../measure/score.js";
 import { type TaskSet, taskSetOf } from "../../measure/tasks.js";
 import type { StoreOptions } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
-import { asObject } from "../../text/json.js";
+import { asObject, asString } from "../../text/json.js";
 import type { RunnerOptions } from "../../workflows/measure/runner.js";
 import { tasksAt } from "../../workflows/measure/task-file.js";
 import { inTrial } from "./in-trial.js";
@@ -35,7 +35,7 @@ export function agentAndScorer(
 }
 
 function agentOf(agent: AgentFunction, place: StoreOptions): Agent {
-  return async ({ task, source, ...given }) => {
+  return async ({ task, source, repeat: _, ...given }) => {
     const answer = await inTrial(place, { text: given.playbook, source }, () =>
       callUsers("command-failed", "The agent", () => agent(structuredClone(task), given)),
     );
@@ -48,13 +48,15 @@ function scorerOf(score: ScoreFunction): Scorer {
     const verdict = await callUsers("command-failed", "The score function", () =>
       score(task.whole, output),
     );
-    const { correct, feedback } =
-      typeof verdict === "boolean" ? { correct: verdict, feedback: undefined } : { ...verdict };
-    if (typeof correct !== "boolean")
-      throw new AceError(
-        "usage",
-        "The score function must return true, false or { correct, feedback }.",
-      );
-    return { correct, feedback };
+    const given = typeof verdict === "object" ? asObject(verdict) : {};
+    const mark = typeof verdict === "object" ? (given.correct ?? given.reward) : verdict;
+    const feedback = asString(given.feedback);
+    if (typeof mark === "boolean") return { correct: mark, feedback };
+    if (typeof mark === "number" && mark >= 0 && mark <= 1)
+      return { ...verdictFor(mark), feedback };
+    throw new AceError(
+      "usage",
+      "The score function must return true, false, a number from 0 to 1, { correct, feedback } or { reward, feedback }.",
+    );
   };
 }

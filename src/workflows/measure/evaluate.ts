@@ -1,35 +1,32 @@
 import { loadConfig } from "../../config/load.js";
 import { AceError } from "../../errors.js";
-import type { Attempt } from "../../measure/attempt.js";
 import type { Baseline } from "../../measure/baselines.js";
 import { playbookOnTrial, type Trial, trialOf } from "../../measure/on-trial.js";
-import { chanceOf, type Score, scoreOf } from "../../measure/statistics.js";
-import type { ParsedTask, TaskSet } from "../../measure/tasks.js";
-import type { Method, TaskName } from "../../measure/training.js";
-import {
-  type Ambiguity,
-  ambiguitiesIn,
-  type Crash,
-  crashesIn,
-  flipsIn,
-  nameOf,
-  unscorable,
-} from "../../measure/verdicts.js";
+import type { TaskSet } from "../../measure/tasks.js";
+import type { Method } from "../../measure/training.js";
 import type { Usage } from "../../model/model.js";
+import { type Bullet, bareId, whyHidden } from "../../playbook/bullet.js";
 import { locatePlaybook } from "../../store/location.js";
 import type { StoreOptions } from "../../store/store.js";
-import { countTokens } from "../../text/tokens.js";
 import { contextOf } from "../context.js";
-import { readPlaybook } from "../read.js";
+import { readPlaybook, unknownBullet } from "../read.js";
+import { WHY_HIDDEN } from "../story.js";
 import { BaselineContext } from "./baseline.js";
+import { type Comparison, compare } from "./compare.js";
+import { type Evaluation, Evaluator } from "./evaluator.js";
 import { Halt } from "./halt.js";
 import { type RunnerOptions, TaskRunner } from "./runner.js";
+import { openScoreRecord } from "./score-record.js";
 
 export interface EvalRequest extends StoreOptions, Omit<RunnerOptions, "maxCalls" | "maxTokens"> {
   /** The revision to measure. By default, the work tree. */
   rev?: string;
   /** A revision, or `none`. */
   against?: string;
+  /** The id of a bullet. The playbook is compared with itself, less that bullet. */
+  without?: string;
+  /** How many times each task is run on each side. */
+  trials?: number;
   baseline?: Baseline;
   /** What the baseline learns from. With none, each task once it has been scored. */
   train?: TaskSet;
@@ -37,128 +34,110 @@ export interface EvalRequest extends StoreOptions, Omit<RunnerOptions, "maxCalls
   onProgress?(done: number): void;
 }
 
-export type TaskResult = TaskName & Omit<Attempt, "trajectory"> & { answer?: string };
-
-interface Evaluation extends Score {
-  /** The size of what the agent was given. */
-  contextTokens: number;
-  results: TaskResult[];
-  crashes: Crash[];
-  ambiguous: Ambiguity[];
-}
-
-export interface Comparison extends Evaluation {
-  revision: string;
-  gained: TaskResult[];
-  lost: TaskResult[];
-  /** How often chance alone would split the flipped tasks this unevenly. */
-  pValue: number;
-}
-
 export interface EvalReport extends Evaluation {
   tasks: string;
   method: Method;
+  trials: number;
+  /** The bullet that `against` lacks, if one was left out. */
+  without: string | null;
   against: Comparison | null;
   usage: Usage;
 }
 
-/** Scores the playbook, or a baseline, on tasks. It writes nothing. */
+/** Scores the playbook, or a baseline, on tasks. It commits nothing, and notes the score for `report`. */
 export async function evaluate(set: TaskSet, options: EvalRequest): Promise<EvalReport> {
-  const { baseline, against, warn } = options;
-  if (options.train && !baseline)
-    throw new AceError("usage", "--train is for a baseline. `ace train` trains the playbook.");
-  const { root, name } = locatePlaybook(options.cwd, options.playbook);
+  const { baseline, against, trials = 1, warn } = options;
+  checkRequest(options);
+  const without = options.without === undefined ? null : bareId(options.without);
+  const { root, name, path } = locatePlaybook(options.cwd, options.playbook);
   const context = contextOf({ config: await loadConfig(root), warn }, options);
   const runner = await TaskRunner.open(context, name, options);
   const { settings, models } = context;
-  const trialAt = async (rev?: string): Promise<Trial> =>
-    (rev ? null : playbookOnTrial(options.env, options)) ??
-    trialOf((await readPlaybook(options, rev)).playbook.bullets, settings);
+  const bulletsAt = async (rev?: string) => (await readPlaybook(options, rev)).playbook.bullets;
   runner.checkScorable(set);
+  // Under `bisect`, that is a version which may never have been committed.
+  const onTrial = options.rev ? null : playbookOnTrial(options.env, options);
+  const bullets =
+    baseline || onTrial ? (onTrial?.source?.bullets ?? []) : await bulletsAt(options.rev);
   const own = baseline
     ? await BaselineContext.open(runner, { ...options, baseline })
-    : await trialAt(options.rev);
-  const other = against && against !== "none" ? await trialAt(against) : trialOf([], settings);
+    : (onTrial ?? trialOf(bullets, settings));
+  const other: Trial = trialOf(
+    without !== null
+      ? leavingOut(
+          without,
+          bullets,
+          settings.margin,
+          options.rev ? `${path} at ${options.rev}` : path,
+        )
+      : against && against !== "none"
+        ? await bulletsAt(against)
+        : [],
+    settings,
+  );
+  const record = onTrial ? null : await openScoreRecord(options, settings);
   const rewriter = own instanceof BaselineContext ? own.rewriter : null;
   options.onStart?.({ generator: runner.generator, rewriter: rewriter?.description ?? null });
   const evaluator = new Evaluator(runner, set, options);
   try {
-    const measured = await (own instanceof BaselineContext
+    const now = await (own instanceof BaselineContext
       ? evaluator.ofBaseline(own)
       : evaluator.of(own));
+    const revision = without === null ? against : `without ${without}`;
     // One playbook run twice would differ by noise alone, and could fail a pull request for it.
     const isSame = !baseline && other.text === own.text;
-    const compared = against
-      ? comparison(measured, isSame ? measured : await evaluator.of(other), against)
+    const compared = revision
+      ? await compare(evaluator, now, isSame ? now : await evaluator.of(other), {
+          revision,
+          checksGains: without !== null,
+        })
       : null;
-    const method = baseline ?? "playbook";
-    return { tasks: set.name, method, ...measured, against: compared, usage: models.usage };
+    const report: EvalReport = {
+      tasks: set.name,
+      method: baseline ?? "playbook",
+      trials,
+      ...now.evaluation,
+      without,
+      against: compared,
+      usage: models.usage,
+    };
+    const isScore = !baseline && !allCrashed(report);
+    record?.(models.usage, isScore ? { score: report, set, trials, text: own.text } : null);
+    return report;
   } catch (error) {
     runner.inTurn.clearQueue();
     throw error instanceof Halt ? error.why : error;
   }
 }
 
-function comparison(now: Evaluation, then: Evaluation, revision: string): Comparison {
-  const verdicts = ({ results }: Evaluation) => results.map(({ correct }) => correct);
-  const { gained, lost } = flipsIn(now.results, verdicts(then), verdicts(now));
-  return { revision, ...then, gained, lost, pValue: chanceOf(gained.length, lost.length) };
+/** Then the score says nothing about the playbook. */
+export function allCrashed({ results }: Evaluation): boolean {
+  return results.every((result) => (result.trials ?? [result]).every(({ error }) => error));
 }
 
-class Evaluator {
-  private done = 0;
+function checkRequest({ train, baseline, against, without }: EvalRequest): void {
+  const refuse = (message: string): AceError => new AceError("usage", message);
+  if (train && !baseline)
+    throw refuse("--train is for a baseline. `ace train` trains the playbook.");
+  if (without === undefined) return;
+  if (!bareId(without)) throw refuse("--without takes a bullet's id. `ace list` shows the ids.");
+  if (against !== undefined)
+    throw refuse("--without compares with the whole playbook, so it takes no --against.");
+  if (baseline) throw refuse("A baseline has no bullets, so it takes no --without.");
+}
 
-  constructor(
-    private readonly runner: TaskRunner,
-    private readonly set: TaskSet,
-    private readonly options: EvalRequest,
-  ) {}
-
-  async of(playbook: Trial): Promise<Evaluation> {
-    // The trajectories are of no use here, and may be large.
-    const scored = async (task: ParsedTask) => ({
-      ...(await this.attempt(task, playbook)),
-      trajectory: undefined,
+function leavingOut(
+  id: string,
+  bullets: readonly Bullet[],
+  margin: number,
+  place: string,
+): Bullet[] {
+  const bullet = bullets.find((each) => each.id === id);
+  if (!bullet) throw unknownBullet(id, place);
+  const hidden = whyHidden(bullet, margin);
+  if (hidden)
+    throw new AceError("usage", `Leaving out ${id} would change nothing. ${WHY_HIDDEN[hidden]}`, {
+      id,
     });
-    const attempts = this.set.tasks.map((task) => this.runner.inTurn(() => scored(task)));
-    return this.summary(await Promise.all(attempts), playbook.text);
-  }
-
-  async ofBaseline(context: BaselineContext): Promise<Evaluation> {
-    const { runner, set } = this;
-    const { train, baseline, warn } = this.options;
-    const inTurn: Attempt[] = [];
-    const online = !train && baseline !== "none";
-    for (const task of online ? set.tasks : (train?.tasks ?? [])) {
-      const made =
-        online || context.rewriter ? await this.attempt(task, context, online) : undefined;
-      if (made) inTurn.push(made);
-      const run = made && context.rewriter ? await runner.toLearnFrom(task, made) : undefined;
-      await context.takeIn(task, run);
-    }
-    for (const error of new Set(context.errors)) warn(`A rewrite changed nothing. ${error}`);
-    return online ? this.summary(inTurn, context.text) : this.of(context);
-  }
-
-  private async attempt(task: ParsedTask, playbook: Trial, counts = true): Promise<Attempt> {
-    const made = await this.runner.attempt(task, playbook);
-    if (counts && made.correct === null) throw unscorable(this.set.name, task);
-    if (counts) this.options.onProgress?.(++this.done);
-    return made;
-  }
-
-  private summary(attempts: readonly Attempt[], playbook: string): Evaluation {
-    const { tasks } = this.set;
-    const results = tasks.map((task, at) => {
-      const { trajectory: _, ...made } = attempts[at] as Attempt;
-      return { ...nameOf(task), answer: task.answer, ...made };
-    });
-    return {
-      ...scoreOf(attempts.map(({ correct }) => correct)),
-      contextTokens: countTokens(playbook),
-      results,
-      crashes: crashesIn(tasks, attempts),
-      ambiguous: ambiguitiesIn(tasks, attempts),
-    };
-  }
+  return bullets.filter((each) => each.id !== id);
 }

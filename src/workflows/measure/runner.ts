@@ -70,7 +70,10 @@ export class TaskRunner {
           ? matchScorer(score)
           : commandScorer(score, program);
     if (agent) {
-      const own = typeof agent === "string" ? commandAgent(agent, playbook, program) : agent;
+      const own =
+        typeof agent === "string"
+          ? commandAgent(agent, playbook, program, settings.sampling)
+          : agent;
       return new TaskRunner(context, options, { agent: own, scorer }, null);
     }
     const model = await context.modelFor("generator");
@@ -100,8 +103,12 @@ export class TaskRunner {
     if (unlabelled) throw unscorable(name, unlabelled);
   }
 
-  attempt(task: ParsedTask, { text, source }: Trial, reflection?: string): Promise<Attempt> {
-    return attempt(task, { playbook: text, source, reflection }, this.parts);
+  attempt(
+    task: ParsedTask,
+    { text, source }: Trial,
+    more: { reflection?: string; repeat?: number } = {},
+  ): Promise<Attempt> {
+    return attempt(task, { playbook: text, source, ...more }, this.parts);
   }
 
   /** An attempt that is only scored. `occasion` tells it from every other at this task. */
@@ -119,7 +126,7 @@ export class TaskRunner {
     reflection?: string,
   ): Promise<Attempt> {
     return this.within([occasion, trial.text, reflection ?? ""], async () => {
-      const made = await this.attempt(task, trial, reflection);
+      const made = await this.attempt(task, trial, { reflection });
       return { ...this.toKeep(made), trajectory: await this.toLearnFrom(task, made) };
     });
   }
@@ -137,11 +144,12 @@ export class TaskRunner {
   }
 
   /** What may be written to the progress file. Only an ambiguous output is needed again. */
-  private toKeep({ output, used, correct, error, ambiguous }: Attempt): Attempt {
+  private toKeep({ output, used, correct, reward, error, ambiguous }: Attempt): Attempt {
     return {
       output: ambiguous ? clipMiddle(this.redact(output), KEPT_OUTPUT_CHARS) : "",
       used,
       correct,
+      reward,
       error: error && this.redact(error),
       ambiguous: ambiguous && this.redact(ambiguous),
     };

@@ -20,8 +20,11 @@ export interface Progress {
   firstVerdicts: Training["verdicts"];
   /** A baseline's context, or the right attempts that a wrong one may be compared with. */
   context: string;
-  /** The validation verdicts for each playbook that has been measured, by a hash of it. */
-  measured: Record<string, string>;
+  /**
+   * The held-out marks for each playbook that has been measured, by a hash of it. An earlier
+   * release wrote a digit for each task.
+   */
+  measured: Record<string, number[] | string>;
   paidFor: Record<string, unknown>;
 }
 

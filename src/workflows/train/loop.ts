@@ -1,8 +1,10 @@
 import { AceError } from "../../errors.js";
 import { append, chunks } from "../../lists.js";
 import type { Attempt } from "../../measure/attempt.js";
+import { markOf } from "../../measure/score.js";
 import { scoreOf } from "../../measure/statistics.js";
 import type { ParsedTask } from "../../measure/tasks.js";
+import { type Stamp, stampOf } from "../../measure/training.js";
 import { ambiguitiesIn, crashesIn, unscorable } from "../../measure/verdicts.js";
 import { countTokens } from "../../text/tokens.js";
 import { Halt } from "../measure/halt.js";
@@ -45,7 +47,8 @@ export async function trainLoop(
       }
       if (validator && isValidationDue()) {
         const { commit, ...trial } = await learner.context();
-        report.validations.push({ after: report.done, commit, ...(await validator.score(trial)) });
+        const score = await validator.score(trial);
+        report.validations.push({ after: report.done, ...stampOf({ ...trial, commit }), ...score });
         await finishStep();
       }
       if (report.done >= report.total) return;
@@ -74,8 +77,7 @@ export async function trainLoop(
     const attempts = await learner.learn(numbered, (made) => {
       if (lacksAnswers && report.done === 0) checkTeachable(batch, made);
       // After a kill the batch may run again with its own lessons, which would be no first attempt.
-      for (const { correct } of made.slice(progress.firstVerdicts.length))
-        progress.firstVerdicts.push(correct);
+      append(progress.firstVerdicts, made.slice(progress.firstVerdicts.length).map(markOf));
       checkpoint.write();
     });
     const crashes = crashesIn(batch, attempts);
@@ -115,15 +117,17 @@ export async function trainLoop(
 
   async function finishStep(): Promise<void> {
     checkpoint.advance(learner.inMemory?.());
-    await updateReport();
+    progress.training.ended = await updateReport();
+    report.ended = progress.training.ended;
   }
 
-  async function updateReport(): Promise<void> {
-    const { text, source } = await learner.context();
+  async function updateReport(): Promise<Stamp> {
+    const { text, source, commit } = await learner.context();
     report.size = { bullets: source?.bullets.length ?? 0, tokens: countTokens(text) };
     report.epochs = chunks(report.verdicts, tasks.length).map(scoreOf);
     report.accuracy = report.epochs.at(-1)?.accuracy ?? 0;
     onProgress?.(report);
+    return stampOf({ text, commit });
   }
 
   /** The tasks that failed just before a stop most likely met its cause, so they are tried again. */

@@ -1,6 +1,6 @@
 import { currentBranch } from "../../branches/target.js";
 import { isAceError, isExpected } from "../../errors.js";
-import { branchName, currentRef } from "../../git/refs.js";
+import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { Training } from "../../measure/training.js";
 import type { Model } from "../../model/model.js";
@@ -40,9 +40,15 @@ export async function train(
   const parts = { runner, destination, validator, report, progress };
   const learner = await openLearner(store, set, parts, options);
 
+  const head = await resolveCommit(store.repo, "HEAD");
   const record = (): void => {
     if (!dryRun)
-      recordCommand(store, { command: "train", usage: report.usage, training: progress.training });
+      recordCommand(store, {
+        command: "train",
+        head,
+        usage: report.usage,
+        training: progress.training,
+      });
   };
   const forget = onExit(record);
   try {

@@ -1,7 +1,8 @@
 import { AceError } from "../../errors.js";
 import { append } from "../../lists.js";
 import type { Trial } from "../../measure/on-trial.js";
-import { type Score, scoreOf } from "../../measure/statistics.js";
+import { markOf } from "../../measure/score.js";
+import { changeOf, type Score, scoreOf, sumOf } from "../../measure/statistics.js";
 import type { TaskSet } from "../../measure/tasks.js";
 import type { GateRefusal } from "../../measure/training.js";
 import { ambiguitiesIn, crashesIn, flipsIn, nameOf, unscorable } from "../../measure/verdicts.js";
@@ -35,18 +36,18 @@ export class Validator {
       question: clip(this.runner.redact(question), QUESTION_CHARS),
     }));
     const { gained, lost } = flipsIn(names, old, next);
-    return lost.length > gained.length
+    return changeOf(sumOf(old), sumOf(next)) < 0
       ? { from: scoreOf(old), to: scoreOf(next), gained, lost }
       : null;
   }
 
-  private async verdicts(playbook: Trial): Promise<boolean[]> {
+  private async verdicts(playbook: Trial): Promise<number[]> {
     const key = shortHash(playbook.text);
     this.measured[key] ??= await this.measure(playbook);
-    return [...this.measured[key]].map((digit) => digit === "1");
+    return [...this.measured[key]].map(Number);
   }
 
-  private async measure(playbook: Trial): Promise<string> {
+  private async measure(playbook: Trial): Promise<number[]> {
     const { name, tasks } = this.set;
     const attempts = await Promise.all(
       tasks.map(async (task, at) => {
@@ -64,6 +65,6 @@ export class Validator {
     const heldOut = <Item>(item: Item) => ({ ...item, heldOut: true as const });
     append(this.report.crashes, crashes.map(heldOut));
     append(this.report.ambiguous, ambiguitiesIn(tasks, attempts).map(heldOut));
-    return attempts.map(({ correct }) => Number(correct)).join("");
+    return attempts.map((made) => Number(markOf(made)));
   }
 }
