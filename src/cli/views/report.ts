@@ -11,6 +11,14 @@ import {
   type PlaybookFindings,
 } from "../../report/answer.js";
 import { reportPage } from "../../report/page.js";
+import {
+  type Dating,
+  describeDating,
+  describeLatest,
+  describeScoreNotes,
+  MOST_SCORES,
+  notMeasured,
+} from "../../report/scores.js";
 import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
 import { describeRejection } from "../../store/rejection-entry.js";
@@ -71,6 +79,23 @@ function describeFindings(findings: PlaybookFindings): string[] {
   ];
 }
 
+function dated(line: string, score: Dating): string[] {
+  return [
+    line,
+    `  ${(score.hasChanged === false ? paint.dim : paint.yellow)(describeDating(score))}`,
+  ];
+}
+
+function scoreLines(summary: Summary): string[] {
+  if (summary.scores.length === 0) return [oneLine(notMeasured(summary))];
+  return [
+    ...summary.scores
+      .slice(0, MOST_SCORES)
+      .flatMap((score) => dated(`${oneLine(score.tasks)}: ${describeLatest(score)}`, score)),
+    ...describeScoreNotes(summary).map(oneLine),
+  ];
+}
+
 export function describeSummary(summary: Summary): string[] {
   const { size, growth, accuracy, rejections, gateRefusals, usage } = summary;
   const counts = growth.map(({ bullets }) => bullets);
@@ -79,16 +104,14 @@ export function describeSummary(summary: Summary): string[] {
       .slice(0, MOST_SHOWN)
       .map((bullet) => bulletLine(bullet, describeCounters(bullet, summary.seenAgain[bullet.id])));
   const curve = (name: string, scores: Summary["accuracy"]["heldOut"]): string[] =>
-    scores.slice(-1).map(
-      (last) =>
-        `${name} ${spark(
-          scores.map((each) => each.accuracy),
-          1,
-        )} lately ${describeScore(last)}`,
-    );
+    scores.slice(-1).flatMap((last) => {
+      const values = scores.map((each) => each.accuracy);
+      return dated(`${name} ${spark(values, 1)} ended at ${describeScore(last)}`, last);
+    });
   return [
     `${paint.bold(oneLine(summary.playbook))}: ${counted(size.bullets, "bullet")}${size.held > 0 ? ` (${size.held} held)` : ""}. It renders ${size.rendered}, in about ${size.tokens} tokens.`,
     ...describeFindings(summary.findings),
+    ...part("Scores", scoreLines(summary)),
     ...part(
       "Growth",
       growth
@@ -105,7 +128,9 @@ export function describeSummary(summary: Summary): string[] {
     ...summary.comparisons.flatMap(({ tasks, scores }) =>
       part(
         `Baselines on ${oneLine(tasks)}`,
-        scores.map((score) => `${METHOD_NAMES[score.method].padEnd(16)}${describeScore(score)}`),
+        scores.flatMap((score) =>
+          dated(`${METHOD_NAMES[score.method].padEnd(16)}${describeScore(score)}`, score),
+        ),
       ),
     ),
     ...part("Most helpful", voted(summary.helpful)),
