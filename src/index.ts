@@ -19,6 +19,6 @@ export type { LearnReport } from "./workflows/learn/report.js";
 export type { Stopped } from "./workflows/learn/stopped.js";
 export type { EvalReport } from "./workflows/measure/evaluate.js";
 export type { RefineReport } from "./workflows/refine/refine.js";
-export type { RenderOptions } from "./workflows/render.js";
+export type { Rendering, RenderOptions } from "./workflows/render.js";
 export type { RevertReport } from "./workflows/revert.js";
 export type { TrainReport } from "./workflows/train/options.js";

@@ -10,12 +10,14 @@ import {
   type StreamRunOptions,
   withCustomSpan,
 } from "@openai/agents";
+import { randomId } from "../text/hash.js";
 import { asObject, asObjects } from "../text/json.js";
 import { textOf } from "../trajectory/content.js";
 import { ToolWatch } from "./agents-sdk/tool-watch.js";
 import {
   type GivenOutcome,
   LearningRuns,
+  type StartedRun,
   thrownOutcome,
   type WrapOptions,
 } from "./library/learning-runs.js";
@@ -62,23 +64,31 @@ export function wrapAgent<Own extends AnyAgent>(
     ...options,
     playbook: typeof playbook === "string" ? playbook : undefined,
   });
-  const { render, learn } = typeof playbook === "object" ? playbook : playbookOf(opened);
+  const { rendering, learn } = typeof playbook === "object" ? playbook : playbookOf(opened);
   // A model that is named here comes before that of a playbook that is open already.
   const { model, reflectorModel, curatorModel } = options;
   const runs = new LearningRuns<Result>(
-    { render, learn, warn: opened.warn },
+    { rendering, learn, warn: opened.warn },
     { ...options, learn: { model, reflectorModel, curatorModel, ...options.learn } },
   );
 
-  const learnFrom = (recorder: Recorder, outcome: GivenOutcome | undefined): Promise<unknown> =>
+  const learnFrom = (
+    started: StartedRun,
+    recorder: Recorder,
+    outcome: GivenOutcome | undefined,
+  ): Promise<unknown> =>
     inSpan(runner, async () => {
-      const { trajectories, usage } = await runs.learn(recorder.trajectory(outcome), agent.name);
+      const { trajectories, usage } = await runs.learn(
+        started,
+        recorder.trajectory(outcome),
+        agent.name,
+      );
       const [{ status, commit, ops } = { status: "left out", commit: null, ops: [] }] =
         trajectories;
       return { status, commit, ops: ops.length, tokens: usage.inputTokens + usage.outputTokens };
     });
 
-  const ended = async (watch: ToolWatch, result: Result): Promise<void> => {
+  const ended = async (started: StartedRun, watch: ToolWatch, result: Result): Promise<void> => {
     const recorder = await watch.recorded();
     // A run that was cancelled, or waits for an approval, has no outcome yet.
     const isWhole =
@@ -87,23 +97,36 @@ export function wrapAgent<Own extends AnyAgent>(
     recordReplies(recorder, result.output);
     const judged = isWhole ? await runs.outcomeOf(result) : undefined;
     await learnFrom(
+      started,
       recorder,
       judged ?? (isWhole && lastCall?.failed ? { success: false } : undefined),
     );
   };
 
-  const failed = async (watch: ToolWatch, error: unknown): Promise<unknown> => {
+  const failed = async (
+    started: StartedRun,
+    watch: ToolWatch,
+    error: unknown,
+  ): Promise<unknown> => {
     const recorder = await watch.recorded();
-    return learnFrom(recorder, thrownOutcome(recorder, error));
+    return learnFrom(started, recorder, thrownOutcome(recorder, error));
   };
+
+  /** By the state from which a run can be resumed. */
+  const keys = new WeakMap<object, string>();
 
   async function run(
     input: string | AgentInputItem[] | RunState<unknown, Own>,
-    given?: { callModelInputFilter?: CallModelInputFilter },
+    given?: Pick<NonStreamRunOptions, "callModelInputFilter" | "session" | "conversationId">,
   ): Promise<Result> {
     const recorder = new Recorder(taskIn(input));
+    // The turns of one conversation share a key, and so do the parts of a run that was interrupted.
+    const runKey = (typeof input === "object" && keys.get(input)) || randomId();
+    const ownKey = async (): Promise<string> =>
+      (await given?.session?.getSessionId()) || given?.conversationId || runKey;
+    const started = await runs.start(recorder.task, [input, given], ownKey);
     const callModelInputFilter = addingPlaybook(
-      await runs.playbookFor(recorder.task),
+      started.playbook,
       given?.callModelInputFilter ?? runner.config.callModelInputFilter,
     );
     const watch = new ToolWatch(recorder);
@@ -113,20 +136,21 @@ export function wrapAgent<Own extends AnyAgent>(
     try {
       result = await watch.during(runner, () => runner.run(watched, input, runOptions));
     } catch (error) {
-      await runs.after(() => failed(watch, error));
+      await runs.after(() => failed(started, watch, error));
       throw error;
     }
+    keys.set(result.state, runKey);
     const stream = result as Result;
     if ("completed" in stream)
       void runs.after(
         () =>
           stream.completed.then(
-            () => ended(watch, stream),
-            (error) => failed(watch, error),
+            () => ended(started, watch, stream),
+            (error) => failed(started, watch, error),
           ),
         stream.completed,
       );
-    else await runs.after(() => ended(watch, result));
+    else await runs.after(() => ended(started, watch, result));
     return result;
   }
 

@@ -44,6 +44,12 @@ export async function redactTrajectory(
     trajectory.used = used.map((id, at) =>
       isBulletId(id) ? id : (clean[texts.length + at] ?? ""),
     );
+  // Ids and a hash that ace made are not private, and a changed one would spoil a comparison.
+  for (const list of ["shown", "withheld"] as const) {
+    const [ids, redacted] = [raw[list], trajectory[list]];
+    if (ids) trajectory[list] = ids.map((id, at) => (isBulletId(id) ? id : (redacted?.[at] ?? "")));
+  }
+  if (/^[0-9a-f]{12}$/.test(raw.holdoutKey ?? "")) trajectory.holdoutKey = raw.holdoutKey;
   return command ? filtered(trajectory, command, cwd) : trajectory;
 }
 

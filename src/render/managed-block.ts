@@ -7,10 +7,23 @@ export interface ManagedBlock {
   with(content: string): string;
 }
 
+function markersOf(playbook: string): [begin: string, end: string] {
+  const name = playbook.replace(/[^\p{L}\p{M}\p{N}_./-]|-(?=-)/gu, "_");
+  return [`<!-- ace:begin ${name} -->`, `<!-- ace:end ${name} -->`];
+}
+
+/** The bullets in a playbook's block. An agent reads them even if the markers are damaged. */
+export function idsInBlock(text: string, playbook: string): string[] {
+  const [begin, end] = markersOf(playbook);
+  const blocks = text.split(begin).slice(1);
+  return blocks.flatMap(
+    (rest) => rest.split(end, 1)[0]?.match(/(?<=^[-*] \[)[^\]\s]+(?=\] )/gm) ?? [],
+  );
+}
+
 /** Finds a playbook's block in a file, or the place for a new one at its end. */
 export function blockIn(text: string, playbook: string, file: string): ManagedBlock {
-  const name = playbook.replace(/[^\p{L}\p{M}\p{N}_./-]|-(?=-)/gu, "_");
-  const [begin, end] = [`<!-- ace:begin ${name} -->`, `<!-- ace:end ${name} -->`];
+  const [begin, end] = markersOf(playbook);
   const eol = /\r\n|\n/.exec(text)?.[0] ?? "\n";
   const [opens = [], closes = []] = [begin, end].map((marker) =>
     [...text.matchAll(new RegExp(`(?<=^\ufeff?)${escapeRegExp(marker)}(?=[ \t]*$)`, "gm"))].map(

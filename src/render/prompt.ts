@@ -18,6 +18,8 @@ export interface Prompt {
   shown: Bullet[];
   /** How many bullets there was no room for. */
   leftOut: number;
+  /** The text with these ids' bullets taken out, and no other in their place. */
+  without(ids: ReadonlySet<string>): string;
 }
 
 const CHANGED = "## Newer lessons, which replace any above with the same id";
@@ -39,6 +41,10 @@ function saysTheSame(bullet: Bullet, other: Bullet | undefined): boolean {
   return bullet.text === other?.text && bullet.section === other.section;
 }
 
+function except(bullets: Iterable<Bullet>, ids?: ReadonlySet<string>): Bullet[] {
+  return [...bullets].filter(({ id }) => !ids?.has(id));
+}
+
 /** With a query the most relevant bullets come first. Without one they keep the file's order. */
 export function prompt(bullets: readonly Bullet[], options: PromptOptions): Prompt {
   const { query, room = {}, dress = String } = options;
@@ -55,7 +61,8 @@ export function prompt(bullets: readonly Bullet[], options: PromptOptions): Prom
     );
   const chosen = fit(order === open ? open.toSorted(bestFirst) : order, room, write);
   const shown = [...bySection(order.filter((bullet) => chosen.has(bullet))).values()].flat();
-  return { text: write(chosen), shown, leftOut: order.length - chosen.size };
+  const without = (ids: ReadonlySet<string>): string => write(new Set(except(chosen, ids)));
+  return { text: write(chosen), shown, leftOut: order.length - chosen.size, without };
 }
 
 /**
@@ -90,9 +97,9 @@ export function tieredPrompt(
     `${above || `${CITE_LINE}\n`}\n${[heading, listWithHeadings(bullets, counters)].filter(Boolean).join("\n")}\n`;
 
   const changes = open.filter(isChanged).sort((a, b) => changedAt(a) - changedAt(b));
-  const twoTiers = (chosen: ReadonlySet<Bullet>): string => {
+  const twoTiers = (chosen: ReadonlySet<Bullet>, gone?: ReadonlySet<string>): string => {
     // Old words never stand alone, without the correction that there was no room for.
-    const sound = first.filter(
+    const sound = except(first, gone).filter(
       (then) => saysTheSame(then, live.get(then.id)) || chosen.has(live.get(then.id) as Bullet),
     );
     const { text } = render(sound, options);
@@ -134,5 +141,13 @@ export function tieredPrompt(
     );
   const third = fit(missing, room, whole);
   const text = third.size > 0 || isWithin(whole(third), room) ? whole(third) : dress(steady);
-  return { text, shown: [...above, ...third], leftOut: open.length - above.size - third.size };
+  const without = (ids: ReadonlySet<string>): string => {
+    const rest = twoTiers(new Set(except(second, ids)), ids);
+    const added = [...bySection(except(third, ids)).values()].flat();
+    const names = text === dress(steady) ? [] : named(third).filter((id) => !ids.has(id));
+    const heading = [FOR_THE_TASK, names.join(", ")].filter(Boolean).join(": ");
+    return dress(names.length + added.length > 0 ? tier(rest, heading, added) : rest);
+  };
+  const leftOut = open.length - above.size - third.size;
+  return { text, shown: [...above, ...third], leftOut, without };
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { listIfPresent, readIfPresent } from "../system/files.js";
+import { listIfPresent, readIfPresent, unlessMissing } from "../system/files.js";
 import { textIn } from "../text/encoding.js";
 
 const FILES = [
@@ -12,16 +12,26 @@ const MOST_BYTES = 1024 * 1024;
 // What ace has rendered there is the playbook itself.
 const BLOCK = /<!-- ace:begin [\s\S]*?<!-- ace:end .*?-->/g;
 
-/** What the repository tells coding agents by itself, by the file's path from the root. */
-export function readInstructionFiles(root: string): Map<string, string> {
+/** Where agents look for instructions, by paths from the root. Not all of them exist. */
+export function instructionFilesIn(root: string): string[] {
   const inFolders = FOLDERS.flatMap((folder) =>
     listIfPresent(join(root, folder)).map((name) => `${folder}/${name}`),
   );
+  return [...FILES, ...inFolders.filter((name) => /\.mdc?$/.test(name))];
+}
+
+export function instructionText(root: string, path: string): string | undefined {
+  const stats = unlessMissing(() => statSync(join(root, path)));
+  const bytes = stats?.isFile() && stats.size <= MOST_BYTES && readIfPresent(join(root, path));
+  return bytes ? textIn(bytes) : undefined;
+}
+
+/** What the repository tells coding agents by itself, by the file's path from the root. */
+export function readInstructionFiles(root: string): Map<string, string> {
   const texts = new Map<string, string>();
-  for (const path of [...FILES, ...inFolders.filter((name) => /\.mdc?$/.test(name))]) {
-    const stats = statSync(join(root, path), { throwIfNoEntry: false });
-    const bytes = stats?.isFile() && stats.size <= MOST_BYTES && readIfPresent(join(root, path));
-    if (bytes) texts.set(path, textIn(bytes).replace(BLOCK, ""));
+  for (const path of instructionFilesIn(root)) {
+    const text = instructionText(root, path);
+    if (text !== undefined) texts.set(path, text.replace(BLOCK, ""));
   }
   return texts;
 }

@@ -14,7 +14,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { isSystemError } from "../errors.js";
 
-function unlessMissing<T>(read: () => T): T | null {
+export function unlessMissing<T>(read: () => T): T | null {
   try {
     return read();
   } catch (error) {

@@ -5,6 +5,7 @@ import { parseIfJson } from "../text/json.js";
 import { clip, counted } from "../text/plain.js";
 import { BannerWatch } from "./banner.js";
 import { FORMATS, JSON_READERS, TEXT_READERS } from "./formats.js";
+import type { Given } from "./given.js";
 import { unpacked } from "./inspect-archive.js";
 import { JsonLog, NEVER_ENDS } from "./json-log.js";
 import { isKnown } from "./json-runs.js";
@@ -37,6 +38,8 @@ export interface Log {
   file?: LogFile;
   /** Runs that began before this are left out, for when that does not hold for all the logs. */
   since?: Date;
+  /** What its runs were given, if whoever handed it over has said which render was theirs. */
+  given?: Given;
   bytes(): Bytes;
 }
 

@@ -28,7 +28,7 @@ function shardOf(run: Run, shards: number): number {
   return (numberOf(run) % shards) + 1;
 }
 
-function isFailure({ trajectory }: Run): boolean {
+export function isFailure({ trajectory }: Run): boolean {
   const success = succeeded(trajectory.outcome);
   return success === undefined
     ? trajectory.steps.some((step) => step.type === "tool" && step.failed)

@@ -74,6 +74,8 @@ export interface Run {
     family?: string;
   };
   marks?: Marks;
+  /** For a coding agent's log: what its hooks know the session by. */
+  session?: string;
   /** Whether `source.id` comes from an id that the agent gave the run. */
   hasOwnId: boolean;
   /** The digest after each raw record. A snapshot of this run had one of them as its last. */

@@ -51,6 +51,8 @@ export class Transcript {
   origin: string | undefined;
   /** What the run shares with its forks, where that is not its first step. */
   family: string | undefined;
+  /** From `idOfSession`, for an agent that has hooks. */
+  session: string | undefined;
   /** How many records were of a kind that the reader does not know. */
   skipped = 0;
   /** The steps that were made for a result whose call was not there. */
@@ -193,6 +195,7 @@ export class Transcript {
         ...(family && { family }),
       },
       ...(marks && { marks }),
+      ...(this.session && { session: this.session }),
       ...(lines.length > 0 && { lines: new RawLines(lines) }),
       hasOwnId: ownId !== undefined,
       digests,

@@ -1,9 +1,11 @@
 import { createReadStream, readdirSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AceError, isAceError, isExpected, withRemedy } from "../errors.js";
+import type { GivenNotes } from "../store/given-notes.js";
 import { shortHash } from "../text/hash.js";
 import { fileBytes } from "../trajectory/file-bytes.js";
 import { FORMATS } from "../trajectory/formats.js";
+import { type Given, withGiven } from "../trajectory/given.js";
 import type { Bytes } from "../trajectory/lines.js";
 import { type Log, type LogFile, type ReadOptions, readRuns } from "../trajectory/read.js";
 import { beganBefore } from "../trajectory/select.js";
@@ -76,6 +78,8 @@ export async function* runsIn(
   logs: readonly Log[],
   options: ReadOptions & {
     mayBeEmpty?: boolean;
+    /** Tells each run what a hook gave its session. */
+    notes?: GivenNotes;
     /** Decides whether a log is read. */
     through?(log: Log, read: () => AsyncIterable<Run>): AsyncIterable<Run>;
   },
@@ -89,7 +93,7 @@ export async function* runsIn(
   const passedOver: string[] = [];
   for (const log of logs) {
     try {
-      const read = (): AsyncIterable<Run> => readRuns(log, options);
+      const read = (): AsyncIterable<Run> => runsWithGiven(log, options);
       for await (const run of options.through?.(log, read) ?? read())
         if (!beganBefore(run, log.since)) yield run;
     } catch (error) {
@@ -104,6 +108,20 @@ export async function* runsIn(
   // else.
   for (const message of passedOver)
     (passedOver.length === logs.length ? options.fault : options.warn)(message);
+}
+
+async function* runsWithGiven(
+  log: Log,
+  { notes, onUnfinished, ...options }: ReadOptions & { notes?: GivenNotes },
+): AsyncGenerator<Run> {
+  const noted = ({ session }: Run): Given | undefined =>
+    session ? notes?.ofSession(session) : log.file && notes?.ofLog(log.file.path);
+  const told = (run: Run): Run => withGiven(run, log.given ?? noted(run));
+  const runs = readRuns(log, {
+    ...options,
+    onUnfinished: onUnfinished && ((unfinished) => onUnfinished(unfinished.map(told))),
+  });
+  for await (const run of runs) yield told(run);
 }
 
 export function placeOf(cwd: string, path: string): string {

@@ -2,6 +2,7 @@ import type { ObservedRun } from "../learn/observe/observation.js";
 import { observe } from "../learn/observe/observe.js";
 import { isOwnCall } from "../learn/own-calls.js";
 import { redactName, redactRun } from "../learn/redact-run.js";
+import { GivenNotes } from "../store/given-notes.js";
 import type { Store } from "../store/store.js";
 import type { Log, ReadOptions } from "../trajectory/read.js";
 import { type Selection, select } from "../trajectory/select.js";
@@ -41,7 +42,8 @@ export async function observeLogs(
     options.fault(message);
   };
   const patterns = settings.redactPatterns;
-  for await (const raw of select(runsIn(logs, { ...options, fault, through }), options)) {
+  const notes = store && new GivenNotes(store.repo, store.name);
+  for await (const raw of select(runsIn(logs, { ...options, fault, through, notes }), options)) {
     if (isOwnCall(raw.trajectory)) continue;
     const run = command ? await redactRun(raw, { patterns, command, cwd }) : raw;
     const source = { ...run.source, name: redactName(run.source.name, patterns) };

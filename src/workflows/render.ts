@@ -18,6 +18,10 @@ export interface RenderOptions extends Filters {
   /** A revision whose text comes first and unchanged, for the provider's cache. */
   base?: string;
   counters?: boolean;
+  /** The share of keys, from 0 to 1, from which each bullet that is not pinned is withheld. */
+  holdout?: number;
+  /** For a holdout: names the run, or whatever should always get the same bullets. */
+  key?: string;
 }
 
 export interface Rendering {
@@ -27,6 +31,10 @@ export interface Rendering {
   tokens: number;
   /** How many bullets there was no room for. */
   leftOut: number;
+  /** Present under a holdout: the ids that would have been shown, and were kept out at random. */
+  withheld?: string[];
+  /** Present under a holdout: a hash of its key. */
+  holdoutKey?: string;
 }
 
 /** What the place that the text goes to asks of it. */
@@ -45,9 +53,10 @@ export type Reader = StoreOptions & { env: NodeJS.ProcessEnv };
 export async function bulletsForAgent(
   open: Reader,
   rev?: string,
-): Promise<NonNullable<Trial["source"]> & { text?: string }> {
+): Promise<NonNullable<Trial["source"]> & { text?: string; isOnTrial?: true }> {
   const trial = rev ? null : playbookOnTrial(open.env, open);
-  if (trial) return trial.source ?? { bullets: [], margin: 0, text: trial.text };
+  if (trial)
+    return { ...(trial.source ?? { bullets: [], margin: 0, text: trial.text }), isOnTrial: true };
   const { playbook, config } = await readPlaybook(open, rev);
   return { bullets: playbook.bullets, margin: resolveSettings(config).margin };
 }
@@ -58,22 +67,38 @@ export async function playbookForAgent(
   options: RenderOptions,
   { bytes, dress = String }: Placement = {},
 ): Promise<Rendering> {
-  const { bullets, margin, text: baseline } = await bulletsForAgent(open, options.rev);
+  const { bullets, margin, text: baseline, isOnTrial } = await bulletsForAgent(open, options.rev);
+  const holdout =
+    (options.holdout ?? options.key ?? null) === null
+      ? undefined
+      : (await import("./holdout.js")).openHoldout(open, options);
+  const noneWithheld = holdout && { withheld: [], holdoutKey: holdout.holdoutKey };
   if (baseline !== undefined)
-    return { text: dress(baseline), ids: [], tokens: countTokens(baseline), leftOut: 0 };
+    return {
+      text: dress(baseline),
+      ids: [],
+      tokens: countTokens(baseline),
+      leftOut: 0,
+      ...noneWithheld,
+    };
   const wanted = { ...options, margin, room: { tokens: options.budget, bytes }, dress };
   warnOfUnknownNames(bullets, options, open);
-  const { text, shown, leftOut } = options.base
+  const whole = options.base
     ? await tiered(open, bullets, options.base, wanted)
     : prompt(bullets, wanted);
+  // A playbook that is on trial is being scored whole.
+  const withheld = new Set(isOnTrial ? [] : await holdout?.withheldOf(whole.shown));
+  // Nothing takes a withheld bullet's room, or its absence would also mean another's presence.
+  const text = withheld.size > 0 ? whole.without(withheld) : whole.text;
   const rendering = {
     text,
-    ids: shown.map(({ id }) => id),
+    ids: whole.shown.map(({ id }) => id).filter((id) => !withheld.has(id)),
     // Counting takes as long as the rest, and most callers want only the text.
     get tokens() {
       return countTokens(text);
     },
-    leftOut,
+    leftOut: whole.leftOut,
+    ...(holdout && { withheld: [...withheld], holdoutKey: holdout.holdoutKey }),
   };
   if (options.budget && rendering.tokens > options.budget)
     open.warn(

@@ -13,6 +13,7 @@ import { z } from "zod";
 import { wrapAgent } from "../../dist/openai-agents.js";
 import { agentTurn, completion, http, modelServer } from "../support/model-server.js";
 import { searchingModel } from "../support/project.js";
+import { recorded } from "../support/record.js";
 import { Sandbox } from "../support/sandbox.js";
 
 // This takes the place of the exporter, so that no trace leaves the process.
@@ -203,4 +204,18 @@ test("a fault in ace is a warning, and the run goes on", async () => {
   });
   expect((await agent.run("Find orders")).finalOutput).toBe("Done.");
   expect(warnings).toEqual([expect.stringContaining("not in a Git repository")]);
+});
+
+test("each run is recorded with what it was given, and a session's turns share a holdout", async () => {
+  const { agent, box, system } = await setUp({ render: { holdout: 1 }, execute: () => "order 7" });
+  const { bullet } = await box.json(["add", "Round last."]);
+  const session = new MemorySession();
+  await agent.run("Find orders", { session });
+  await agent.run("Find more", { session });
+  await agent.run("Find orders");
+  const runs = recorded(box);
+  expect(system()).toBe("Help.");
+  expect(runs.map(({ withheld }) => withheld)).toEqual([[bullet.id], [bullet.id], [bullet.id]]);
+  expect(runs[1].holdoutKey).toBe(runs[0].holdoutKey);
+  expect(runs[2].holdoutKey).not.toBe(runs[0].holdoutKey);
 });

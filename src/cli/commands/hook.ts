@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AceError } from "../../errors.js";
 import { AGENT_NAMES } from "../../integrations/hooks/agents.js";
-import { command, flag, storeFor, WRITES } from "../command.js";
+import { command, flag, numberFrom, storeFor, WRITES } from "../command.js";
 import { MODEL, SAFETY } from "../options.js";
 import { fail, printReport } from "../output.js";
 
@@ -15,6 +15,7 @@ export const hookCommand = command({
     "ace hook install claude": "Learn by rules after each session, for review",
     "ace hook install claude --via claude": "Have Claude Code itself read them, on your login",
     "ace hook install codex --model gpt-6-luna": "Send the redacted logs to a model",
+    "ace hook install claude --holdout 0.2": "Withhold some bullets at random, to measure each",
     "ace hook status": "The queue, and the last error",
     "ace hook drain": "Learn from the queued logs now",
   },
@@ -36,6 +37,10 @@ export const hookCommand = command({
     via: MODEL.via,
     timeout: MODEL.timeout,
     "redact-command": SAFETY["redact-command"],
+    holdout: numberFrom("Withhold each bullet that is not pinned from this share of sessions", {
+      least: 0,
+      most: 1,
+    }),
     settle: {
       ...flag("Wait a moment, and leave the logs of sessions that may go on"),
       hidden: true,
@@ -48,6 +53,8 @@ export const hookCommand = command({
         agent ?? "",
         ...(args.playbook ? ["-p", args.playbook] : []),
       ]);
+    if (args.holdout !== undefined && action !== "install")
+      throw new AceError("usage", "--holdout goes with `ace hook install`.");
     const views = await import("../views/hooks.js");
     const store = await storeFor(args);
     if (action === "status")

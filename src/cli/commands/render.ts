@@ -22,6 +22,14 @@ const CHOOSING = {
   base: text("Put the playbook as of this revision first, for the provider's cache"),
 } as const;
 
+const HOLDING_OUT = {
+  holdout: numberFrom("Withhold each bullet that is not pinned from this share of keys", {
+    least: 0,
+    most: 1,
+  }),
+  key: text("For --holdout, the id of the run or the user. One key always gets the same bullets."),
+} as const;
+
 const OUTCOMES: Record<IntoReport["status"], string> = {
   written: "is updated",
   current: "is up to date",
@@ -36,6 +44,7 @@ export const renderCommand = command({
     'my-agent --system "$(ace render)"': "Give the lessons to an agent",
     'ace render --query "refund an order" --budget 1500': "Only what this task needs",
     "ace render --base v1.4 --stats": "Keep the start of the prompt as it was",
+    'ace render --holdout 0.2 --key "$RUN_ID" --json': "Withhold some at random, to measure each",
     "ace render --into AGENTS.md": "Keep a block in a file that your agent reads",
   },
   options: {
@@ -50,11 +59,12 @@ export const renderCommand = command({
     into: texts("Keep a marked block in this file, such as AGENTS.md or a SKILL.md"),
     check: flag("With --into, write nothing, and exit with 1 if the block is stale"),
     ...CHOOSING,
+    ...HOLDING_OUT,
   },
-  groups: { "Choosing bullets:": CHOOSING },
+  groups: { "Choosing bullets:": CHOOSING, "A holdout:": HOLDING_OUT },
   async run(args) {
     const { format = "prompt", into, json } = args;
-    const clash = [...Object.keys(CHOOSING), "into", "stats"].find(
+    const clash = [...Object.keys({ ...CHOOSING, ...HOLDING_OUT }), "into", "stats"].find(
       (name) => args[name] !== undefined,
     );
     if (format !== "prompt" && clash)
@@ -63,6 +73,7 @@ export const renderCommand = command({
         `--format ${format} exports the whole playbook, so it takes no --${clash}.`,
       );
     if (args.check && !into) throw new AceError("usage", "--check needs --into FILE.");
+    checkHoldoutFlags(args);
     if (format !== "prompt") {
       const { bulletsForAgent } = await import("../../workflows/render.js");
       const { bullets } = await bulletsForAgent(where(args), args.rev);
@@ -94,7 +105,8 @@ export const renderCommand = command({
     if (json) printJson({ ...rendering, prefixShare });
     else process.stdout.write(rendering.text);
     noteLeftOut(rendering.leftOut);
-    if (args.query && rendering.ids.length + rendering.leftOut === 0)
+    const withheld = rendering.withheld?.length ?? 0;
+    if (args.query && rendering.ids.length + rendering.leftOut + withheld === 0)
       note("No bullet matches the query.");
     if (prefixShare === undefined) return;
     const cached =
@@ -104,6 +116,18 @@ export const renderCommand = command({
     note(`${counted(rendering.ids.length, "bullet")}, about ${rendering.tokens} tokens. ${cached}`);
   },
 });
+
+function checkHoldoutFlags(args: { holdout?: number; key?: string; into?: string[] }): void {
+  const [hasShare, hasKey] = [args.holdout !== undefined, args.key !== undefined];
+  if (args.into && (hasShare || hasKey))
+    throw new AceError(
+      "usage",
+      `Every run reads the same block, so --into takes no --${hasShare ? "holdout" : "key"}. For a coding agent, use \`ace hook install AGENT --holdout SHARE\`.`,
+    );
+  if (hasShare && !args.key?.trim())
+    throw new AceError("usage", "--holdout needs --key TEXT, such as the id of the run.");
+  if (hasKey && !hasShare) throw new AceError("usage", "--key needs --holdout SHARE, such as 0.2.");
+}
 
 function noteLeftOut(count: number): void {
   if (count > 0) note(`Left out ${counted(count, "bullet")} to fit the budget.`);

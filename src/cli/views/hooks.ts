@@ -8,7 +8,7 @@ import { lines } from "./style.js";
 
 export function describeInstall(
   agent: AgentName,
-  { files, changed, model, redactCommand, setup }: InstallReport,
+  { files, changed, model, redactCommand, holdout, setup }: InstallReport,
   dryRun?: boolean,
 ): string[] {
   const { title, afterInstall }: HookedAgent = AGENTS[agent];
@@ -24,9 +24,15 @@ export function describeInstall(
       ? `The hooks learn with ${model}, which will see the redacted logs.`
       : "The hooks learn by rules, with no model. The logs stay on this machine, even if a key is set; --via or --model names one.",
     redactCommand && oneLine(`Each log goes through \`${redactCommand}\` first.`),
+    holdout !== null && `${describeHoldout(holdout)} Install again without --holdout to end that.`,
     changed && afterInstall,
     dryRun && DRY_RUN,
   );
+}
+
+function describeHoldout(share: number): string {
+  const percent = Number((share * 100).toPrecision(6));
+  return `Each bullet that is not pinned is withheld from ${percent}% of sessions, for \`ace effect\` to compare.`;
 }
 
 export function describeUninstall(
@@ -39,7 +45,7 @@ export function describeUninstall(
 }
 
 function describeInstalled(hooks: HookStatus["installed"][number]): string {
-  const { agent, file, missing, learns, model, redactCommand } = hooks;
+  const { agent, file, missing, learns, model, redactCommand, holdout } = hooks;
   const filter = redactCommand ? `, after \`${redactCommand}\`` : "";
   const work = learns
     ? `learning ${model ? `with ${model}` : "by rules"}${filter}.`
@@ -48,7 +54,8 @@ function describeInstalled(hooks: HookStatus["installed"][number]): string {
     missing.length > 0
       ? ` \`ace hook install ${agent}\` adds those for ${missing.join(", ")}.`
       : "";
-  return oneLine(`${AGENTS[agent].title}: in ${file}, ${work}${update}`);
+  const trial = holdout === null ? "" : ` ${describeHoldout(holdout)}`;
+  return oneLine(`${AGENTS[agent].title}: in ${file}, ${work}${trial}${update}`);
 }
 
 export function describeStatus(status: HookStatus): string[] {

@@ -78,7 +78,7 @@ async function learnArrival(
     const cwd = repo.root;
     const warn = (message: string): void => noteError(repo, message);
     const store = await openStore({ cwd, playbook: join(cwd, playbook), warn });
-    const { baseUrl, viaFolder, redactCommand, ...chosen } = choice;
+    const { baseUrl, viaFolder, redactCommand, holdout: _, ...chosen } = choice;
     if (baseUrl && env.OPENAI_BASE_URL && env.OPENAI_BASE_URL !== baseUrl)
       throw new AceError(
         "usage",

@@ -6,6 +6,7 @@ import { readSetting } from "../../git/repository.js";
 import { writeSetting } from "../../git/write-setting.js";
 import { findAgent } from "../../model/agent.js";
 import { DEFAULT_BASE_URL } from "../../model/backends.js";
+import { idsInBlocks } from "../../store/block-bullets.js";
 import { confinedPath } from "../../store/location.js";
 import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
@@ -48,6 +49,8 @@ export interface InstallReport {
   model: string | null;
   /** The filter that each log goes through first. */
   redactCommand: string | null;
+  /** The share of sessions from which each bullet is withheld. */
+  holdout: number | null;
   setup: Setup | null;
 }
 
@@ -153,6 +156,7 @@ export async function install(
   options: InstallOptions,
 ): Promise<InstallReport> {
   const { local, dryRun, redactCommand } = options;
+  const holdout = options.holdout || undefined;
   if (local && agent !== "claude")
     throw new AceError(
       "usage",
@@ -162,9 +166,13 @@ export async function install(
   const opened = files.map((file) => openSettings(store, agent, file));
   const { chosen, description } = await chooseModel(store, options);
   for (const { settings } of opened) putHooks(store, agent, settings);
+  if (holdout && (await idsInBlocks({ ...store, cwd: store.root, playbook: store.file })).size > 0)
+    store.warn(
+      "A block in an instruction file gives its bullets to every session, so the holdout cannot withhold those. Delete the block to measure them.",
+    );
   const { setup } = await currentBranch(store, { dryRun });
   if (!dryRun) {
-    writeNote(store.repo, modelNote(agent, store.path), { ...chosen, redactCommand });
+    writeNote(store.repo, modelNote(agent, store.path), { ...chosen, redactCommand, holdout });
     if (agent === "claude") await ignorePersonalSettings(store.repo);
     else if (files.length > 1) noteSubfolderSettings(store.repo, files.slice(1));
     await registerAlias(store);
@@ -179,6 +187,7 @@ export async function install(
     changed: opened.filter(({ save }) => save(dryRun)).length > 0,
     model: description,
     redactCommand: redactCommand ?? null,
+    holdout: holdout ?? null,
     setup,
   };
 }

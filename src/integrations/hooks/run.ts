@@ -84,15 +84,20 @@ async function respond(event: JsonObject, call: HookCall, repo: Repository): Pro
   const wasCleared = call.agent === "gemini" && followClearing(event, location, repo);
   if (call.afterClear && !wasCleared) return {};
   // A run that is being measured must not teach.
-  if (!playbookOnTrial(call.env, call)) {
+  const isOnTrial = playbookOnTrial(call.env, call) !== null;
+  if (!isOnTrial) {
     if (ENDS.includes(name)) queue(event, call, location, repo);
     if (hasDueLogs(repo)) drainInBackground(repo);
   }
   if (!STARTS.includes(name)) return {};
-  const { contextFor, waitingNotice } = await import("./start.js");
+  const { contextFor, noteGiven, waitingNotice } = await import("./start.js");
   const open = { ...call, warn: (message: string) => noteError(repo, message) };
   const query = call.afterClear ? undefined : asString(event.prompt);
-  const { text, leftOut } = await contextFor(open, location.root, query);
+  const holdout = holdoutFor(event, call, location, repo);
+  const rendering = await contextFor(open, location.root, { query, ...holdout });
+  const { text, leftOut } = rendering;
+  const unnoted =
+    !isOnTrial && noteGiven(event, rendering, { agent: call.agent, repo, playbook: location.name });
   const late = sleep(COUNTING_MS, "", { ref: false });
   const notices =
     name === "SessionStart"
@@ -101,9 +106,24 @@ async function respond(event: JsonObject, call: HookCall, repo: Repository): Pro
           await Promise.race([waitingNotice(open), late]),
         ]
       : [];
-  const systemMessage = notices.filter(Boolean).join("\n");
+  const systemMessage = [...notices, unnoted].filter(Boolean).join("\n");
   const hookSpecificOutput = { hookEventName: name, additionalContext: text };
   return { ...(text && { hookSpecificOutput }), ...(systemMessage && { systemMessage }) };
+}
+
+/** A sub-agent's event has its parent's session id, so nothing withheld comes back by that way. */
+function holdoutFor(
+  event: JsonObject,
+  { agent = "" }: HookCall,
+  { path }: Location,
+  repo: Repository,
+): { holdout: number; key: string } | undefined {
+  const holdout = hookModel(repo, agent, path)?.holdout;
+  if (!holdout) return undefined;
+  const key = asString(event.session_id);
+  if (key?.trim()) return { holdout, key };
+  noteError(repo, "A hook's event had no session_id, so the holdout withheld nothing from it.");
+  return undefined;
 }
 
 /** Notes a `/clear`, and gives true for the session's next event. */

@@ -38,6 +38,8 @@ export interface HookModel extends Pick<Flags, "model" | "modelCommand" | "via" 
   viaFolder?: string;
   baseUrl?: string;
   redactCommand?: string;
+  /** The share of sessions from which each bullet is withheld. */
+  holdout?: number;
 }
 
 interface Notes {

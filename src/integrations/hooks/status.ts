@@ -17,6 +17,8 @@ export interface HookStatus {
     /** Null stands for rules. */
     model: string | null;
     redactCommand: string | null;
+    /** The share of sessions from which each bullet is withheld. */
+    holdout: number | null;
   }[];
   /** The agents that have hooks, and would not find them if they started in this folder. */
   notHere: AgentName[];
@@ -34,7 +36,8 @@ export async function hookStatus(store: Store, cwd: string): Promise<HookStatus>
   const choiceFor = (agent: AgentName) => {
     const choice = hookModel(repo, agent, store.path);
     const model = choice ? modelName(choice) : null;
-    return { learns: choice !== undefined, model, redactCommand: choice?.redactCommand ?? null };
+    const { redactCommand = null, holdout = null } = choice ?? {};
+    return { learns: choice !== undefined, model, redactCommand, holdout };
   };
   // One agent's settings may be broken, or a link out of the work tree. The rest is still of use.
   const filesOf = async (agent: AgentName): Promise<Installed[]> => {

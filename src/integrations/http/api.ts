@@ -8,9 +8,11 @@ import type { Op } from "../../playbook/delta.js";
 import { opsIn } from "../../playbook/ops.js";
 import { writePlaybook } from "../../playbook/parse.js";
 import { bySection } from "../../render/render.js";
+import { GivenNotes } from "../../store/given-notes.js";
 import { openStore, type Store, type StoreOptions } from "../../store/store.js";
 import { shortHash } from "../../text/hash.js";
 import { asObject, parseIfJson } from "../../text/json.js";
+import { type Given, givenNow } from "../../trajectory/given.js";
 import type { Invocation } from "../../workflows/context.js";
 import { add, vote } from "../../workflows/edit.js";
 import { find } from "../../workflows/find.js";
@@ -47,6 +49,8 @@ const CONTEXT = z.strictObject({
   rev: text,
   base: text,
   counters: z.stringbool().optional(),
+  holdout: z.coerce.number().min(0).max(1).optional(),
+  key: text,
 });
 const WRITE = z.strictObject({ dryRun });
 const FEEDBACK = z.strictObject({ id: z.string(), helpful: z.boolean() });
@@ -61,6 +65,7 @@ const LEARN = z.strictObject({
   format: text,
   feedback: text,
   outcome: z.enum(["success", "failure"]).optional(),
+  key: text,
   dryRun,
 });
 const REVIEW = z.strictObject({
@@ -94,9 +99,14 @@ export function apiRoutes(options: ApiOptions): Hono {
     const { bullet, ...story } = await show(options, req.param("id"));
     return json({ ...bullet, ...story }, bullet ? 200 : 410);
   });
-  api.get("/playbook/context", async ({ req, json }) =>
-    json(await playbookForAgent(options, queryAs(CONTEXT, req))),
-  );
+  api.get("/playbook/context", async ({ req, json }) => {
+    const { key, ...query } = queryAs(CONTEXT, req);
+    // Here a key names the run, so it is of use without a holdout too.
+    const wanted = query.holdout === undefined ? query : { ...query, key };
+    const rendering = await playbookForAgent(options, wanted);
+    if (key) notesOf(await store()).add(sessionOf(key), givenNow(rendering));
+    return json(rendering);
+  });
   api.get("/session", async ({ json }) =>
     json({ startedAt, ...(await presentState(options)), writes }),
   );
@@ -132,8 +142,10 @@ export function apiRoutes(options: ApiOptions): Hono {
       "dryRun" in asObject(parseIfJson(body.toString()))
     )
       throw new AceError("usage", "The body is the log itself. Put dryRun in the query.");
-    const logs = [logOf(body, query.name ?? "http")];
-    const result = await learnOrThrow(await store(), logs, { ...options, ...query });
+    const opened = await store();
+    const given = query.key ? givenUnder(query.key, opened) : undefined;
+    const logs = [{ ...logOf(body, query.name ?? "http"), given }];
+    const result = await learnOrThrow(opened, logs, { ...options, ...query });
     note("learn", opsLearned(result), query);
     return json(result, result.trajectories.some(({ status }) => status === "failed") ? 502 : 200);
   });
@@ -147,6 +159,24 @@ export function apiRoutes(options: ApiOptions): Hono {
     return json(result);
   });
   return api;
+}
+
+function notesOf({ repo, name }: Store): GivenNotes {
+  return new GivenNotes(repo, name);
+}
+
+/** A client's key must not be taken for the id of a coding agent's session. */
+function sessionOf(key: string): string {
+  return shortHash("http", key);
+}
+
+function givenUnder(key: string, store: Store): Given {
+  const given = notesOf(store).ofSession(sessionOf(key));
+  if (given) return given;
+  throw new AceError(
+    "not-found",
+    "No render with this key is on note. Give the key that the run gave to GET playbook/context, or none.",
+  );
 }
 
 /** `version` changes with anything that a reader of the other routes could see. */

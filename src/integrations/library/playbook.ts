@@ -14,7 +14,12 @@ import type { LearnReport } from "../../workflows/learn/report.js";
 import type { Stopped } from "../../workflows/learn/stopped.js";
 import type { EvalReport } from "../../workflows/measure/evaluate.js";
 import type { RefineReport } from "../../workflows/refine/refine.js";
-import { playbookForAgent, type Reader, type RenderOptions } from "../../workflows/render.js";
+import {
+  playbookForAgent,
+  type Reader,
+  type Rendering,
+  type RenderOptions,
+} from "../../workflows/render.js";
 import type { RevertReport } from "../../workflows/revert.js";
 import { flagsIn } from "../../workflows/settings.js";
 import type { TrainReport } from "../../workflows/train/options.js";
@@ -37,6 +42,8 @@ import { type RunContext, type WrappedFunction, wrap } from "./wrap.js";
 /** Each call reads the repository afresh, and does what the command of its name does. */
 export interface Playbook {
   render(options?: RenderOptions): Promise<string>;
+  /** As `render`, with the ids that are shown and withheld. It is what `render --json` prints. */
+  rendering(options?: RenderOptions): Promise<Rendering>;
   list(search?: Search): Promise<Bullet[]>;
   /** A trajectory whose model call fails is in the report, and in the queue. */
   learn(input: LearnInput, options?: LearnOptions): Promise<LearnReport & Stopped>;
@@ -56,7 +63,7 @@ export interface Playbook {
    */
   wrap<Arguments extends unknown[], Result>(
     run: (context: RunContext, ...args: Arguments) => Promise<Result>,
-    options?: WrapOptions<Result>,
+    options?: WrapOptions<Result, Arguments>,
   ): WrappedFunction<Arguments, Result>;
 }
 
@@ -109,7 +116,10 @@ export function playbookOf(opened: LibraryHandle): Playbook {
   const { cwd, warn } = opened;
   const playbook: Playbook = {
     async render(options = {}) {
-      return (await playbookForAgent(opened, await checked("read", options))).text;
+      return (await playbook.rendering(options)).text;
+    },
+    async rendering(options = {}) {
+      return playbookForAgent(opened, await checked("read", options));
     },
     async list(search = {}) {
       return find(opened, await checked("read", search));

@@ -16,23 +16,25 @@ export type WrappedFunction<Arguments extends unknown[], Result> = ((
 
 /** The first argument is the task. */
 export function wrap<Arguments extends unknown[], Result>(
-  runs: LearningRuns<Result>,
+  runs: LearningRuns<Result, Arguments>,
   run: (context: RunContext, ...args: Arguments) => Promise<Result>,
 ): WrappedFunction<Arguments, Result> {
   const name = run.name || "run";
   const wrapped = async (...args: Arguments): Promise<Result> => {
     const recorder = new Recorder(asText(args[0]) || name);
-    const playbook = await runs.playbookFor(recorder.task);
+    const started = await runs.start(recorder.task, args);
     let result: Result;
     try {
-      result = await run({ playbook, recorder }, ...args);
+      result = await run({ playbook: started.playbook, recorder }, ...args);
     } catch (error) {
-      await runs.after(() => runs.learn(recorder.trajectory(thrownOutcome(recorder, error)), name));
+      await runs.after(() =>
+        runs.learn(started, recorder.trajectory(thrownOutcome(recorder, error)), name),
+      );
       throw error;
     }
     if (result !== undefined) recorder.message(asText(result));
     await runs.after(async () =>
-      runs.learn(recorder.trajectory(await runs.outcomeOf(result)), name),
+      runs.learn(started, recorder.trajectory(await runs.outcomeOf(result)), name),
     );
     return result;
   };

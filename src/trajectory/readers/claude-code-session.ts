@@ -1,5 +1,6 @@
 import { asName, asObject, asString, isObject, type JsonObject } from "../../text/json.js";
 import { textOf } from "../content.js";
+import { idOfSession } from "../given.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { isHarnessTurn, readAnthropicMessage } from "./anthropic-blocks.js";
@@ -42,6 +43,7 @@ export const claudeCodeSession: EventReader = {
     if (owned.some(({ entrypoint }) => /sdk|action|mcp/.test(asString(entrypoint) ?? "")))
       transcript.trajectory.headless = true;
     transcript.ownId = ["claude-code", asName(owned[0]?.sessionId), ...(agent ? [agent] : [])];
+    transcript.session = idOfSession(asName(owned[0]?.sessionId), agent);
     const seen = new Set<unknown>();
     for (const record of owned) {
       transcript.consume(record);

@@ -6,6 +6,7 @@ import {
   type JsonObject,
   parseIfJson,
 } from "../../text/json.js";
+import { idOfSession } from "../given.js";
 import type { EventReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { isHarnessTurn, readAnthropicMessage } from "./anthropic-blocks.js";
@@ -47,6 +48,7 @@ export const claudeCodeStream: EventReader = {
     // `--resume` keeps the session id but prints only what is new, so that id is not enough.
     const { session_id, uuid } = asObject(records[0]);
     if (typeof uuid === "string") transcript.ownId = [FORMAT, asName(session_id), uuid];
+    if (typeof session_id === "string") transcript.session = idOfSession(session_id);
     for (const record of records) {
       transcript.consume(record);
       const type = asName(record.type);

@@ -1,3 +1,4 @@
+import { idOfSession } from "../given.js";
 import type { TextReader } from "../reader.js";
 import { Transcript } from "../transcript.js";
 import { hasSpeakers } from "./plain-text.js";
@@ -65,6 +66,7 @@ function readSession(printed: readonly string[]): Transcript {
     if (at === 0) {
       const id = block.map((line) => /^session id: (\S+)$/.exec(line)?.[1]).find(Boolean);
       if (id) transcript.ownId = ["codex-console", id];
+      if (id) transcript.session = idOfSession(id);
       transcript.describe({
         time: STAMP.exec(block[0] ?? "")?.[0].slice(1, -2),
         cwd: block.map((line) => /^workdir: (.+)$/.exec(line)?.[1]).find(Boolean),

@@ -1,5 +1,6 @@
 import { asName, asObject, asString, isObject, type JsonObject } from "../../text/json.js";
 import { textOf } from "../content.js";
+import { idOfSession } from "../given.js";
 import type { EventReader } from "../reader.js";
 import { type Call, Transcript } from "../transcript.js";
 
@@ -23,6 +24,8 @@ export const codexExec: EventReader = {
     const transcript = new Transcript(FORMAT);
     const { trajectory } = transcript;
     const open = new Set<unknown>();
+    const opening = records.find(opensThread);
+    if (opening) transcript.session = idOfSession(asName(opening.thread_id ?? opening.session_id));
     for (const record of records) {
       transcript.consume(record);
       const type = asName(record.type);

@@ -6,6 +6,7 @@ import {
   isObject,
   type JsonObject,
 } from "../../text/json.js";
+import { idOfSession } from "../given.js";
 import { typedParts } from "../harness.js";
 import type { EventReader } from "../reader.js";
 import { idOfRun } from "../trajectory.js";
@@ -53,6 +54,7 @@ export const codexRollout: EventReader = {
     const first = asObject(records[0]);
     const meta = earlyHeader(first) ?? asObject(first.type === "session_meta" && first.payload);
     if (typeof meta.id === "string") transcript.ownId = ["codex", meta.id];
+    if (typeof meta.id === "string") transcript.session = idOfSession(meta.id);
     if (meta.parent_thread_id || asObject(meta.source).subagent)
       transcript.trajectory.agent = "sub-agent";
     if (/exec|mcp|sdk/.test(`${asString(meta.source)} ${asString(meta.originator)}`))

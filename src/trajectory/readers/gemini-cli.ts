@@ -7,6 +7,7 @@ import {
   type JsonObject,
 } from "../../text/json.js";
 import { textOf } from "../content.js";
+import { idOfSession } from "../given.js";
 import { isSlashCommand } from "../harness.js";
 import type { EventReader } from "../reader.js";
 import type { Step } from "../trajectory.js";
@@ -45,6 +46,7 @@ export const geminiCli: EventReader = {
     transcript.consume({ sessionId });
     transcript.describe({ time: startTime });
     if (kind === "subagent") transcript.trajectory.agent = "sub-agent";
+    transcript.session = idOfSession(asName(sessionId), transcript.trajectory.agent);
     for (const record of records) {
       if (isMessage(record)) chat.read(record);
       else if ("$rewindTo" in record) chat.rewind(record);

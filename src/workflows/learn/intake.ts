@@ -1,6 +1,7 @@
 import { orError, withRemedy } from "../../errors.js";
 import type { Job } from "../../learn/job.js";
 import { hasNews } from "../../learn/ledger.js";
+import type { ObservedRun } from "../../learn/observe/observation.js";
 import { observe } from "../../learn/observe/observe.js";
 import { isOwnCall } from "../../learn/own-calls.js";
 import { redactName } from "../../learn/redact-run.js";
@@ -10,7 +11,7 @@ import { INSIDE_MODEL_CALL } from "../../model/model.js";
 import { mapInOrder } from "../../streams.js";
 import { shortHash } from "../../text/hash.js";
 import type { Log } from "../../trajectory/read.js";
-import { type Selection, select } from "../../trajectory/select.js";
+import { isFailure, type Selection, select } from "../../trajectory/select.js";
 import { type Run, sizeOf } from "../../trajectory/trajectory.js";
 import { runsIn } from "../logs.js";
 import { unlessUnchanged } from "../unchanged-logs.js";
@@ -107,11 +108,12 @@ export class Intake {
 
   private given(): AsyncIterable<Job> {
     if ("jobs" in this.input) return this.input.jobs;
-    const { report, context } = this.parts;
+    const { report, context, notes } = this.parts;
     const { format, sample, mayBeEmpty } = this.options;
     const runs = runsIn(this.input.logs, {
       format,
       mayBeEmpty,
+      notes,
       through: this.readsAllAsItIs() ? this.unlessUnchanged() : undefined,
       warn: context.warn,
       fault: (message) => report.errors.push(message),
@@ -161,13 +163,30 @@ export class Intake {
 
   private async *jobsOf(runs: Runs, onLeftOut?: () => void): AsyncGenerator<Job> {
     const { options } = this;
+    const judged = withOutcome(runs, options);
+    const { only, shard, sample, since } = options;
+    const isOnlyFilter = only && !shard && !sample && !since;
+    const all = isOnlyFilter && onLeftOut ? this.recordingSuccesses(judged) : judged;
+    for await (const run of select(all, options, onLeftOut)) yield this.jobOf(run);
+  }
+
+  private jobOf(run: Run): Job {
     const { flags, settings } = this.parts.context;
-    const { feedback: advice = "", outcome = "" } = options;
+    const { feedback: advice = "", outcome = "" } = this.options;
     const feedback = advice || outcome ? shortHash(advice, outcome) : undefined;
-    for await (const run of select(withOutcome(runs, options), options, onLeftOut)) {
-      // Its name is shown even if the run goes no further.
-      const source = { ...run.source, name: redactName(run.source.name, settings.redactPatterns) };
-      yield { run: { ...run, source }, feedback, arrival: this.nextArrival(), again: flags.again };
+    // Its name is shown even if the run goes no further.
+    const source = { ...run.source, name: redactName(run.source.name, settings.redactPatterns) };
+    return { run: { ...run, source }, feedback, arrival: this.nextArrival(), again: flags.again };
+  }
+
+  /** If only the failures of runs that had a bullet were on record, it would seem never to work. */
+  private async *recordingSuccesses(runs: AsyncIterable<Run>): AsyncGenerator<Run> {
+    for await (const run of runs) {
+      const { shown, withheld } = run.trajectory;
+      const job = (shown ?? withheld) && !isFailure(run) ? this.jobOf(run) : undefined;
+      const seen = job && !this.isOwn(job) && (await orError(() => this.observed(job)));
+      if (seen instanceof Error) this.parts.context.warn(`A run is not recorded. ${seen.message}`);
+      yield run;
     }
   }
 
@@ -185,6 +204,13 @@ export class Intake {
   }
 
   private async record(given: Job): Promise<Job> {
+    const { job, seen } = await this.observed(given);
+    this.parts.record.markGiven(seen.source.id);
+    return { ...job, failures: seen.observations.filter((each) => each.kind === "failure") };
+  }
+
+  /** Puts the run on record, unless it is there already. */
+  private async observed(given: Job): Promise<{ job: Job; seen: ObservedRun }> {
     const { record, redactor, context } = this.parts;
     let job = given;
     let seen = job.again || job.feedback ? undefined : record.get(job.run.source);
@@ -193,8 +219,7 @@ export class Intake {
       seen = observe(job.run, { ...context.settings, isRedacted: job.isRedacted });
       record.add(seen, job.run);
     }
-    record.markGiven(seen.source.id);
-    return { ...job, failures: seen.observations.filter((each) => each.kind === "failure") };
+    return { job, seen };
   }
 
   private end(result: JobResult): void {

@@ -41,7 +41,10 @@ export async function learn(
 
   // The target is opened only once there is a run, so that bad input changes nothing.
   const jobs = await unlessEmpty(intake.read());
-  if (!jobs && record.given.size === 0) return report.finish();
+  if (!jobs && record.given.size === 0) {
+    record.save();
+    return report.finish();
+  }
   const opened = await parts.open();
   if (opened instanceof Error) {
     for await (const job of intake.redacted(jobs ?? []))

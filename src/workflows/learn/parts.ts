@@ -3,6 +3,7 @@ import { orError } from "../../errors.js";
 import { currentRef } from "../../git/refs.js";
 import { type RoleModels, reflectorName } from "../../learn/roles.js";
 import type { PlaybookState } from "../../learn/state.js";
+import { GivenNotes } from "../../store/given-notes.js";
 import type { Store } from "../../store/store.js";
 import { type Context, openRoleModels } from "../context.js";
 import { RunRecord } from "../run-record.js";
@@ -22,6 +23,7 @@ export interface LearnParts {
   report: ReportBuilder;
   redactor: Redactor;
   record: RunRecord;
+  notes: GivenNotes;
   /** Opens the target, the first time that it is called. */
   open(): Promise<{ target: Target; state: PlaybookState } | Error>;
 }
@@ -46,6 +48,7 @@ export async function partsFor(
     report: new ReportBuilder(store, here, context, reflector, request),
     redactor: new Redactor(context, request.redactCommand),
     record: new RunRecord(store, { ...here, isPrivate: sessions || unreviewed }),
+    notes: new GivenNotes(store.repo, store.name),
     open() {
       opened ??= orError(async () => {
         const target = await openTarget(store, here, context.flags);
