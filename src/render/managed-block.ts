@@ -12,6 +12,15 @@ export function blockMarkers(playbook: string): [begin: string, end: string] {
   return [`<!-- ace:begin ${name} -->`, `<!-- ace:end ${name} -->`];
 }
 
+/** The bullets in a playbook's block. An agent reads them even if the markers are damaged. */
+export function idsInBlock(text: string, playbook: string): string[] {
+  const [begin, end] = blockMarkers(playbook);
+  const blocks = text.split(begin).slice(1);
+  return blocks.flatMap(
+    (rest) => rest.split(end, 1)[0]?.match(/(?<=^[-*] \[)[^\]\s]+(?=\] )/gm) ?? [],
+  );
+}
+
 /** Finds a playbook's block in a file, or the place for a new one at its end. */
 export function blockIn(text: string, playbook: string, file: string): ManagedBlock {
   const [begin, end] = blockMarkers(playbook);

@@ -4,10 +4,9 @@ import { readObjects } from "../git/read-objects.js";
 import { resolveCommit } from "../git/refs.js";
 import { askGit, git } from "../git/repository.js";
 import { chunks } from "../lists.js";
-import { blockMarkers } from "../render/managed-block.js";
+import { blockMarkers, idsInBlock } from "../render/managed-block.js";
 import { textIn } from "../text/encoding.js";
-import { renderedIds } from "../text/rendered.js";
-import { INSTRUCTION_FILES } from "./instruction-files.js";
+import { instructionFilesIn } from "./instruction-files.js";
 import type { Store } from "./store.js";
 
 /** What one file's block held, from a commit on. */
@@ -27,11 +26,11 @@ export function blocksAt(files: readonly (readonly BlockVersion[])[], time = "")
 
 /** For each tracked file that has had this playbook's block, its versions on this branch, oldest first. */
 export async function readBlockHistory({ repo, name }: Store): Promise<BlockVersion[][]> {
-  const [begin, end] = blockMarkers(name);
+  const [begin] = blockMarkers(name);
   const search = ["--no-literal-pathspecs", "grep", "-lzF", "-e", begin, "--", "*.md", "*.mdc"];
   const others = ((await askGit(repo, search)) ?? "").split("\0").filter(Boolean);
   // The usual files may have had a block once. No name with a line feed can be asked for in a batch.
-  const usual = INSTRUCTION_FILES.filter((path) => existsSync(join(repo.root, path)));
+  const usual = instructionFilesIn(repo.root).filter((path) => existsSync(join(repo.root, path)));
   const paths = [...new Set([...usual, ...others])].filter((path) => !path.includes("\n"));
   const head = paths.length > 0 && (await resolveCommit(repo, "HEAD"));
   if (!head) return [];
@@ -53,9 +52,8 @@ export async function readBlockHistory({ repo, name }: Store): Promise<BlockVers
       some.map((each) => each.name),
     );
     for (const [at, { path, time }] of some.entries()) {
-      const text = textIn(objects[at]?.content ?? Buffer.alloc(0)).replaceAll("\r\n", "\n");
-      const block = text.split(begin)[1]?.split(end)[0] ?? "";
-      versions.get(path)?.push({ time, ids: new Set(renderedIds(block)) });
+      const text = textIn(objects[at]?.content ?? Buffer.alloc(0));
+      versions.get(path)?.push({ time, ids: new Set(idsInBlock(text, name)) });
     }
   }
   return [...versions.values()].filter((each) => each.some(({ ids }) => ids.size > 0));
