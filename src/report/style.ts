@@ -20,6 +20,8 @@ h2 { margin: 0 0 .75rem; font-size: 1rem; }
 p { margin: .25rem 0; }
 code { font: .88em ui-monospace, monospace; }
 p:not(.quiet) code { background: var(--page); padding: .1em .3em; border-radius: 4px; }
+.lines, li code { white-space: pre-wrap; tab-size: 4; }
+p .lines code.block { display: block; margin: .3rem 0; padding: .5rem .7rem; }
 .quiet, dt, caption { color: var(--quiet); font-size: .88rem; }
 .notice { margin-top: 1rem; padding: .6rem 1rem; border-left: 4px solid var(--other); background: var(--card); }
 .figures { display: flex; flex-wrap: wrap; gap: 1rem 2.5rem; margin: 1.5rem 0; }

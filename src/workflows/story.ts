@@ -3,7 +3,6 @@ import { resolveCommit } from "../git/refs.js";
 import { type Bullet, confidence, whyHidden } from "../playbook/bullet.js";
 import { idsOf, timesSeenAgain } from "../playbook/ops.js";
 import { type Change, readHistory, warnIfShallow } from "../store/history.js";
-import { locatePlaybook } from "../store/location.js";
 import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { readPlaybook, unknownBullet } from "./read.js";
@@ -32,12 +31,6 @@ async function changesAtHead(store: Store): Promise<Change[]> {
 /** What happened to the playbook, newest first. */
 export async function log(store: Store, limit = Number.POSITIVE_INFINITY): Promise<Change[]> {
   return (await changesAtHead(store)).toReversed().slice(0, limit);
-}
-
-export async function seenAgainAtHead(options: StoreOptions): Promise<Map<string, number>> {
-  if (!locatePlaybook(options.cwd, options.playbook).inRepository) return new Map();
-  const { history } = await snapshotAt(await openStore(options), "HEAD");
-  return timesSeenAgain(history.changes.flatMap(({ ops }) => ops));
 }
 
 export async function show(options: StoreOptions, id: string): Promise<Story> {

@@ -82,6 +82,12 @@ test("a request with no token, a foreign Host or Origin, or bad input is refused
     [403, "playbook/feedback", vote, { origin: "http://127.0.0.1:1" }],
     [403, "/", undefined, { origin: "null" }],
     [400, "playbook/feedback", { id: "a-1", helpful: "yes" }],
+    [401, "/dashboard/vote", { id: "a-1", verdict: "helpful" }, { authorization: "" }],
+    [400, "/dashboard/vote", { id: "a-1", verdict: "accept" }],
+    [400, "/dashboard/bullets?page=0"],
+    [400, "/dashboard/bullets?sort=oldest"],
+    [404, "/dashboard/decide", { id: "a-1", verdict: "reject" }],
+    [404, "/dashboard/undo", { id: "a-1" }],
     [400, "playbook/insights", "{cut"],
     [400, "playbook/insights", { text: "Round last.", dryRun: true }],
     [400, "playbook/items?limit=lots"],
@@ -162,14 +168,15 @@ test("the dashboard works by keyboard, follows new deltas, and keeps text as tex
   await press("/");
   await page.keyboard.insertText("amoun");
   await page.locator("#bullets", { hasNotText: "Refund" }).waitFor();
-  await press("Tab", "Enter");
-  await sees("dialog[open]", "1 change");
+  await press("Tab", "Tab", "Enter");
+  await sees("dialog[open]", "Origin");
   await press("Escape", "Tab", "Enter");
   await sees("#said", "Voted a-1 helpful");
   await sees("#bullets", "4 helpful");
   expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Helpful: a-1");
-  await press("Tab", "Tab", "Enter");
+  await press("/", "Shift+Tab", "Shift+Tab", "Enter");
   await sees("#said", "Accepted");
+  await sees("#pending", "1 item");
   await press("Tab", "Tab", "Enter");
   await sees("#pending", "Nothing is waiting");
   expect([(await box.texts()).length, (await box.json(["list", "--rejected"])).length]).toEqual([

@@ -31,8 +31,8 @@ export function searchingModel() {
 }
 
 /** Starts `ace serve`, and gives what it printed. It ends with the test. */
-export async function served(box, finished = onTestFinished, ace = ACE) {
-  const { child, done } = box.start(process.execPath, [ace, "serve", "--port", "0"]);
+export async function served(box, finished = onTestFinished, ace = ACE, port = "0") {
+  const { child, done } = box.start(process.execPath, [ace, "serve", "--port", port]);
   finished(() => child.kill() && done);
   const printed = await Promise.race([
     new Promise((resolve) => child.stdout.once("data", resolve)),
@@ -40,6 +40,7 @@ export async function served(box, finished = onTestFinished, ace = ACE) {
   ]);
   return {
     printed,
+    stop: () => child.kill() && done,
     url: /http:\S+/.exec(printed)[0],
     token: box.env.ACE_TOKEN ?? /Token: (\S+)/.exec(printed)[1],
   };

@@ -6,11 +6,14 @@ import { type Html, html, prose } from "../../report/html.js";
 import { counted } from "../../text/plain.js";
 import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
 import { originOf, type Story, WHY_HIDDEN } from "../../workflows/story.js";
+import type { ListedBullet } from "./listing.js";
+import { pagedList } from "./paging.js";
 
-const MOST_LISTED = 100;
+const PAGE_SIZES = { bullets: 50, pending: 10, story: 50 };
 
-function button(action: string, id: string, label: string): Html {
-  return html`<button data-action="${action}" data-id="${id}" aria-label="${label}: ${id}">${label}</button>`;
+/** `data-key` tells a button again after its panel has been written anew. */
+function button(action: string, id: string, label: string, branch?: string | null): Html {
+  return html`<button data-action="${action}" data-id="${id}" data-branch="${branch}" data-key="${action} ${id} ${branch}" aria-label="${label}: ${id}">${label}</button>`;
 }
 
 function facts(bullet: Bullet, seenAgain?: number): Html {
@@ -19,23 +22,26 @@ function facts(bullet: Bullet, seenAgain?: number): Html {
   return html`${plain.filter(Boolean).join(" · ")} <span class="flag">${flags.join(" ")}</span>`;
 }
 
-function list<Item>(items: readonly Item[], write: (item: Item) => Html, whenEmpty: string): Html {
-  const more = items.length - MOST_LISTED;
-  if (items.length === 0) return html`<p class="quiet">${whenEmpty}</p>`;
-  return html`<ul>${items.slice(0, MOST_LISTED).map((item) => html`<li>${write(item)}</li>`)}</ul>${more > 0 && html`<p class="quiet">And ${more} more.</p>`}`;
+function hiddenMark(hidden: ListedBullet["hidden"]): Html | null {
+  return hidden && html`<p class="why-hidden"><b class="mark">Hidden</b> ${WHY_HIDDEN[hidden]}</p>`;
 }
 
-export function bulletsPanel(
-  bullets: readonly Bullet[],
-  seenAgain: ReadonlyMap<string, number>,
-): Html {
-  const write = (bullet: Bullet): Html => html`<p>${prose(bullet.text)}</p><p class="row">
-<span class="quiet"><button class="link" data-action="story" data-id="${bullet.id}" aria-label="Story: ${bullet.id}">${bullet.id}</button> ${facts(bullet, seenAgain.get(bullet.id))}</span>
-${button("helpful", bullet.id, "Helpful")}${button("harmful", bullet.id, "Harmful")}</p>`;
-  return list(bullets, write, "No bullet is found.");
+/** `total` counts the whole playbook, and `found` has those that match the search. */
+export function bulletsPanel(found: readonly ListedBullet[], total: number, page: number): Html {
+  if (found.length === 0)
+    return html`<p class="quiet">${total > 0 ? `No bullet matches, of ${total}.` : prose("There is no bullet yet. `ace learn` or `ace add` makes a start.")}</p>`;
+  const write = ({ bullet, hidden, seenAgain, effect }: ListedBullet): Html => {
+    const { id, text } = bullet;
+    return html`${hiddenMark(hidden)}<p>${prose(text)}</p>${effect && html`<p class="quiet effect"><b class="mark ${effect.verdict}">${effect.verdict}</b> ${prose(effect.summary)}</p>`}<p class="row">
+<span class="quiet"><button class="link" data-action="story" data-id="${id}" data-key="story ${id}" aria-label="Story: ${id}">${id}</button> ${facts(bullet, seenAgain)}</span>
+${button("helpful", id, "Helpful")}${button("harmful", id, "Harmful")}</p>`;
+  };
+  const count = `${found.length < total ? `${found.length} of ` : ""}${counted(total, "bullet")}`;
+  return pagedList(found, write, { page, size: PAGE_SIZES.bullets, count });
 }
 
-export function pendingPanel(items: readonly ReviewItem[]): Html {
+export function pendingPanel(items: readonly ReviewItem[], page: number): Html {
+  if (items.length === 0) return html`<p class="quiet">Nothing is waiting.</p>`;
   const write = (item: ReviewItem): Html => {
     const { id, branch, bullet, ops, deltas } = item;
     const advice = adviceOn(item);
@@ -43,24 +49,28 @@ export function pendingPanel(items: readonly ReviewItem[]): Html {
       ...new Set(deltas.flatMap(({ source, note }) => source?.name ?? note ?? [])),
     ].slice(0, 3);
     const showsText = ops.some((op) => "text" in op && op.text === bullet?.text);
-    return html`${bullet && !showsText && html`<p>${prose(bullet.text)}</p>`}${ops.map(describeOp)}${advice && html`<p class="flag">${advice}</p>`}<p class="row">
+    return html`${bullet && !showsText && html`<p>${prose(bullet.text)}</p>`}${ops.map(describeOp)}${advice && html`<p class="flag">${prose(advice)}</p>`}<p class="row">
 <span class="quiet"><code>${id}</code> ${[branch, ...sources].filter(Boolean).join(" · ")}</span>
-${button("accept", id, "Accept")}${button("reject", id, "Reject")}</p>`;
+${button("accept", id, "Accept", branch)}${button("reject", id, "Reject", branch)}</p>`;
   };
-  return list(items, write, "Nothing is waiting.");
+  const count = counted(items.length, "item");
+  return pagedList(items, write, { page, size: PAGE_SIZES.pending, count });
 }
 
-export function storyPanel({ id, bullet, seenAgain, hidden, pendingOn, history }: Story): Html {
+export function storyPanel(story: Story, page: number): Html {
+  const { id, bullet, seenAgain, hidden, pendingOn, history } = story;
   const notes = [
     !bullet && "It is no longer in the playbook.",
-    hidden && WHY_HIDDEN[hidden],
     pendingOn && `It waits for review on ${pendingOn}.`,
   ];
   const write = (change: Story["history"][number]): Html =>
     html`<p class="quiet"><code>${change.commit.slice(0, 7)}</code> ${change.date.slice(0, 10)}, ${originOf(change)}</p>${change.ops.map(describeOp)}`;
-  return html`<h2>${id}</h2>${bullet && html`<ul><li><p>${prose(bullet.text)}</p><p class="quiet">${facts(bullet, seenAgain)}</p></li></ul>`}
+  const [origin, ...later] = history;
+  const count = `${counted(later.length, "change")} since, the latest first`;
+  return html`<h2>${id}</h2>${bullet && html`<ul><li>${hiddenMark(hidden)}<p>${prose(bullet.text)}</p><p class="quiet">${facts(bullet, seenAgain)}</p></li></ul>`}
 ${notes.map((note) => note && html`<p class="flag">${note}</p>`)}
-<h3>${counted(history.length, "change")}, the latest first</h3>${list(history.toReversed(), write, "No commit tells where it came from.")}`;
+<h3>Origin</h3>${origin ? html`<ul class="origin"><li>${write(origin)}</li></ul>` : html`<p class="quiet">No commit tells where it came from.</p>`}
+${later.length > 0 && pagedList(later.toReversed(), write, { page, size: PAGE_SIZES.story, count })}`;
 }
 
 function describeOp(op: Op): Html {

@@ -1,17 +1,18 @@
 import { readFileSync } from "node:fs";
 import { Hono } from "hono";
-import type { Bullet } from "../../playbook/bullet.js";
-import { matching } from "../../render/select.js";
+import * as z from "zod";
 import { reportSections } from "../../report/sections.js";
 import { STYLE } from "../../report/style.js";
+import { snapshotAt } from "../../store/snapshot.js";
 import { openStore } from "../../store/store.js";
 import { builtFile } from "../../system/own-paths.js";
-import { folded } from "../../text/plain.js";
-import { find } from "../../workflows/find.js";
-import type { Reader } from "../../workflows/render.js";
+import { bulletsForAgent, type Reader } from "../../workflows/render.js";
 import { report } from "../../workflows/report.js";
 import { openReview } from "../../workflows/review/review.js";
-import { seenAgainAtHead, show } from "../../workflows/story.js";
+import { show } from "../../workflows/story.js";
+import { queryAs } from "../http/exchange.js";
+import { type EffectLine, effectsFor } from "./effects.js";
+import { listBullets, SORTS } from "./listing.js";
 import { bulletsPanel, pendingPanel, storyPanel } from "./panels.js";
 import { DASHBOARD_STYLE, SHELL } from "./shell.js";
 
@@ -26,25 +27,42 @@ export function shellRoutes(): Hono {
     );
 }
 
+const PAGE = z.object({ page: z.coerce.number().int().positive().default(1) });
+const LISTING = PAGE.extend({
+  query: z.string().default(""),
+  sort: z.enum(SORTS).default("playbook"),
+  /** The session's version, as the browser last saw it. */
+  version: z.string().optional(),
+});
+
 /** The server writes each panel, so all text goes through the one template that escapes it. */
 export function dashboardRoutes(options: Reader): Hono {
+  // Effects are worked out from every run, which is too slow to repeat for each letter typed.
+  let known: { version?: string; effects: Map<string, EffectLine> } | undefined;
+  const effectsAt = async (version?: string): Promise<Map<string, EffectLine>> => {
+    if (!version || known?.version !== version)
+      known = { version, effects: await effectsFor(options) };
+    return known.effects;
+  };
   return new Hono()
     .get("/bullets", async ({ req, html }) => {
-      const bullets = asTyped(await find(options), req.query("q") ?? "");
-      return html(bulletsPanel(bullets, await seenAgainAtHead(options)).markup);
+      const { query, sort, page, version } = queryAs(LISTING, req);
+      const { bullets, margin } = await bulletsForAgent(options);
+      const { history } = await snapshotAt(await openStore(options), "HEAD");
+      const effects = await effectsAt(version);
+      const found = listBullets(
+        { bullets, margin, changes: history.changes, effects },
+        query,
+        sort,
+      );
+      return html(bulletsPanel(found, bullets.length, page).markup);
     })
     .get("/story/:id", async ({ req, html }) =>
-      html(storyPanel(await show(options, req.param("id"))).markup),
+      html(storyPanel(await show(options, req.param("id")), queryAs(PAGE, req).page).markup),
     )
-    .get("/pending", async ({ html }) =>
-      html(pendingPanel((await openReview(await openStore(options), {})).items).markup),
-    )
+    .get("/pending", async ({ req, html }) => {
+      const { items } = await openReview(await openStore(options), {});
+      return html(pendingPanel(items, queryAs(PAGE, req).page).markup);
+    })
     .get("/report", async ({ html }) => html(reportSections(await report(options)).markup));
-}
-
-/** A word that is only half typed matches none by relevance, so plain containment counts too. */
-function asTyped(bullets: readonly Bullet[], typed: string): Bullet[] {
-  const wanted = folded(typed);
-  const containing = bullets.filter(({ id, text }) => folded(id + text).includes(wanted));
-  return [...new Set([...matching(bullets, typed), ...containing])];
 }

@@ -4,7 +4,6 @@ import { AceError } from "../../errors.js";
 import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
 import { git } from "../../git/repository.js";
 import { redactMessage } from "../../learn/redact-run.js";
-import type { Op } from "../../playbook/delta.js";
 import { opsIn } from "../../playbook/ops.js";
 import { writePlaybook } from "../../playbook/parse.js";
 import { bySection } from "../../render/render.js";
@@ -25,6 +24,7 @@ import { report } from "../../workflows/report.js";
 import { applyDecisions, decisionsFrom, openReview } from "../../workflows/review/review.js";
 import { show } from "../../workflows/story.js";
 import { bodyAs, bytesOf, queryAs } from "./exchange.js";
+import type { WriteLog } from "./write-log.js";
 
 export type ApiOptions = StoreOptions & Invocation & { redactCommand?: string };
 
@@ -69,17 +69,9 @@ const REVIEW = z.strictObject({
   reason: text,
 });
 
-const MOST_WRITES_KEPT = 50;
-
 /** The routes under /api/context. Each write is a commit on the current branch. */
-export function apiRoutes(options: ApiOptions): Hono {
+export function apiRoutes(options: ApiOptions, { writes, note }: WriteLog): Hono {
   const startedAt = new Date().toISOString();
-  const writes: { at: string; route: string; ops: Op[] }[] = [];
-  const note = (route: string, ops: Op[], { dryRun }: { dryRun?: boolean }): void => {
-    if (dryRun || ops.length === 0) return;
-    writes.push({ at: new Date().toISOString(), route, ops });
-    writes.splice(0, writes.length - MOST_WRITES_KEPT);
-  };
   const store = (): Promise<Store> => openStore(options);
   const api = new Hono();
   api.get("/playbook", async ({ json }) => {

@@ -8,8 +8,10 @@ import { AceError, type ErrorCode, isSystemError, messageOf } from "../../errors
 import { openStore } from "../../store/store.js";
 import { onceEach } from "../../text/once-each.js";
 import { readPlaybook } from "../../workflows/read.js";
+import { actionRoutes } from "../dashboard/actions.js";
 import { dashboardRoutes, shellRoutes } from "../dashboard/routes.js";
 import { type ApiOptions, apiRoutes } from "./api.js";
+import { newWriteLog } from "./write-log.js";
 
 const LOOPBACK = "127.0.0.1";
 const DEFAULT_PORT = 7411;
@@ -45,12 +47,14 @@ export async function serve(
   const token = options.env.ACE_TOKEN || randomBytes(24).toString("hex");
   const server = createServer();
   const port = await listen(server, options.port);
+  const writeLog = newWriteLog();
   const app = new Hono({ strict: false })
     .use(addHeaders, checkOrigin(port))
     .route("/", shellRoutes())
     .use(checkToken(token))
-    .route("/api/context", apiRoutes(options))
-    .route("/dashboard", dashboardRoutes(options));
+    .route("/api/context", apiRoutes(options, writeLog))
+    .route("/dashboard", dashboardRoutes(options))
+    .route("/dashboard", actionRoutes(options, writeLog));
   app.notFound(({ req: { path } }) => {
     const isRouted = (method: string): boolean =>
       app.router.match(method, path)[0].some(([[, route]]) => route.method === method);

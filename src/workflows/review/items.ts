@@ -78,7 +78,11 @@ export function pendingItems(
 export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
   const origins = new Map<string, { op: Op; delta?: Omit<Delta, "ops"> | null }>();
   for (const { ops, delta } of history.changes)
-    for (const op of ops) if (op.op === "add") origins.set(op.id, { op, delta });
+    for (const op of ops) {
+      // The add that restores a bullet has none of the evidence that a reviewer needs.
+      const isRestored = delta?.kind === "revert" && origins.has(op.id);
+      if (op.op === "add" && !isRestored) origins.set(op.id, { op, delta });
+    }
   const bullets = byId(playbook.bullets.filter((bullet) => !hasFlag(bullet, "pinned")));
   return playbook.bullets
     .filter((bullet) => hasFlag(bullet, "held"))

@@ -1,132 +1,111 @@
 // Runs in the browser. The server writes every panel, and this only puts them in place.
 
-const POLL_MS = 1500;
-const SAY_MS = 5000;
+import { byId } from "./page.js";
+import { Panel } from "./panel.js";
+import { askForToken, call } from "./requests.js";
+import { hasUnsaved, isBusy, markBusy, saveInTurn } from "./saving.js";
 
-const byId = <Kind extends HTMLElement>(id: string): Kind => document.getElementById(id) as Kind;
+const POLL_MS = 1500;
+
 const search = byId<HTMLInputElement>("search");
+const sort = byId<HTMLSelectElement>("sort");
 const dialog = document.querySelector("dialog") as HTMLDialogElement;
 
 let version = "";
 let storyId = "";
-let sayTimer = 0;
-let isWriting = false;
-let refreshing = Promise.resolve();
-const latestAsked = new Map<string, string>();
+let asking = Promise.resolve(false);
 
-function say(message: string): void {
-  byId("said").textContent = message;
-  clearTimeout(sayTimer);
-  sayTimer = setTimeout(() => byId("said").replaceChildren(), SAY_MS);
+const bullets = new Panel(
+  "bullets",
+  () => "bullets",
+  markBusy,
+  () => ({ q: search.value, sort: sort.value }),
+);
+const pending = new Panel("pending", () => "pending", showWaiting);
+const story = new Panel("story", () => `story/${encodeURIComponent(storyId)}`, markBusy);
+const report = new Panel("report", () => "report", moveFiguresDown);
+
+function showWaiting(root: HTMLElement): void {
+  byId("waiting").textContent =
+    ` (${root.querySelector<HTMLElement>(".pager")?.dataset.total ?? 0})`;
+  markBusy();
 }
 
-function attempt(work: Promise<unknown>): void {
-  work.catch((error: Error) =>
-    say(error instanceof TypeError ? "ace serve does not answer." : error.message),
-  );
+/** The report's opening stays at the top, and its last group of cards goes below the lists. */
+function moveFiguresDown(root: HTMLElement): void {
+  byId("figures").replaceChildren(...root.querySelectorAll(":scope > .cards:last-child"));
 }
 
-function askForToken(): void {
-  sessionStorage.removeItem("token");
-  byId("content").hidden = true;
-  byId("sign-in").hidden = false;
-  byId("token").focus();
-}
-
-async function call(path: string, body?: object): Promise<Response> {
-  const headers = { authorization: `Bearer ${sessionStorage.getItem("token")}` };
-  const response = await fetch(path, {
-    headers,
-    ...(body && { method: "POST", body: JSON.stringify(body) }),
-  });
-  if (response.ok) return response;
-  if (response.status !== 401) throw new Error((await response.json()).error.message);
-  askForToken();
-  throw new Error("That token is not the one that ace serve wants.");
-}
-
-async function fill(id: string, path: string): Promise<void> {
-  const asked = `${version} ${path}`;
-  latestAsked.set(id, asked);
-  const markup = await (await call(`/dashboard/${path}`)).text();
-  if (latestAsked.get(id) !== asked) return;
-  const panel = byId(id);
-  const focused = panel.contains(document.activeElement) ? document.activeElement : null;
-  panel.innerHTML = markup;
-  // The keyboard stays on its button. If that has gone, no other takes its place under the finger.
-  const label = focused?.getAttribute("aria-label");
-  if (focused)
-    (
-      [...panel.querySelectorAll("button")].find((each) => each.ariaLabel === label) ?? panel
-    ).focus();
-}
-
-const fillBullets = (): Promise<void> =>
-  fill("bullets", `bullets?q=${encodeURIComponent(search.value)}`);
-const fillStory = (): Promise<void> => fill("story", `story/${encodeURIComponent(storyId)}`);
-
-/** One at a time, so that whoever waits for it sees the panels as they now are. */
-function refresh(): Promise<void> {
-  refreshing = refreshing.then(catchUp, catchUp);
-  return refreshing;
-}
-
-async function catchUp(): Promise<void> {
-  if (!sessionStorage.getItem("token")) return;
-  const session = await (await call("/api/context/session")).json();
-  if (session.version === version) return;
-  version = session.version;
-  byId("title").textContent = session.playbook;
-  document.title = `${session.playbook}: ace`;
-  byId("place").textContent = `Votes and decisions are committed on ${session.branch}.`;
-  await Promise.all([
-    fillBullets(),
-    fill("pending", "pending"),
-    fill("report", "report"),
-    dialog.open && fillStory(),
-  ]).finally(() => {
-    byId("sign-in").hidden = true;
-    byId("content").hidden = false;
-  });
-}
-
-async function act(action: string, id: string): Promise<void> {
-  if (action === "story") {
-    storyId = id;
-    await fillStory();
-    return dialog.showModal();
-  }
-  // A double click is one vote.
-  if (isWriting) return;
-  isWriting = true;
+/** Whether the server answered. If it did not, the page says so until it does. */
+async function askVersion(): Promise<boolean> {
+  if (!sessionStorage.getItem("token")) return false;
+  const notice = byId("unreachable");
   try {
-    const isVote = action === "helpful" || action === "harmful";
-    const response = await (isVote
-      ? call("/api/context/playbook/feedback", { id, helpful: action === "helpful" })
-      : call("/api/context/review", { [action]: [id] }));
-    const { remains = [] }: { remains?: { commits: string[] }[] } = await response.json();
-    const commits = remains.flatMap((each) => each.commits).map((commit) => commit.slice(0, 7));
-    const left =
-      commits.length > 0 ? ` Its text is still in history, in ${commits.join(", ")}.` : "";
-    await refresh();
-    say(
-      isVote
-        ? `Voted ${id} ${action}.`
-        : `${action === "accept" ? "Accepted" : "Rejected"} ${id}.${left}`,
-    );
-  } finally {
-    isWriting = false;
+    const session = JSON.parse(await call("/api/context/session"));
+    version = session.version;
+    byId("title").textContent = session.playbook;
+    document.title = `${session.playbook}: ace`;
+    byId("place").textContent = `Votes and decisions are committed on ${session.branch}.`;
+    notice.hidden = byId("sign-in").hidden = true;
+    byId("content").hidden = false;
+    return true;
+  } catch (error) {
+    const stale = byId("content").hidden ? "" : " This page may be out of date.";
+    const words = (error as Error).message + stale;
+    // A screen reader would read the same alert again at each poll.
+    if (notice.textContent !== words) notice.textContent = words;
+    notice.hidden = false;
+    return false;
+  }
+}
+
+async function refresh(): Promise<void> {
+  // One at a time, so that an older version never follows a newer one.
+  asking = asking.then(askVersion);
+  if (!(await asking)) return;
+  const lists = [pending, bullets, ...(dialog.open ? [story] : [])];
+  const updates = lists.map((panel) => panel.update(version));
+  // The report is the slowest, and no button waits for it.
+  void report.update(version);
+  await Promise.all(updates);
+}
+
+async function press(button: HTMLButtonElement): Promise<void> {
+  const { action, id = "", key = "", branch, page } = button.dataset;
+  const label = button.ariaLabel ?? "";
+  switch (action) {
+    case "go":
+      (byId(id).closest("section") as HTMLElement).scrollIntoView();
+      return byId(id).focus({ preventScroll: true });
+    case "page":
+      return [bullets, pending, story]
+        .find(({ root }) => root.contains(button))
+        ?.turnTo(Number(page), version);
+    case "story":
+      storyId = id;
+      story.clear();
+      await story.update(version);
+      return dialog.showModal();
+    case "helpful":
+    case "harmful":
+      return saveInTurn({ key, label, route: "vote", body: { id, verdict: action } }, refresh);
+    case "accept":
+    case "reject": {
+      const body = { id, verdict: action, ...(branch && { branch }) };
+      return isBusy(key) ? undefined : saveInTurn({ key, label, route: "decide", body }, refresh);
+    }
+    case "undo":
+      if (!isBusy(key)) await saveInTurn({ key, label, route: "undo", body: { id } }, refresh);
   }
 }
 
 function poll(): void {
-  setTimeout(() => (document.hidden ? poll() : attempt(refresh().finally(poll))), POLL_MS);
+  setTimeout(() => (document.hidden ? poll() : refresh().finally(poll)), POLL_MS);
 }
 
 function signIn(token: string | null): void {
   if (token) sessionStorage.setItem("token", token);
-  version = "";
-  if (sessionStorage.getItem("token")) attempt(refresh());
+  if (sessionStorage.getItem("token")) void refresh();
   else askForToken();
 }
 
@@ -137,22 +116,39 @@ function signInByLink(): void {
   signIn(token);
 }
 
-document.addEventListener("click", ({ target }) => {
-  const { action, id } = (target as HTMLElement).closest("button")?.dataset ?? {};
-  if (action && id) attempt(act(action, id));
+document.addEventListener("click", ({ target, detail }) => {
+  const button = (target as HTMLElement).closest("button");
+  if (!button || button.ariaDisabled === "true") return;
+  // A double click is one vote, and must not decide the item that moves under the pointer.
+  if (detail < 2 || button.dataset.action === "page") void press(button);
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
-  event.preventDefault();
-  search.focus();
+  if (event.target instanceof HTMLInputElement) return;
+  // A key that is held down would vote many times.
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+  if (dialog.open || event.repeat) return;
+  if (event.key === "/") {
+    event.preventDefault();
+    search.focus();
+  } else if (event.key === "z" && (event.ctrlKey || event.metaKey)) {
+    // The browser's own undo would take back what was typed in the search box.
+    event.preventDefault();
+    if (!hasUnsaved()) document.getElementById("undo")?.click();
+  }
 });
-search.addEventListener("input", () => attempt(fillBullets()));
+search.addEventListener("input", () => bullets.turnTo(1, version));
+sort.addEventListener("change", () => bullets.turnTo(1, version));
+dialog.addEventListener("close", () => {
+  // The button that opened the story may have been written anew since.
+  const opener = `[data-key="${CSS.escape(`story ${storyId}`)}"]`;
+  if (!bullets.root.contains(document.activeElement))
+    bullets.root.querySelector<HTMLElement>(opener)?.focus();
+});
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   signIn(byId<HTMLInputElement>("token").value.trim());
 });
+addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
 addEventListener("hashchange", signInByLink);
 poll();
 signInByLink();
-
-export {};
