@@ -35,6 +35,15 @@ interface RecordOptions {
   mostRuns?: number;
 }
 
+function linesOf({ repo, name }: Store): RotatingLines<RecordLine> {
+  return new RotatingLines(localPath(repo, "runs", `v${RECORD_VERSION}-${shortHash(name)}`), MOST);
+}
+
+/** Changes whenever a run is put on record. */
+export function runRecordVersion(store: Store): string {
+  return linesOf(store).version();
+}
+
 /** This clone's observations, by run. With no store, it lasts only as long as the command. */
 export class RunRecord {
   /** The source ids of the runs that this command was given. */
@@ -51,8 +60,7 @@ export class RunRecord {
     private readonly store?: Store,
     private readonly options: RecordOptions = {},
   ) {
-    const name = `v${RECORD_VERSION}-${shortHash(store?.name ?? "")}`;
-    this.lines = store && new RotatingLines(localPath(store.repo, "runs", name), MOST);
+    this.lines = store && linesOf(store);
     this.warn = onceEach((message) => store?.warn(message));
     for (const line of this.lines?.read() ?? []) this.take(line);
   }

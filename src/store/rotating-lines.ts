@@ -26,6 +26,12 @@ export class RotatingLines<Entry extends object> {
     return live.flatMap((path) => readJsonLines<Entry>(path));
   }
 
+  /** Changes with each `append`. */
+  version(): string {
+    const found = statSync(this.recent, { throwIfNoEntry: false });
+    return `${found?.size} ${found?.mtimeMs}`;
+  }
+
   append(entries: readonly Entry[]): void {
     if (entries.length === 0) return;
     for (const path of [this.older, this.recent])

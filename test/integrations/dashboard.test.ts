@@ -2,7 +2,7 @@ import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { needs } from "../support/programs.js";
 import { served } from "../support/project.js";
-import { APPLES, BRIDGES, playbookOf, teaching } from "../support/runs.js";
+import { APPLES, BRIDGES, failed, PNPM_RUN, playbookOf, ran, teaching } from "../support/runs.js";
 import { ACE, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 const CODE = "if ready:\n    go()\n\tstop()";
@@ -164,6 +164,27 @@ test("a vote and a decision are undone, and a rejected prune says that the bulle
   expect(box.head()).toBe(head);
 });
 
+test("undo never commits a secret or an unshared lesson, or on another branch", async (context) => {
+  const secret = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
+  const box = await Sandbox.withPlaybook(playbookOf("[a-1] Hm.", `[a-2] held :: Use ${secret}.`));
+  const ops = [{ op: "add", id: "a-3", section: "Strategies", text: APPLES }];
+  const delta = { v: 1, id: "d", playbook: "default", kind: "learn", unreviewed: true, ops };
+  box.git("switch", "-qc", "ace/learn/default");
+  box.commit(
+    { [PLAYBOOK]: `${box.read()}\n[a-3] helpful=0 harmful=0 :: ${APPLES}\n` },
+    `Learn\n\nAce-Delta: ${JSON.stringify(delta)}`,
+  );
+  box.git("switch", "-q", "main");
+  const { sees, button, saves } = await opened(context, box);
+  await saves("Reject: a-3", /Rejected a-3.*There is no undo/);
+  await saves("Reject: a-2", /still in history.*There is no undo/);
+  await saves("Helpful: a-1", "Voted");
+  box.git("switch", "-qc", "other");
+  await button("Undo").click();
+  await sees("#failures", "It was done on main.");
+  expect((await bulletIn(box, "a-1")).helpful).toBe(1);
+});
+
 test("every bullet and every change can be reached, counted and sorted", async (context) => {
   const box = await Sandbox.withPlaybook(many(120));
   const votes = Array.from({ length: 110 }, (_, at) => {
@@ -200,6 +221,40 @@ test("every bullet and every change can be reached, counted and sorted", async (
   await page.locator("#search").fill("");
   await page.locator("#sort").selectOption("newest");
   await sees("#bullets li:first-child", "Round last.");
+});
+
+test("effects open the page, follow the run record, and sort the bullets", async (context) => {
+  const box = await Sandbox.withPlaybook(many(2));
+  const stat = [failed("stat -c %s a", "stat: illegal option -- c"), ran("stat -f %z a")];
+  const inMonth = (month, steps, shown?) =>
+    Array.from({ length: 10 }, (_, at) => ({
+      task: `Task ${month} ${at}`,
+      time: `2026-0${month}-${10 + at}T09:00:00Z`,
+      steps,
+      shown,
+    }));
+  await box.ok(["learn"], [...inMonth(1, stat), ...inMonth(2, PNPM_RUN.steps)]);
+  const [stopped, ignored] = [box.idOf("stat -c"), box.idOf("pnpm")];
+  const { page, sees, button } = await opened(context, box);
+  await sees("#bullets li:has-text('stat -c') .effect", "unknown");
+  await box.ok(["learn"], inMonth(3, [stat[1], ...PNPM_RUN.steps], [stopped, ignored]));
+  await sees("#report", "1 failure stopped");
+  await sees("#bullets .effect", "stopped failed in 8 of 8 runs before, 0 of 10 since");
+  await page.locator("#sort").selectOption("effect");
+  await sees("#bullets li:first-child", ignored);
+  expect(await page.locator("#bullets .effect .mark").allInnerTexts()).toEqual([
+    "ignored",
+    "stopped",
+    "unknown",
+    "unknown",
+  ]);
+  // These runs change no bullet, so only the run record tells the page of them.
+  const head = box.head();
+  await box.ok(["learn"], inMonth(4, [ran("stat -L a")], [stopped]));
+  expect(box.head()).toBe(head);
+  await sees("#bullets .effect", "0 of 20 since");
+  await button(`Story: ${stopped}`).click();
+  await page.locator("#story").getByRole("img", { name: "0 of 20 since" }).waitFor();
 });
 
 test("the first Accept is a few Tabs away, and a phone gets large buttons", async (context) => {

@@ -1,3 +1,4 @@
+import { effect } from "../../workflows/effect.js";
 import type { Reader } from "../../workflows/render.js";
 
 /** What needs a person's attention comes first. */
@@ -8,6 +9,9 @@ export interface EffectLine {
   summary: string;
 }
 
-export async function effectsFor(_options: Reader): Promise<Map<string, EffectLine>> {
-  return new Map();
+/** By id, what the runs on record show. It is empty if there are none, which the report says once. */
+export async function effectsFor(options: Reader): Promise<Map<string, EffectLine>> {
+  const { runs, bullets } = await effect(null, { ...options, fault: options.warn });
+  if (runs === 0) return new Map();
+  return new Map(bullets.map(({ id, verdict, summary }) => [id, { verdict, summary }]));
 }

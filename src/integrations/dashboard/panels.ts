@@ -2,10 +2,12 @@ import type { Bullet } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
 import { describeCounters, describeMarks, describeVote } from "../../playbook/ops.js";
 import { describeSeen } from "../../playbook/seen.js";
+import { failureChart } from "../../report/answer-section.js";
 import { type Html, html, prose } from "../../report/html.js";
 import { counted } from "../../text/plain.js";
 import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
 import { originOf, type Story, WHY_HIDDEN } from "../../workflows/story.js";
+import type { EffectLine } from "./effects.js";
 import type { ListedBullet } from "./listing.js";
 import { pagedList } from "./paging.js";
 
@@ -26,13 +28,19 @@ function hiddenMark(hidden: ListedBullet["hidden"]): Html | null {
   return hidden && html`<p class="why-hidden"><b class="mark">Hidden</b> ${WHY_HIDDEN[hidden]}</p>`;
 }
 
+function effectLine(effect: EffectLine | null | undefined): Html | false {
+  if (!effect) return false;
+  const { verdict, summary } = effect;
+  return html`<p class="quiet effect"><b class="mark ${verdict}">${verdict}</b> ${prose(summary)}</p>`;
+}
+
 /** `total` counts the whole playbook, and `found` has those that match the search. */
 export function bulletsPanel(found: readonly ListedBullet[], total: number, page: number): Html {
   if (found.length === 0)
     return html`<p class="quiet">${total > 0 ? `No bullet matches, of ${total}.` : prose("There is no bullet yet. `ace learn` or `ace add` makes a start.")}</p>`;
   const write = ({ bullet, hidden, seenAgain, effect }: ListedBullet): Html => {
     const { id, text } = bullet;
-    return html`${hiddenMark(hidden)}<p>${prose(text)}</p>${effect && html`<p class="quiet effect"><b class="mark ${effect.verdict}">${effect.verdict}</b> ${prose(effect.summary)}</p>`}<p class="row">
+    return html`${hiddenMark(hidden)}<p>${prose(text)}</p>${effectLine(effect)}<p class="row">
 <span class="quiet"><button class="link" data-action="story" data-id="${id}" data-key="story ${id}" aria-label="Story: ${id}">${id}</button> ${facts(bullet, seenAgain)}</span>
 ${button("helpful", id, "Helpful")}${button("harmful", id, "Harmful")}</p>`;
   };
@@ -58,7 +66,7 @@ ${button("accept", id, "Accept", branch)}${button("reject", id, "Reject", branch
 }
 
 export function storyPanel(story: Story, page: number): Html {
-  const { id, bullet, seenAgain, hidden, pendingOn, history } = story;
+  const { id, bullet, seenAgain, hidden, pendingOn, effect, history } = story;
   const notes = [
     !bullet && "It is no longer in the playbook.",
     pendingOn && `It waits for review on ${pendingOn}.`,
@@ -67,7 +75,7 @@ export function storyPanel(story: Story, page: number): Html {
     html`<p class="quiet"><code>${change.commit.slice(0, 7)}</code> ${change.date.slice(0, 10)}, ${originOf(change)}</p>${change.ops.map(describeOp)}`;
   const [origin, ...later] = history;
   const count = `${counted(later.length, "change")} since, the latest first`;
-  return html`<h2>${id}</h2>${bullet && html`<ul><li>${hiddenMark(hidden)}<p>${prose(bullet.text)}</p><p class="quiet">${facts(bullet, seenAgain)}</p></li></ul>`}
+  return html`<h2>${id}</h2>${bullet && html`<ul><li>${hiddenMark(hidden)}<p>${prose(bullet.text)}</p>${effectLine(effect)}${effect && failureChart(effect)}<p class="quiet">${facts(bullet, seenAgain)}</p></li></ul>`}
 ${notes.map((note) => note && html`<p class="flag">${note}</p>`)}
 <h3>Origin</h3>${origin ? html`<ul class="origin"><li>${write(origin)}</li></ul>` : html`<p class="quiet">No commit tells where it came from.</p>`}
 ${later.length > 0 && pagedList(later.toReversed(), write, { page, size: PAGE_SIZES.story, count })}`;

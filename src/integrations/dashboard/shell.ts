@@ -40,7 +40,7 @@ export const SHELL = html`<!doctype html>
 
 export const DASHBOARD_STYLE = `
 html { scroll-padding: 4rem 0 8rem; }
-main { max-width: 84rem; padding-bottom: 9rem; }
+main { max-width: 74rem; padding-bottom: 9rem; }
 [hidden] { display: none !important; }
 #content, #sign-in { margin-top: 1rem; }
 #content, #opening { display: grid; gap: 1rem; grid-template-columns: minmax(0, 1fr); align-items: start; }
@@ -64,6 +64,7 @@ button[aria-busy="true"] { border-style: dashed; border-color: var(--main); colo
 button.link { padding: 0; border: 0; background: none; color: var(--main); text-decoration: underline; font-family: ui-monospace, monospace; }
 :focus-visible { outline: 2px solid var(--main); outline-offset: 1px; }
 .flag { color: var(--other); font-weight: 600; }
+dialog svg.timeline { max-width: 100%; width: 18rem; }
 .mark { padding: 0 .4em; border: 1px solid; border-radius: 4px; font-size: .8rem; }
 .why-hidden, .mark.harms, .mark.ignored { color: var(--other); }
 .mark.helps, .mark.stopped { color: var(--main); }
@@ -81,6 +82,7 @@ dialog h3 { margin: 1rem 0 0; font-size: 1rem; }
 #messages button { color: var(--ink); }
 #failures p { background: var(--other); }
 @media (max-width: 40rem), (pointer: coarse) {
+  .answer summary { padding: 11px 0; }
   input, select, button { min-width: 44px; min-height: 44px; font-size: 1rem; }
 }
 @media (max-width: 40rem) {

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import * as z from "zod";
+import { runRecordVersion } from "../../effect/run-record.js";
 import { AceError } from "../../errors.js";
 import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
 import { git } from "../../git/repository.js";
@@ -158,6 +159,6 @@ async function presentState(options: StoreOptions): Promise<object> {
     branch: branchName(ref),
     head,
     bullets,
-    version: shortHash(...seen),
+    version: shortHash(...seen, runRecordVersion(store)),
   };
 }

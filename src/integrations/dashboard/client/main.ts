@@ -31,9 +31,9 @@ function showWaiting(root: HTMLElement): void {
   markBusy();
 }
 
-/** The report's opening stays at the top, and its last group of cards goes below the lists. */
+/** The report's opening stays at the top, and the rest goes below the lists. */
 function moveFiguresDown(root: HTMLElement): void {
-  byId("figures").replaceChildren(...root.querySelectorAll(":scope > .cards:last-child"));
+  byId("figures").replaceChildren(...root.querySelectorAll(":scope > :not(.answer)"));
 }
 
 /** Whether the server answered. If it did not, the page says so until it does. */

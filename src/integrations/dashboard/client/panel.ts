@@ -57,7 +57,11 @@ export class Panel {
       root.contains(document.activeElement) && (document.activeElement as HTMLElement);
     const rows = (): Element[] => [...root.querySelectorAll("li[tabindex]")];
     const row = focused ? rows().findIndex((each) => each.contains(focused)) : -1;
+    const folds = (): HTMLDetailsElement[] => [...root.querySelectorAll("details")];
+    const wasOpen = folds().map(({ open }) => open);
+    const fold = folds().findIndex((each) => focused && each.contains(focused));
     root.innerHTML = this.markup = markup;
+    for (const [at, each] of folds().entries()) each.open = wasOpen[at] ?? false;
     this.page = Number(root.querySelector<HTMLElement>(".pager")?.dataset.page ?? 1);
     this.filled(root);
     if (!focused) return;
@@ -67,7 +71,9 @@ export class Panel {
       ({ dataset }) => dataset.key === focused.dataset.key,
     );
     const near = rows()[Math.min(row, rows().length - 1)] as HTMLElement | undefined;
-    (same ?? near ?? root).focus({ preventScroll: true });
+    (same ?? near ?? folds()[fold]?.querySelector("summary") ?? root).focus({
+      preventScroll: true,
+    });
   }
 
   private fail({ message }: Error): void {
