@@ -11,7 +11,7 @@ const LAYERS = [
   ["system"],
   ["playbook", "trajectory", "model", "git", "forge", "config"],
   ["render", "sessions"],
-  ["learn", "refine", "store"],
+  ["learn", "refine", "stale", "store"],
   ["branches"],
   ["measure", "effect"],
   ["report"],

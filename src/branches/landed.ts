@@ -1,6 +1,6 @@
 import { indexBy } from "../lists.js";
 import type { Bullet } from "../playbook/bullet.js";
-import type { Op } from "../playbook/delta.js";
+import type { Op, OpOf } from "../playbook/delta.js";
 import { NetEffect } from "../playbook/net-effect.js";
 import { addedBullet, idsOf, takenIds } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
@@ -76,12 +76,23 @@ export interface ReviewerDecision {
   kept: string[];
 }
 
+function rewordingsIn(pending: readonly Pending[]): OpOf<"update">[] {
+  return pending
+    .flatMap(({ delta, ops }) => (delta?.kind === "refine" ? ops : []))
+    .flatMap((op) => (op.op === "update" && op.text !== undefined ? op : []));
+}
+
 export function verdictsByHand(pending: readonly Pending[]): ReviewerDecision[] {
   const refined = new Set(
     pending
       .filter(({ delta }) => delta?.kind === "refine")
       .flatMap(({ ops }) => ops.flatMap(idsOf)),
   );
+  const earlierTexts = new Map(rewordingsIn(pending).map(({ id, before }) => [id, before.text]));
+  const restores = (op: Op): boolean =>
+    op.op === "add"
+      ? refined.has(op.id)
+      : op.op === "update" && op.text !== undefined && op.text === earlierTexts.get(op.id);
   return pending
     .filter(({ delta }) => !delta || delta.kind === "review" || delta.kind === "revert")
     .map(({ ops, author, message, delta }) => ({
@@ -90,7 +101,7 @@ export function verdictsByHand(pending: readonly Pending[]): ReviewerDecision[] 
       rejected: ops.flatMap((op) =>
         op.op === "remove" && op.reason === "reject" ? [op.bullet] : [],
       ),
-      kept: ops.flatMap((op) => (op.op === "add" && refined.has(op.id) ? [op.id] : [])),
+      kept: ops.filter(restores).map(({ id }) => id),
     }));
 }
 
@@ -106,11 +117,15 @@ export function verdictOnDropped(
   const ops = dropped.flatMap((each) => (each.delta ? each.ops : []));
   const taken = ops.flatMap(takenIds);
   const accountedFor = new Set([...removals, ...taken]);
+  const written = new Set(
+    base.flatMap(({ ops }) => ops.flatMap((op) => ("text" in op ? `${op.id} ${op.text}` : []))),
+  );
+  const unwanted = rewordingsIn(dropped).filter(({ id, text }) => !written.has(`${id} ${text}`));
   return {
     why,
     rejected: ops.flatMap((op) =>
       op.op === "add" && !accountedFor.has(op.id) ? [addedBullet(op)] : [],
     ),
-    kept: taken,
+    kept: [...taken, ...unwanted.map(({ id }) => id)],
   };
 }

@@ -2,13 +2,15 @@ import { Ledger } from "../learn/ledger.js";
 import { rejectionOf } from "../learn/rejected.js";
 import { append } from "../lists.js";
 import { applyOps, survivorOf } from "../playbook/apply.js";
+import { whyHidden } from "../playbook/bullet.js";
 import { BulletIndex } from "../playbook/bullet-index.js";
-import type { Delta, Op } from "../playbook/delta.js";
+import type { Delta, Op, OpOf } from "../playbook/delta.js";
 import { Draft } from "../playbook/draft.js";
 import { newBulletId } from "../playbook/ids.js";
 import { rejectOp } from "../playbook/invert.js";
 import { mergePlaybooks, mergeProse } from "../playbook/merge.js";
-import { byId, idsOf, voteOp } from "../playbook/ops.js";
+import { heldAgainst } from "../playbook/opposites.js";
+import { addedBullet, byId, idsOf, voteOp } from "../playbook/ops.js";
 import { type ParsedPlaybook, parsePlaybook } from "../playbook/parse.js";
 import { stillFits } from "../refine/plan.js";
 import { deltasIn } from "../store/history.js";
@@ -115,7 +117,7 @@ export class Replay {
         if (!twin)
           return rejectionOf(op.text, { index: this.index, rejections: this.rejections })
             ? []
-            : [op];
+            : [this.heldIfOpposed(op, ops)];
         // It came in a squash, or a person copied it over: that is this very lesson, and no second
         // one.
         if (this.addedByHand.has(op.id)) return [];
@@ -124,6 +126,19 @@ export class Replay {
         if (op.seen) return [];
         return once(twin, voteOp(twin, "helpful", op.evidence, "recurred"));
       });
+  }
+
+  /** Two machines may each learn one of two opposites. The second to arrive waits for review. */
+  private heldIfOpposed(op: OpOf<"add">, beside: readonly Op[]): Op {
+    const bullet = addedBullet(op);
+    const isChanged = (id: string): boolean =>
+      beside.some((each) => each.op === "update" && each.id === id);
+    const opposite = this.index
+      .opposing(bullet)
+      .find((other) => !whyHidden(other, this.transaction.margin) && !isChanged(other.id));
+    return opposite && !bullet.flags.includes("held")
+      ? { ...op, flags: heldAgainst(bullet.flags, opposite) }
+      : op;
   }
 
   /** Two machines may each add a detail to one bullet. The second is kept beside it, for refine. */

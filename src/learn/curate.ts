@@ -292,7 +292,7 @@ function intentOf(
   return { action: "update", lesson, bullet, text: updated.text };
 }
 
-function losesDetail(before: string, after: string): boolean {
+export function losesDetail(before: string, after: string): boolean {
   const [old, next] = [wordingOf(before), wordingOf(after)];
   const keepsNames = old.names.size === 0 || shareIn(old.names, next.names) >= 0.5;
   return !keepsNames || shareIn(old.terms, next.terms) < DETAIL_TO_KEEP;

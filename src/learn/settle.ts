@@ -11,6 +11,7 @@ import type { BulletIndex } from "../playbook/bullet-index.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
 import { newBulletId } from "../playbook/ids.js";
+import { type Advice, areOpposites } from "../playbook/opposites.js";
 import { addOp, updateOp, voteOp } from "../playbook/ops.js";
 import { chooseSection, type SectionKind } from "../playbook/sections.js";
 import { covers } from "../text/similarity.js";
@@ -74,9 +75,14 @@ export function settle(
   return settlement.result;
 }
 
+function opposes({ text }: Lesson, bullet: Bullet): boolean {
+  return areOpposites({ text, section: "", tags: [] }, bullet);
+}
+
 class Settlement {
   readonly result: Settled = { ops: [], refused: [], held: {}, notices: {} };
   private readonly added: Bullet[] = [];
+  private readonly reworded: Bullet[] = [];
   private readonly judged: Set<string>;
   /** For the quote of each lesson that would retire a bullet which needs review, that bullet. */
   private readonly replaced = new Map<string, string>();
@@ -118,16 +124,15 @@ class Settlement {
         this.update(editable, { flags: [...editable.flags, "deprecated"] }, lesson);
         this.result.notices[editable.id] = "is retired, and leaves the prompt";
       }
-    } else if (intent.action === "duplicate" && bullet) this.repeat(bullet, lesson);
+    } else if (intent.action === "duplicate" && bullet && !opposes(lesson, bullet))
+      this.repeat(bullet, lesson);
     else if (intent.action === "update" && bullet?.text === intent.text)
       this.repeat(bullet, lesson);
     else if (intent.action === "update" && editable?.text === intent.bullet.text) {
-      if (this.needsReview(editable))
-        this.hold(
-          { ...lesson, text: intent.text, section: editable.section },
-          "rewords",
-          editable.id,
-        );
+      const reworded = { ...lesson, text: intent.text, section: editable.section };
+      if (this.needsReview(editable)) this.hold(reworded, "rewords", editable.id);
+      else if (this.opposite({ ...editable, text: intent.text }, editable.id))
+        this.insert(reworded, [`rewords=${editable.id}`], editable.id);
       else this.update(editable, { text: intent.text, flags: this.revived(editable) }, lesson);
     } else if (this.replaced.has(lesson.evidence))
       this.hold(lesson, "replaces", this.replaced.get(lesson.evidence) ?? "");
@@ -158,7 +163,7 @@ class Settlement {
   private hold(lesson: Lesson, change: "rewords" | "replaces", id: string): void {
     const held = `it ${change} ${id}, which a person chose or which has proved itself`;
     const twin = this.present.index.covering(lesson.text);
-    if (!twin || twin.id === id) this.insert({ ...lesson, held }, [`${change}=${id}`]);
+    if (!twin || twin.id === id) this.insert({ ...lesson, held }, [`${change}=${id}`], id);
   }
 
   /** A retired bullet whose lesson comes up again goes to review. */
@@ -174,7 +179,8 @@ class Settlement {
     if (this.added.some(({ text }) => covers(wordingOf(text), wording))) return;
     const key = isByRules(lesson) && keyOf(lesson);
     if (key && this.result.ops.some((op) => op.op === "add" && keyOf(op) === key)) return;
-    const twin = index.covering(lesson.text) ?? (key ? this.bulletFrom(lesson) : undefined);
+    const alike = index.covering(lesson.text) ?? (key ? this.bulletFrom(lesson) : undefined);
+    const twin = alike && !opposes(lesson, alike) ? alike : undefined;
     const file = twin ? undefined : instructions.fileSaying(lesson);
     if (twin) this.repeat(twin, lesson);
     else if (file)
@@ -182,9 +188,32 @@ class Settlement {
     else this.insert(lesson);
   }
 
-  private insert(lesson: Lesson, marks: string[] = []): void {
+  /** A bullet that says the opposite, and is rendered once the ops so far have landed. */
+  private opposite(advice: Advice, except?: string): Bullet | undefined {
+    const { index, margin } = this.present;
+    const isLeaving = ({ id }: Bullet): boolean =>
+      this.result.ops.some(
+        (op) => op.op === "update" && op.id === id && (op.text ?? op.flags?.includes("deprecated")),
+      );
+    const rendered = [
+      ...index.opposing(advice).filter((bullet) => !isLeaving(bullet)),
+      ...[...this.added, ...this.reworded].filter((bullet) => areOpposites(bullet, advice)),
+    ].filter((bullet) => bullet.id !== except && !whyHidden(bullet, margin));
+    return rendered.find((bullet) => hasFlag(bullet, "pinned")) ?? rendered[0];
+  }
+
+  /** `changed` is the bullet that `marks` ask to change. */
+  private insert(lesson: Lesson, marks: string[] = [], changed?: string): void {
     const { draft, sections } = this.present;
     const { name, prefix } = chooseSection(lesson.section, sections);
+    const opposite = this.opposite({ text: lesson.text, section: name, tags: [] }, changed);
+    const clash = opposite && `it says the opposite of ${opposite.id}`;
+    if (opposite && hasFlag(opposite, "pinned")) {
+      this.result.refused.push({ text: lesson.text, reason: `${clash}, which is pinned` });
+      return;
+    }
+    const held = [lesson.held, clash].filter(Boolean).join(", and ");
+    const asks = opposite && marks.length === 0 ? [`replaces=${opposite.id}`] : marks;
     const isTaken = (id: string): boolean =>
       draft.get(id) !== undefined || this.added.some((bullet) => bullet.id === id);
     const id = newBulletId(prefix, lesson.text, isTaken);
@@ -194,10 +223,10 @@ class Settlement {
       text: lesson.text,
       helpful: 0,
       harmful: 0,
-      flags: lesson.held ? ["held", ...marks] : [],
+      flags: held ? ["held", ...asks] : [],
       tags: [],
     };
-    if (lesson.held) this.result.held[id] = lesson.held;
+    if (held) this.result.held[id] = held;
     this.added.push(bullet);
     const { signature, seen } = lesson;
     const kept = (key: string): string => (this.present.keepEvidence ? key : hashed(key));
@@ -234,6 +263,7 @@ class Settlement {
   private update(bullet: Bullet, change: Partial<Bullet>, lesson?: Lesson): void {
     const op = updateOp(bullet, { ...bullet, ...change }, this.quote(lesson?.evidence));
     if (op) this.result.ops.push(op);
+    if (op?.text) this.reworded.push({ ...bullet, ...change });
   }
 
   private live(id: string): Bullet | undefined {

@@ -3,6 +3,7 @@ import { SearchIndex } from "../text/search.js";
 import { covers, isNearCopy } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
 import type { Bullet } from "./bullet.js";
+import { type Advice, OppositeIndex } from "./opposites.js";
 
 const CANDIDATES = 8;
 
@@ -15,6 +16,7 @@ export class BulletIndex {
   private readonly index = new SearchIndex<IndexedBullet>();
   private entries = new Map<string, IndexedBullet>();
   private unindexed: IndexedBullet[] = [];
+  private opposites: OppositeIndex<Bullet> | undefined;
 
   constructor(bullets: Iterable<Bullet> = []) {
     this.reset(bullets);
@@ -63,7 +65,17 @@ export class BulletIndex {
     );
   }
 
+  /** The bullets that say the opposite, whether they are rendered or not. */
+  opposing(advice: Advice): Bullet[] {
+    this.opposites ??= new OppositeIndex([...this.entries.values()].map(({ bullet }) => bullet));
+    const found = this.opposites.opposing(advice).flatMap(({ id }) => this.get(id) ?? []);
+    // The index also has what each bullet said earlier.
+    return new OppositeIndex(new Set(found)).opposing(advice);
+  }
+
   private keep(bullet: Bullet, earlier: IndexedBullet | undefined): void {
+    if (earlier?.bullet.text !== bullet.text || earlier.bullet.section !== bullet.section)
+      this.opposites?.add(bullet);
     const entry =
       earlier?.bullet.text === bullet.text ? Object.assign(earlier, { bullet }) : { bullet };
     if (entry !== earlier) this.unindexed.push(entry);

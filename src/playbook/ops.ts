@@ -121,6 +121,10 @@ export function takenIds(op: Op): string[] {
   return op.op === "remove" && op.reason === "prune" ? [op.id] : [];
 }
 
+export function rewordedIds(ops: readonly Op[]): string[] {
+  return ops.flatMap((op) => (op.op === "update" && op.text !== undefined ? [op.id] : []));
+}
+
 /** An update's changes to anything but the text. */
 export function describeMarks(op: OpOf<"update">): string[] {
   const show = (value: string | string[] | undefined): string => String(value ?? "") || "none";

@@ -9,10 +9,12 @@ import { bestFirst } from "../render/select.js";
 import { countTokens } from "../text/tokens.js";
 import type { Pair } from "./pairs.js";
 
-/** One merge or prune, which becomes one delta. */
+/** One merge, prune or rewording, which becomes one delta. */
 export interface PlannedStep {
   ops: Op[];
   why: string;
+  /** The model that chose a rewording's words. */
+  by?: string;
 }
 
 /**
@@ -38,6 +40,11 @@ export function planMerges(duplicates: readonly Pair[], draft: Draft): PlannedSt
   });
 }
 
+export function planPrune(draft: Draft, bullet: Bullet, why: string): PlannedStep {
+  const op: Op = { op: "remove", id: bullet.id, reason: "prune", bullet };
+  return { ops: applyOps(draft, [op]).applied, why };
+}
+
 interface PruneOptions {
   margin: number;
   budget?: number;
@@ -48,10 +55,7 @@ interface PruneOptions {
 export function planPrunes(draft: Draft, { margin, budget, kept }: PruneOptions): PlannedStep[] {
   const steps: PlannedStep[] = [];
   const prune = (bullet: Bullet, why: string): void => {
-    steps.push({
-      ops: applyOps(draft, [{ op: "remove", id: bullet.id, reason: "prune", bullet }]).applied,
-      why,
-    });
+    steps.push(planPrune(draft, bullet, why));
   };
   const prunable = (): Bullet[] =>
     draft
@@ -105,6 +109,7 @@ export function stillFits(ops: readonly Op[], draft: Draft): boolean {
       return (
         isAsItWas(op.bullet) && now.helpful - now.harmful <= op.bullet.helpful - op.bullet.harmful
       );
+    if (op.op === "update") return op.text === undefined || standsFor(op.before.text, now.text);
     return op.op !== "merge" || op.bullets.every(isAsItWas);
   });
 }

@@ -12,6 +12,19 @@ export function pullRequestTitle(kind: string, playbook: string, ops: readonly O
   );
 }
 
+/** The evidence for a prune or a rewording is the note of refine's delta. */
+function withReasons(ops: readonly Op[], deltas: readonly Delta[]): Op[] {
+  const reasons = new Map(
+    deltas.flatMap(({ kind, note, ops: [first] }) =>
+      kind === "refine" && first && first.op !== "merge" ? [[first.id, note] as const] : [],
+    ),
+  );
+  return ops.map((op) => {
+    const evidence = op.op === "remove" || op.op === "update" ? reasons.get(op.id) : undefined;
+    return evidence ? { ...op, evidence } : op;
+  });
+}
+
 /**
  * It carries the trailers, so that a squash that takes its message from here keeps the provenance.
  */
@@ -20,7 +33,7 @@ export function pullRequestBody(
   ops: readonly Op[],
   deltas: readonly Delta[],
 ): string {
-  const table = changesAsMarkdown(path, ops, MOST_BYTES / 2);
+  const table = changesAsMarkdown(path, withReasons(ops, deltas), MOST_BYTES / 2);
   // GitLab needs some escapes in a trailer spelt out at greater length, so room is left for that.
   const trailers = fitting(
     deltas.map(formatTrailer),

@@ -49,16 +49,21 @@ export function displacedEntries({ playbook, rejected, history }: Decisions): Bu
   });
 }
 
-/** The bullets that refine took or proposed to take, and that a person put back or kept. */
+/** The bullets that refine took or reworded, or proposed to, and that a person put back or kept. */
 export function keptIn({ rejected, history }: Omit<Decisions, "playbook">): Set<string> {
   const kept = new Set(rejected.bullets.filter(isKeptEntry).map(({ id }) => id));
   const gone = new Set<string>();
+  const earlierTexts = new Map<string, string | undefined>();
   for (const { delta, ops } of history.changes) {
     for (const op of ops) {
       if (op.op === "merge") for (const id of op.from) gone.add(id);
       // A squash may have dropped the trailer that said why a bullet went.
       else if (op.op === "remove" && (op.reason === "prune" || !delta)) gone.add(op.id);
       else if (op.op === "add" && gone.delete(op.id) && !delta) kept.add(op.id);
+      else if (op.op === "update" && op.text !== undefined) {
+        if (delta?.kind === "refine") earlierTexts.set(op.id, op.before.text);
+        else if (earlierTexts.get(op.id) === op.text) kept.add(op.id);
+      }
     }
   }
   return kept;

@@ -1,5 +1,6 @@
 import { rejectOp } from "../playbook/invert.js";
 import { RECOUNT } from "./miscounts.js";
+import { holdOp, opposedLessons } from "./opposed-lessons.js";
 import { openMiscounts } from "./recount.js";
 import { displacedEntries } from "./rejections.js";
 import { votesSkippedByRebase } from "./skipped-votes.js";
@@ -15,7 +16,8 @@ again, delete its entry.
 `;
 
 /**
- * Commits what Git has lost by accident since ace last wrote, and gives a line for each repair.
+ * Commits what Git has lost by accident since ace last wrote, holds a lesson that has met its
+ * opposite, and gives a line for each repair.
  * A review branch or the outbox takes only the recounts, which every clone works out alike.
  */
 export async function repair(
@@ -57,6 +59,13 @@ export async function repair(
     const note = "deleted by hand before a squash or in an amend";
     transaction.apply(transaction.newDelta("restore", squashed, { note }));
     await commit("A squash or an amend left no record of a lesson that was deleted.");
+  }
+
+  for (const { lesson, opposite } of opposedLessons(base, transaction.margin)) {
+    const op = transaction.draft.get(opposite.id) && holdOp(lesson, opposite);
+    const note = `${lesson.id} says the opposite of ${opposite.id}.`;
+    if (op) transaction.apply(transaction.newDelta("restore", [op], { note }));
+    if (await transaction.commit()) told.push(`${note} It is now held, for \`ace review\`.`);
   }
   return told;
 }

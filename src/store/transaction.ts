@@ -58,6 +58,11 @@ export class Transaction {
     this.committed = [base.playbook, base.rejected].map(writePlaybook);
   }
 
+  /** A bullet whose harmful votes lead by this much is not rendered. */
+  get margin(): number {
+    return this.store.config.margin ?? DEFAULT_MARGIN;
+  }
+
   /** A delta for this playbook that no other clone could make by itself, and so has a random id. */
   newDelta(kind: string, ops: Op[], more: Partial<Delta> = {}): Delta {
     return { v: DELTA_VERSION, id: randomId(), playbook: this.store.name, kind, ...more, ops };
@@ -84,8 +89,7 @@ export class Transaction {
 
   /** Whatever brings ace's votes to hide a person's bullet, it stays in the prompt as `contested`. */
   private applyOps(delta: Delta): Applied {
-    const { draft, survivors, base } = this;
-    const margin = this.store.config.margin ?? DEFAULT_MARGIN;
+    const { draft, survivors, base, margin } = this;
     const shown = delta.ops
       .flatMap(({ id }) => survivorOf(draft, id, survivors) ?? [])
       .filter((bullet) => !whyHidden(bullet, margin));

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { listItems } from "../playbook/list-items.js";
 import { mend } from "../playbook/mend.js";
+import { oppositePairs } from "../playbook/opposites.js";
 import {
   type ParsedPlaybook,
   parsePlaybook,
@@ -12,12 +13,13 @@ import { sectionsOf } from "../playbook/sections.js";
 import { tokensOf } from "../refine/plan.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { isKeptEntry } from "../store/rejection-entry.js";
-import type { StoreOptions } from "../store/store.js";
+import { openStore, type StoreOptions } from "../store/store.js";
 import { writeAtomically } from "../system/files.js";
 import { encodeLike } from "../text/encoding.js";
 import { findSensitive } from "../text/redact.js";
 import { readPlaybook } from "./read.js";
 import { resolveSettings } from "./settings.js";
+import { describeStale, staleBullets } from "./stale.js";
 
 export interface Finding {
   file: string;
@@ -92,6 +94,7 @@ export async function check(
         message: unnamed,
       }),
     ),
+    ...(await outdated(location.inRepository ? open : null, playbook, path, margin)),
     ...(tokens > sizeLimit ? [size] : []),
     ...(rejected ? stillLive(playbook, rejected, rejectedPath) : []),
     ...(rejected ? faultsIn(rejected, rejectedPath, config.redact) : []),
@@ -103,6 +106,39 @@ export async function check(
     tokens,
     findings,
   };
+}
+
+/** Bullets that name what is gone, or that say the opposite of another. `open` is null with no repository. */
+async function outdated(
+  open: StoreOptions | null,
+  { bullets, sections }: ParsedPlaybook,
+  file: string,
+  margin: number,
+): Promise<Finding[]> {
+  const lines = new Map<string, number>();
+  for (const block of sections.flatMap(({ blocks }) => blocks))
+    if (block.kind === "bullet" && !lines.has(block.bullet.id))
+      lines.set(block.bullet.id, block.line);
+  const warning = (id: string, kind: string, message: string): Finding => ({
+    file,
+    line: lines.get(id) ?? 1,
+    level: "warning",
+    kind,
+    message: `[${id}] ${message}`,
+  });
+  const stale = open ? await staleBullets(await openStore(open), bullets) : [];
+  return [
+    ...stale.map((each) =>
+      warning(each.id, "stale", `names ${describeStale(each)}. Edit it, or run \`ace refine\``),
+    ),
+    ...oppositePairs(bullets, margin).map(([{ id }, later]) =>
+      warning(
+        later.id,
+        "opposite",
+        `says the opposite of [${id}] on line ${lines.get(id)}, and both are rendered. Take one out, or say when each applies`,
+      ),
+    ),
+  ].sort((a, b) => a.line - b.line);
 }
 
 /** A plain Git merge can bring back a bullet that was rejected on the other side. */

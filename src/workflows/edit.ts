@@ -12,6 +12,7 @@ import {
 import { storableText } from "../playbook/bullet-line.js";
 import type { Op } from "../playbook/delta.js";
 import { newBulletId } from "../playbook/ids.js";
+import { oppositesOf } from "../playbook/opposites.js";
 import { addOp, updateOp, voteOp } from "../playbook/ops.js";
 import {
   chooseSection,
@@ -21,6 +22,7 @@ import {
   sectionTitle,
 } from "../playbook/sections.js";
 import { land } from "../store/land.js";
+import { holdOp, mayHoldIn } from "../store/opposed-lessons.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { type Setup, setUpIfMissing } from "../store/setup.js";
 import type { Store } from "../store/store.js";
@@ -36,6 +38,8 @@ export interface EditReport {
   ops: Op[];
   commit: string | null;
   setup: Setup | null;
+  /** The bullets that say the opposite of an added one. Those that ace had learned are now `held`. */
+  opposites?: Bullet[];
 }
 
 export interface AddRequest {
@@ -87,12 +91,27 @@ export async function add(
         ),
         tags: carryWords(twin.tags, [], marks.tags),
       };
-      return commitEdit(transaction, twin.id, [updateOp(twin, wanted)], setup);
+      return commitAdvice(transaction, wanted, updateOp(twin, wanted), setup);
     }
     const id = newBulletId(prefix, text, (each) => draft.get(each) !== undefined);
     const bullet = { id, section: name, text, helpful: 0, harmful: 0, ...marks };
-    return commitEdit(transaction, id, [addOp(bullet)], setup);
+    return commitAdvice(transaction, bullet, addOp(bullet), setup);
   });
+}
+
+/** A person's word outranks a lesson that says the opposite, but not another person's bullet. */
+async function commitAdvice(
+  transaction: Transaction,
+  bullet: Bullet,
+  op: Op | null,
+  setup: Setup | null,
+): Promise<EditReport> {
+  const { draft, base, margin } = transaction;
+  const found = oppositesOf(bullet, draft.bullets(), margin);
+  if (found.length === 0) return commitEdit(transaction, bullet.id, [op], setup);
+  const holds = found.filter(mayHoldIn(base.history)).map((lesson) => holdOp(lesson, bullet));
+  const report = await commitEdit(transaction, bullet.id, [op, ...holds], setup);
+  return { ...report, opposites: found.map((each) => structuredClone(draft.get(each.id) ?? each)) };
 }
 
 export async function vote(

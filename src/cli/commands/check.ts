@@ -5,7 +5,7 @@ import { print, printJson } from "../output.js";
 
 export const checkCommand = command({
   usage: "check",
-  summary: "Find broken lines, repeated ids, conflicts and secrets",
+  summary: "Find broken lines, secrets, and stale or opposite bullets",
   examples: {
     "ace check --budget 4000": "In CI: exit with 1 on a fault",
     "ace check --fix": "Mend what is safe, and give list items ids",

@@ -17,12 +17,20 @@ export function describeRefinement(report: RefineReport): string[] {
     .slice(0, MOST_SHOWN)
     .flatMap(({ ops, why }) => [
       ...ops.flatMap(describeOp),
-      ...(ops[0]?.op === "remove" ? [paint.dim(`    ${why}`)] : []),
+      ...(ops[0]?.op === "merge" ? [] : [paint.dim(indented(why, 4))]),
     ]);
   const clashes = contradictions
     .slice(0, MOST_SHOWN)
     .flatMap((pair) => ["", ...pair.map(({ id, text }) => indented(`[${id}] ${text}`, 2))]);
-  const merges = steps.flatMap(({ ops }) => ops.filter(({ op }) => op !== "update"));
+  const proposed = steps.flatMap(({ ops }) => ops.slice(0, 1));
+  const { toReword } = report;
+  const ignored = toReword
+    .slice(0, MOST_SHOWN)
+    .flatMap(({ id, text, reason, problem }) => [
+      indented(`[${id}] ${text}`, 2),
+      paint.dim(indented(reason, 4)),
+      ...(problem ? [paint.dim(indented(`Not reworded: ${problem}.`, 4))] : []),
+    ]);
   const where =
     commits.length > 0 ? ` ${counted(commits.length, "commit")} on ${oneLine(branch)}.` : "";
   return lines(
@@ -35,8 +43,16 @@ export function describeRefinement(report: RefineReport): string[] {
           "",
         ]
       : []),
+    ...(ignored.length > 0
+      ? [
+          paint.yellow("Agents ignore these, so they are left for you to reword:"),
+          ...ignored,
+          ...more(toReword),
+          "",
+        ]
+      : []),
     steps.length > 0
-      ? `Refined: ${summarise(merges)}, from about ${tokens.before} tokens to ${tokens.after}.${where}`
+      ? `Refined: ${summarise(proposed)}, from about ${tokens.before} tokens to ${tokens.after}.${where}`
       : "Nothing new to merge or prune.",
     usage.calls > 0 && describeUsage(usage),
     ...(pullRequest

@@ -1,11 +1,12 @@
 import type { Config } from "../../config/schema.js";
 import { append } from "../../lists.js";
-import { type Bullet, isId } from "../../playbook/bullet.js";
+import { type Bullet, hasFlag, isId, whyHidden } from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Op } from "../../playbook/delta.js";
 import { fingerprintText } from "../../playbook/fingerprinted.js";
 import { newBulletId } from "../../playbook/ids.js";
 import type { Foreign } from "../../playbook/import/foreign.js";
+import { heldAgainst, OppositeIndex, renderedOf } from "../../playbook/opposites.js";
 import { addOp } from "../../playbook/ops.js";
 import {
   chooseSection,
@@ -87,7 +88,7 @@ export class Importer {
         append(votes, this.moreVotes(file, id, bullet));
       }
     }
-    const placed = this.placed(fresh);
+    const placed = this.withOppositesHeld(this.placed(fresh), problems);
     counts.renamed = placed.filter(({ id }, at) => fresh[at]?.id && fresh[at].id !== id).length;
     if (placed.length > 0)
       for (const title of foreign.sections)
@@ -155,6 +156,23 @@ export class Importer {
           : newBulletId(own ? bullet.id.replace(/-\d+$/, "") : prefix, bullet.text, isTaken);
       given.add(id);
       return { ...bullet, id, section: name };
+    });
+  }
+
+  private withOppositesHeld(bullets: readonly Bullet[], problems: string[]): Bullet[] {
+    const { draft, margin } = this.transaction;
+    const rendered = new OppositeIndex(renderedOf(draft.bullets(), margin));
+    return bullets.map((bullet) => {
+      if (whyHidden(bullet, margin)) return bullet;
+      const [opposite] = rendered.opposing(bullet);
+      const clash = `${bullet.id} says the opposite of ${opposite?.id}`;
+      if (opposite && !hasFlag(bullet, "pinned")) {
+        problems.push(`${clash}, so it is held until \`ace review\` decides`);
+        return { ...bullet, flags: heldAgainst(bullet.flags, opposite) };
+      }
+      if (opposite) problems.push(`${clash}, and is pinned, so both are rendered`);
+      rendered.add(bullet);
+      return bullet;
     });
   }
 

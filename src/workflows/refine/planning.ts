@@ -4,7 +4,8 @@ import { Authorship } from "../../playbook/authorship.js";
 import { type Bullet, isProven } from "../../playbook/bullet.js";
 import type { Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
-import { byId } from "../../playbook/ops.js";
+import { oppositePairs } from "../../playbook/opposites.js";
+import { byId, opsIn } from "../../playbook/ops.js";
 import { byFullness, findByWords, type Pair } from "../../refine/pairs.js";
 import {
   type PlannedStep,
@@ -20,11 +21,14 @@ import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { Context } from "../context.js";
 import type { Settings } from "../settings.js";
+import { planFindings, type RefineFinding, type ToReword } from "./findings.js";
 import type { RefineModels } from "./with-model.js";
 
 export interface Plan {
   steps: PlannedStep[];
   contradictions: [Bullet, Bullet][];
+  /** Bullets that agents ignore, for a person to reword. */
+  toReword: ToReword[];
   /** Of the rendered playbook. */
   tokens: { before: number; after: number };
 }
@@ -64,21 +68,30 @@ export function sparedIn(snapshot: Snapshot, margin: number, isUnreviewed = fals
   return new Set([...keptIn(snapshot), ...spared]);
 }
 
+interface PlanOptions {
+  /** The steps will land with no review. */
+  isUnreviewed?: boolean;
+  findings?: readonly RefineFinding[];
+}
+
 export async function planRefinement(
   store: Store,
   snapshot: Snapshot,
   judges: RefineModels | null,
   { margin, budget }: Settings,
-  { isUnreviewed = false } = {},
+  { isUnreviewed = false, findings = [] }: PlanOptions = {},
 ): Promise<Plan> {
   const draft = new Draft(snapshot.playbook);
   const kept = sparedIn(snapshot, margin, isUnreviewed);
   const mayMerge = ({ id, flags }: Bullet): boolean => !kept.has(id) && !flags.includes("pinned");
+  // These come first, so that no sound bullet is merged into one that then goes.
+  const input = { snapshot, draft, findings, judges, margin, mayChange: mayMerge };
+  const { steps, toReword } = await planFindings(store, input);
+  const changed = new Set(opsIn(steps).map(({ id }) => id));
   const inUse = [...byId(snapshot.playbook.bullets).values()].filter(
-    ({ flags }) => !flags.includes("held") && !flags.includes("deprecated"),
+    ({ id, flags }) => !changed.has(id) && !flags.includes("held") && !flags.includes("deprecated"),
   );
   const sorted = await byFullness(inUse);
-  const steps: PlannedStep[] = [];
   let contradictions: Pair[] = [];
   // A merge gives the survivor new neighbours to be judged against. By words, one pass finds all.
   for (let pass = 0; pass < (judges ? MOST_PASSES : 1); pass++) {
@@ -100,10 +113,20 @@ export async function planRefinement(
     store.warn(
       `The pinned and kept bullets alone take ${tokens.after} tokens, which is over the budget.`,
     );
-  const standing = contradictions.filter((pair) =>
-    pair.every(({ bullet }) => draft.get(bullet.id)),
+  const standing = contradictions
+    .filter((pair) => pair.every(({ bullet }) => draft.get(bullet.id)))
+    .map(([a, b]): [Bullet, Bullet] => [a.bullet, b.bullet]);
+  const keyOf = (pair: readonly Bullet[]): string => String(pair.map(({ id }) => id).sort());
+  const listed = new Set(standing.map(keyOf));
+  const opposites = oppositePairs(draft.bullets(), margin).filter(
+    (pair) => !listed.has(keyOf(pair)),
   );
-  return { steps, tokens, contradictions: standing.map(([a, b]) => [a.bullet, b.bullet]) };
+  return {
+    steps,
+    tokens,
+    contradictions: [...standing, ...opposites],
+    toReword: toReword.filter(({ id }) => draft.get(id)),
+  };
 }
 
 /** Commits the steps that still fit. */
@@ -114,11 +137,13 @@ export async function commitSteps(
   const steps: PlannedStep[] = [];
   const commits: string[] = [];
   const perCommit = Math.ceil(planned.length / MOST_COMMITS);
-  for (const [at, { ops, why }] of planned.entries()) {
+  for (const [at, { ops, why, by }] of planned.entries()) {
     const applied: Op[] = stillFits(ops, transaction.draft)
-      ? transaction.apply(transaction.newDelta("refine", ops, { note: why })).applied
+      ? transaction.apply(
+          transaction.newDelta("refine", ops, { note: why, ...(by && { reflector: by }) }),
+        ).applied
       : [];
-    if (applied.length > 0) steps.push({ ops: applied, why });
+    if (applied.length > 0) steps.push({ ops: applied, why, ...(by && { by }) });
     if ((at + 1) % perCommit !== 0 && at < planned.length - 1) continue;
     const commit = await transaction.commit();
     if (commit) commits.push(commit);

@@ -8,10 +8,13 @@ import type { Store } from "../../store/store.js";
 import { contextOf, type Invocation, warnOfUnusedKey } from "../context.js";
 import { recordCommand } from "../records.js";
 import { resolveSettings } from "../settings.js";
+import type { RefineFinding } from "./findings.js";
 import { commitSteps, openRefineModels, type Plan, planRefinement } from "./planning.js";
 
 export interface RefineRequest extends Invocation {
   dryRun?: boolean;
+  /** What is known of bullets from elsewhere, such as their effects. */
+  findings?: readonly RefineFinding[];
   /** Who will see the bullets, before any is sent. Null if nobody will. */
   onJudge?(description: string | null): void;
 }
@@ -25,9 +28,9 @@ export interface RefineReport extends Plan {
   pullRequest: Published | null;
 }
 
-/** Proposes merges and prunes on the refine branch. The work tree is left alone. */
+/** Proposes merges, prunes and rewordings on the refine branch. The work tree is left alone. */
 export async function refine(store: Store, options: RefineRequest): Promise<RefineReport> {
-  const { dryRun = false, flags } = options;
+  const { dryRun = false, flags, findings } = options;
   const context = contextOf(store, options);
   warnOfUnusedKey(context);
   const judges = await openRefineModels(context);
@@ -40,7 +43,9 @@ export async function refine(store: Store, options: RefineRequest): Promise<Refi
       "no-playbook",
       `${target.base} has no committed playbook at ${store.path}. Run \`ace init\` first.`,
     );
-  const { steps, ...found } = await planRefinement(store, snapshot, judges, context.settings);
+  const { steps, ...found } = await planRefinement(store, snapshot, judges, context.settings, {
+    findings,
+  });
   const landed = await target.land((transaction) => commitSteps(transaction, steps));
   const { pullRequest } = await target.publish();
   const { usage } = context.models;

@@ -1,8 +1,16 @@
-import { approvedFlags, carryWords, changeAskedBy } from "../../playbook/bullet.js";
+import { AceError } from "../../errors.js";
+import {
+  approvedFlags,
+  type Bullet,
+  carryWords,
+  changeAskedBy,
+  hasFlag,
+} from "../../playbook/bullet.js";
 import { storableText } from "../../playbook/bullet-line.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import { invertOps, rejectOp, withEarlierTexts } from "../../playbook/invert.js";
-import { addedBullet, opsIn, takenIds, updateOp } from "../../playbook/ops.js";
+import { oppositesOf } from "../../playbook/opposites.js";
+import { addedBullet, opsIn, rewordedIds, takenIds, updateOp } from "../../playbook/ops.js";
 import type { RejectOptions } from "../../store/rejected-file.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ReviewItem } from "./items.js";
@@ -32,7 +40,7 @@ export async function commitDecision(
 
 function approval(
   transaction: Transaction,
-  { id, changes, votedDown }: ReviewItem,
+  { id, changes, votedDown, held, ops: proposed }: ReviewItem,
   text: string | undefined,
 ): Delta {
   const { draft } = transaction;
@@ -53,18 +61,35 @@ function approval(
     );
   }
   const other = changes && draft.get(changes.id);
-  if (other && changeAskedBy(bullet)?.kind === "rewords")
+  const isRewording = changeAskedBy(bullet)?.kind === "rewords";
+  // The playbook may have gained an opposite since the item was proposed, even in this review.
+  const bringsText = held || text !== undefined || proposed.some((op) => "text" in op);
+  const retired = new Set(bringsText ? opposed(transaction, approved) : []);
+  if (other && isRewording) retired.delete(other);
+  else if (other && changeAskedBy(bullet)) retired.add(other);
+  if (other && isRewording)
     ops.splice(0, 1, updateOp(other, { ...other, text: approved.text }), {
       op: "remove",
       id,
       reason: "prune",
       bullet: structuredClone(bullet),
     });
-  else if (other)
-    ops.push(updateOp(other, { ...other, flags: carryWords(other.flags, [], ["deprecated"]) }));
+  for (const each of retired)
+    ops.push(updateOp(each, { ...each, flags: carryWords(each.flags, [], ["deprecated"]) }));
   return transaction.newDelta(
     "review",
     ops.filter((op) => op !== null),
+  );
+}
+
+/** The rendered bullets that must make way for this one. */
+function opposed({ draft, margin }: Transaction, bullet: Bullet): Bullet[] {
+  const found = oppositesOf(bullet, draft.bullets(), margin);
+  const pinned = found.find((each) => hasFlag(each, "pinned"));
+  if (!pinned) return found;
+  throw new AceError(
+    "usage",
+    `${bullet.id} says the opposite of ${pinned.id}, which is pinned. Reject ${bullet.id}, or take \`pinned\` off ${pinned.id} first.`,
   );
 }
 
@@ -86,7 +111,8 @@ function rejection(
       feedback,
       note,
     });
-  const keeps = ops.flatMap(takenIds);
+  const isRefined = deltas.some(({ kind }) => kind === "refine");
+  const keeps = [...new Set([...ops.flatMap(takenIds), ...(isRefined ? rewordedIds(ops) : [])])];
   const earlier = (): Op[] => {
     const { changes } = transaction.base.history;
     const at = changes.findIndex(({ delta }) => delta && delta.id === deltas[0]?.id);

@@ -12,6 +12,7 @@ import type { Delta, Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
 import { isRejection } from "../../playbook/invert.js";
 import { NetEffect } from "../../playbook/net-effect.js";
+import { OppositeIndex, renderedOf } from "../../playbook/opposites.js";
 import { byId, idsOf } from "../../playbook/ops.js";
 import { stillFits } from "../../refine/plan.js";
 import { deltasIn } from "../../store/history.js";
@@ -38,11 +39,18 @@ export function pendingItems(
   branch: string,
   all: readonly Pending[],
   base: Snapshot,
+  margin: number,
 ): ReviewItem[] {
   const draft = new Draft(base.playbook);
-  const pending = all.filter(({ delta, ops }) => delta?.kind !== "refine" || stillFits(ops, draft));
+  const pending: Pending[] = [];
+  // Each is tried after those before it, as it will be when it lands.
+  for (const each of all) {
+    if (each.delta?.kind === "refine" && !stillFits(each.ops, draft)) continue;
+    applyOps(draft, each.ops);
+    pending.push(each);
+  }
   const ops = pending.flatMap((each) => each.ops);
-  applyOps(draft, ops);
+  const changedBy = changesIn(draft.bullets(), margin);
   const mergedInto = new Map(
     ops.flatMap((op) => (op.op === "merge" ? op.from.map((id) => [id, op.id] as const) : [])),
   );
@@ -72,14 +80,30 @@ export function pendingItems(
   const onlyVotes = ({ ops }: ReviewItem): number => Number(ops.every(({ op }) => op === "vote"));
   return [...items.values()]
     .filter((item) => !isDecided(item) && !isRecord(item))
-    .sort((a, b) => onlyVotes(a) - onlyVotes(b));
+    .sort((a, b) => onlyVotes(a) - onlyVotes(b))
+    .map((item) =>
+      item.bullet && item.ops.some((op) => item.held || "text" in op)
+        ? { ...item, changes: changedBy(item.bullet) }
+        : item,
+    );
 }
 
-export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
+/** Gives the bullet that accepting another would change: the one that it names, or its opposite. */
+function changesIn(all: readonly Bullet[], margin: number): (bullet: Bullet) => Bullet | undefined {
+  const changeable = all.filter((bullet) => !hasFlag(bullet, "pinned"));
+  const bullets = byId(changeable);
+  let rendered: OppositeIndex<Bullet> | undefined;
+  return (bullet) => {
+    rendered ??= new OppositeIndex(renderedOf(changeable, margin));
+    return bullets.get(changeAskedBy(bullet)?.id ?? "") ?? rendered.opposing(bullet)[0];
+  };
+}
+
+export function heldItems({ playbook, history }: Snapshot, margin: number): ReviewItem[] {
   const origins = new Map<string, { op: Op; delta?: Omit<Delta, "ops"> | null }>();
   for (const { ops, delta } of history.changes)
     for (const op of ops) if (op.op === "add") origins.set(op.id, { op, delta });
-  const bullets = byId(playbook.bullets.filter((bullet) => !hasFlag(bullet, "pinned")));
+  const changedBy = changesIn(playbook.bullets, margin);
   return playbook.bullets
     .filter((bullet) => hasFlag(bullet, "held"))
     .map((bullet) => {
@@ -89,7 +113,7 @@ export function heldItems({ playbook, history }: Snapshot): ReviewItem[] {
         branch: null,
         bullet,
         held: true,
-        changes: bullets.get(changeAskedBy(bullet)?.id ?? ""),
+        changes: changedBy(bullet),
         ops: origin ? [origin.op] : [],
         deltas: origin?.delta ? [origin.delta] : [],
       };
@@ -102,6 +126,8 @@ export function adviceOn({ bullet, held, changes, votedDown }: ReviewItem): stri
     return "Votes that may be mistaken took it out of the prompt. Accepting restores it, and rejecting removes it.";
   if (votedDown)
     return "It is voted down, and still in the prompt. Accepting keeps it, and rejecting removes it.";
+  if (!held && changes)
+    return `It says the opposite of ${changes.id}. Accepting retires that bullet, which says: ${changes.text}`;
   if (!held || !bullet) return undefined;
   const verb =
     changeAskedBy(bullet)?.kind === "rewords"

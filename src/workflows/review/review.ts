@@ -18,12 +18,13 @@ import type { Review, ReviewReport } from "./report.js";
 /** All that waits for a person. It writes no branch. */
 export async function openReview(store: Store, options: SyncOptions): Promise<Review> {
   const review: Omit<Review, "settled"> = { items: [], branches: [] };
+  const { margin } = resolveSettings(store.config);
   for (const branch of await existingBranches(store, options)) {
     const found = await branchStatus(store, branch, await resolveCommit(store.repo, branch.ref));
     review.branches.push({ ...found, branch });
     append(
       review.items,
-      pendingItems(branch.name, found.left, await readSnapshot(store, branch.baseTip)),
+      pendingItems(branch.name, found.left, await readSnapshot(store, branch.baseTip), margin),
     );
   }
   const fetches = options.pr && !options.dryRun;
@@ -38,13 +39,12 @@ export async function openReview(store: Store, options: SyncOptions): Promise<Re
     ),
   );
   const snapshot = await readSnapshot(store, home);
-  const { margin } = resolveSettings(store.config);
   // A bullet that a pending change takes out is one item, so that one verdict has one meaning.
   const going = new Set(review.items.flatMap(({ ops }) => ops.flatMap(takenIds)));
   const votedDown = votedDownItems(snapshot, margin).filter(({ id }) => !going.has(id));
   append(
     review.items,
-    [...heldItems(snapshot), ...votedDown].filter(({ id }) => !decided.has(id)),
+    [...heldItems(snapshot, margin), ...votedDown].filter(({ id }) => !decided.has(id)),
   );
   const refinedAway = snapshot.history.changes.flatMap(({ ops }) => ops.flatMap(takenIds));
   const settled = {
