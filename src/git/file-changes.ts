@@ -1,6 +1,6 @@
 import { gitBytes, type Repository } from "./repository.js";
 
-export interface FileChange {
+export interface PathChange {
   commit: string;
   path: string;
   /** Where the file went, if it was renamed. */
@@ -26,11 +26,11 @@ export async function readFileChanges(
   repo: Repository,
   range: readonly string[],
   wanted: keyof typeof WANTED,
-): Promise<FileChange[]> {
+): Promise<PathChange[]> {
   const env = { GIT_LITERAL_PATHSPECS: "0" };
   const output = await gitBytes(repo, [...LOG, ...range, ...WANTED[wanted]], { env });
   const fields = output.toString().split("\0");
-  const changes: FileChange[] = [];
+  const changes: PathChange[] = [];
   const blob = (oid = "0"): string | null => (/^0+$/.test(oid) ? null : oid);
   for (let at = 0, commit = ""; at < fields.length; at++) {
     const field = (fields[at] ?? "").trim();

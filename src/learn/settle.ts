@@ -11,7 +11,7 @@ import type { BulletIndex } from "../playbook/bullet-index.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
 import { newBulletId } from "../playbook/ids.js";
-import { type Advice, areOpposites } from "../playbook/opposites.js";
+import { areOpposites, type PlacedText } from "../playbook/opposites.js";
 import { addOp, updateOp, voteOp } from "../playbook/ops.js";
 import { chooseSection, type SectionKind } from "../playbook/sections.js";
 import { covers } from "../text/similarity.js";
@@ -83,6 +83,8 @@ class Settlement {
   readonly result: Settled = { ops: [], refused: [], held: {}, notices: {} };
   private readonly added: Bullet[] = [];
   private readonly reworded: Bullet[] = [];
+  /** The bullets whose present text the ops so far take out of the prompt. */
+  private readonly outgoing = new Set<string>();
   private readonly judged: Set<string>;
   /** For the quote of each lesson that would retire a bullet which needs review, that bullet. */
   private readonly replaced = new Map<string, string>();
@@ -102,6 +104,7 @@ class Settlement {
     const { margin, isPersons } = this.present;
     const after = { ...bullet, [vote]: bullet[vote] + 1 };
     if (whyHidden(bullet, margin) || !whyHidden(after, margin)) return;
+    if (!isPersons(bullet)) this.outgoing.add(bullet.id);
     this.result.notices[bullet.id] = isPersons(bullet)
       ? "is voted down, and stays in the prompt until `ace review` decides"
       : "is voted down, and leaves the prompt";
@@ -189,14 +192,10 @@ class Settlement {
   }
 
   /** A bullet that says the opposite, and is rendered once the ops so far have landed. */
-  private opposite(advice: Advice, except?: string): Bullet | undefined {
+  private opposite(advice: PlacedText, except?: string): Bullet | undefined {
     const { index, margin } = this.present;
-    const isLeaving = ({ id }: Bullet): boolean =>
-      this.result.ops.some(
-        (op) => op.op === "update" && op.id === id && (op.text ?? op.flags?.includes("deprecated")),
-      );
     const rendered = [
-      ...index.opposing(advice).filter((bullet) => !isLeaving(bullet)),
+      ...index.opposing(advice).filter((bullet) => !this.outgoing.has(bullet.id)),
       ...[...this.added, ...this.reworded].filter((bullet) => areOpposites(bullet, advice)),
     ].filter((bullet) => bullet.id !== except && !whyHidden(bullet, margin));
     return rendered.find((bullet) => hasFlag(bullet, "pinned")) ?? rendered[0];
@@ -263,6 +262,7 @@ class Settlement {
   private update(bullet: Bullet, change: Partial<Bullet>, lesson?: Lesson): void {
     const op = updateOp(bullet, { ...bullet, ...change }, this.quote(lesson?.evidence));
     if (op) this.result.ops.push(op);
+    if (op?.text ?? op?.flags?.includes("deprecated")) this.outgoing.add(bullet.id);
     if (op?.text) this.reworded.push({ ...bullet, ...change });
   }
 

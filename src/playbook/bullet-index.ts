@@ -3,7 +3,7 @@ import { SearchIndex } from "../text/search.js";
 import { covers, isNearCopy } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
 import type { Bullet } from "./bullet.js";
-import { type Advice, OppositeIndex } from "./opposites.js";
+import { OppositeIndex, type PlacedText } from "./opposites.js";
 
 const CANDIDATES = 8;
 
@@ -66,7 +66,7 @@ export class BulletIndex {
   }
 
   /** The bullets that say the opposite, whether they are rendered or not. */
-  opposing(advice: Advice): Bullet[] {
+  opposing(advice: PlacedText): Bullet[] {
     this.opposites ??= new OppositeIndex([...this.entries.values()].map(({ bullet }) => bullet));
     const found = this.opposites.opposing(advice).flatMap(({ id }) => this.get(id) ?? []);
     // The index also has what each bullet said earlier.

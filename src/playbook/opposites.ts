@@ -2,18 +2,20 @@ import { mayForbid, type Stances, stancesOf } from "../text/stances.js";
 import { type Bullet, carryWords, whyHidden } from "./bullet.js";
 import { forbids } from "./forbidding.js";
 
-export type Advice = Pick<Bullet, "text" | "section" | "tags">;
+export type PlacedText = Pick<Bullet, "text" | "section" | "tags">;
 
 // A heading such as "Windows" or "web/" is a condition on all that stands under it.
 const NAMES_A_PLACE =
   /[`/]\s*$|\w\/\w|^(?:on|in|for|when|if) |\b(?:windows|mac ?os|linux|docker|ci|ios|android|front-?end|back-?end|client|server|web|mobile|legacy|production|staging)\b/i;
 
-function stancesIn({ text, section }: Advice): Stances {
-  return stancesOf(forbids(section) && !mayForbid(text) ? `Never ${text}` : text);
+function stancesIn({ text, section }: PlacedText): Stances {
+  if (!forbids(section)) return stancesOf(text);
+  // Under "Don't", an item rules out what it names, whether or not it says so itself.
+  return { ...stancesOf(mayForbid(text) ? text : `Never ${text}`), asks: new Set() };
 }
 
-function applyTogether(a: Advice, b: Advice): boolean {
-  const place = ({ section }: Advice): string => (NAMES_A_PLACE.test(section) ? section : "");
+function applyTogether(a: PlacedText, b: PlacedText): boolean {
+  const place = ({ section }: PlacedText): string => (NAMES_A_PLACE.test(section) ? section : "");
   // Tags choose what is rendered, so bullets with different ones are for different prompts.
   const areTaggedApart =
     a.tags.length > 0 && b.tags.length > 0 && !a.tags.some((tag) => b.tags.includes(tag));
@@ -21,7 +23,7 @@ function applyTogether(a: Advice, b: Advice): boolean {
 }
 
 /** Finds the advice that rules out what another asks for, with no comparing of every pair. */
-export class OppositeIndex<Item extends Advice> {
+export class OppositeIndex<Item extends PlacedText> {
   private readonly holders = {
     asks: new Map<string, Item[]>(),
     forbids: new Map<string, Item[]>(),
@@ -38,16 +40,23 @@ export class OppositeIndex<Item extends Advice> {
     }
   }
 
-  opposing(advice: Advice, stances = stancesIn(advice)): Item[] {
-    const found = new Set([
-      ...[...stances.asks].flatMap((key) => this.holders.forbids.get(key) ?? []),
-      ...[...stances.forbids].flatMap((key) => this.holders.asks.get(key) ?? []),
-    ]);
-    return [...found].filter((item) => applyTogether(item, advice));
+  opposing(advice: PlacedText): Item[] {
+    return [...new Set(this.eachOpposing(advice))];
+  }
+
+  /** One at a time, since a bullet may have thousands. An item can come twice. */
+  *eachOpposing(advice: PlacedText, stances = stancesIn(advice)): Generator<Item> {
+    for (const [keys, holders] of [
+      [stances.asks, this.holders.forbids],
+      [stances.forbids, this.holders.asks],
+    ] as const) {
+      for (const key of keys)
+        for (const item of holders.get(key) ?? []) if (applyTogether(item, advice)) yield item;
+    }
   }
 }
 
-export function areOpposites(a: Advice, b: Advice): boolean {
+export function areOpposites(a: PlacedText, b: PlacedText): boolean {
   return new OppositeIndex([a]).opposing(b).length > 0;
 }
 
@@ -57,8 +66,10 @@ export function renderedOf(bullets: readonly Bullet[], margin: number): Bullet[]
 
 /** The rendered bullets that say the opposite of this one. */
 export function oppositesOf(bullet: Bullet, bullets: readonly Bullet[], margin: number): Bullet[] {
-  const others = renderedOf(bullets, margin).filter(({ id }) => id !== bullet.id);
-  return new OppositeIndex(others).opposing(bullet);
+  const own = new OppositeIndex([bullet]);
+  return renderedOf(bullets, margin).filter(
+    (other) => other.id !== bullet.id && own.opposing(other).length > 0,
+  );
 }
 
 /** Each rendered bullet that opposes an earlier one in the list, after the first such one. */
@@ -68,7 +79,7 @@ export function oppositePairs(bullets: readonly Bullet[], margin: number): [Bull
   const index = new OppositeIndex<Bullet>();
   return rendered.flatMap((bullet): [Bullet, Bullet][] => {
     const stances = stancesIn(bullet);
-    const [earlier] = index.opposing(bullet, stances);
+    const [earlier] = index.eachOpposing(bullet, stances);
     index.add(bullet, stances);
     return earlier ? [[earlier, bullet]] : [];
   });

@@ -1,5 +1,6 @@
 import type { Bullet } from "../playbook/bullet.js";
 import { forbids } from "../playbook/forbidding.js";
+import { anyOf } from "../text/plain.js";
 
 /** A word of a bullet that may name a path or a package script. Only the repository can tell. */
 export interface Mention {
@@ -26,13 +27,18 @@ const NAMED_SCRIPT = /(?<=`)[\w:-]{1,100}(?=` script\b)/g;
 const OWN_COMMAND =
   /^(?:install|i|ci|add|remove|update|upgrade|publish|pack|version|audit|exec|dlx|link|init|create|run|why|outdated|list|deploy|setup|prune)$/;
 
-const RULED_OUT =
-  /\b(?:not|never|no|avoid\w*|\w+n['’]t|instead of|rather than|stop using|ignore|old|former\w*|previously|used to|removed?|deleted?|dropped|deprecated|obsolete|replace[sd]?(?! (?:by|with))|renamed(?! to)|moved (?:out of|from)|was)\b/i;
+const RULED_OUT = anyOf(
+  /\b(?:not|never|no|avoid\w*|\w+n['’]t|instead of|rather than|stop using|formerly|previously|used to)\b/,
+  /\b(?:ignore|old|former|removed?|deleted?|dropped|deprecated|obsolete|replace[sd]?|renamed|moved|was)\b(?: (?!to |by |with |into )\S+){0,2} \S*$/,
+);
 // "Never edit `schema.ts`" needs the file to be there.
 const GUARDS =
   /\b(?:not|never|avoid|\w+n['’]t) (?:\w+ly |hand-)?(?:edit|modify|chang|touch|delet|remov|overwrit|forget|skip)\w*|\b(?:not|never|\w+n['’]t)\b.*\b(?:without|before|until|unless|outside)\b/gi;
 const SAID_GONE =
   /\b(?:gone|removed|deleted|dropped|renamed|moved|replaced|retired|deprecated|obsolete|no longer|any ?more|(?:does|do|did)(?: not|n['’]t) (?:exist|work)|(?:must|should)(?: not|n['’]t| never) be (?:used|run|called)|(?:not|never|don['’]t) (?:use|run|call|recreate|import) (?:it|them)|fails here|keeps failing|is (?:missing|broken)|if (?:it exists|present))\b/i;
+// What is gone in "Use `a`, not `b`, which is gone" or in "Run `a` when a file is deleted" is not `a`.
+const OTHER_SUBJECT =
+  /\b(?:not|instead of|rather than|replace[sd]) _|\b(?:when(?:ever)?|after|before|to|if(?! it exists| present))\b/;
 const NEAR = 200;
 
 /** What a bullet relies on. A name that it says is gone, or must not be used, is left out. */
@@ -89,8 +95,7 @@ function isRuledOut(prose: string, { at, name }: Mention): boolean {
   const before = (clauses.at(-1) ?? "").replace(GUARDS, "");
   // The next sentence counts if it goes on about the same thing.
   const [after = ""] = prose.slice(end, end + NEAR).split(/[.;!?]\s(?!it\b|they\b|th[ai]\w\b)|\n/i);
-  // In "Use `new.ts`, not `old.ts`, which is gone", the end is about the other name.
-  const [own = ""] = after.split(/\b(?:not|instead of|rather than|replace[sd]) _/);
+  const [own = ""] = after.split(OTHER_SUBJECT);
   return RULED_OUT.test(before) || SAID_GONE.test(own);
 }
 

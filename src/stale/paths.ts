@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type FileChange, readFileChanges } from "../git/file-changes.js";
+import { type PathChange, readFileChanges } from "../git/file-changes.js";
 import { objectIds } from "../git/read-objects.js";
 import { indexBy } from "../lists.js";
 import type { Mention } from "./mentions.js";
@@ -102,10 +102,10 @@ class PathSet {
 
 /** Follows a file or a folder through its renames. */
 class Moves {
-  private readonly changes: Map<string, FileChange[]>;
+  private readonly changes: Map<string, PathChange[]>;
 
   constructor(
-    changes: readonly FileChange[],
+    changes: readonly PathChange[],
     private readonly now: PathSet,
   ) {
     this.changes = indexBy(changes, ({ path }) => [path, ...foldersOf(path)]);

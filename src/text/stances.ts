@@ -18,10 +18,15 @@ const LEAD =
   /^((?:if|when(?:ever)?|on|in|inside|under|for|before|after|while|during|with|to)\b[^,:]*)[,:] (?:then )?/i;
 const LABEL = /^(?!always|never|do|avoid|use|run|prefer|qcode)((?:[^\s:]+ ){0,2}[^\s:]+): /i;
 const EMPHASIS = /^(?:important|note|critical|warning|rule|remember|tip)$/i;
-const REASON = /,? (?:because|since|so that)\b.*|, (?:which|as|so|or else)\b.*|(?::| [-–—]) .*/i;
+const REASON =
+  /,? (?:because|since|so that)\b.*|, (?:which|as|so|or else)\b.*|(?::| [-–—]) (?:it|they|th(?:e|is|at)|otherwise)\b.*/i;
+// Wherever these stand, even in a reason or a later sentence, they limit the whole bullet.
+const LIMIT =
+  /(?:\b(?:on|in|under|inside) (?:an? |the )?|\()(?:windows|mac ?os|mac|linux|wsl|docker|containers?|ci|production|staging)\b|\b(?:applies|except|unless|only (?:in|on|for|when|if|under|inside))\b[^.;]*/gi;
 const NEGATIVE =
   /^(?:(?:you|we) )?(?:never(?: ever)?|(?:do|must|should) (?:not|never)(?: ever)?|(?:don|mustn|shouldn)['’]t|avoid) /i;
-const POSITIVE = /^(?:(?:you|we) )?(?:(?:must|should|please|always|make sure to|be sure to) )*/i;
+const POSITIVE =
+  /^(?:(?:you|we) )?(?:(?:must|should|please|always|make sure to|be sure to) (?!not ))*/i;
 const PIVOT = /,? (?:instead of|rather than|and not|and never) |, (?:not|never) | \(not /i;
 const PREFERENCE = / (?:over|to) /i;
 const NEGATION = /\b(?:not|never|no|avoid|cannot|\w+n['’]t)\b/i;
@@ -33,10 +38,21 @@ const FAILS = /^(qcode\d+q) (?:fails|keeps failing|does not work) here\b/i;
 const ADVISED = /(?:^(?:run|use|call)|\b(?:with|using|via|by running)) (qcode\d+q)/i;
 const SAYS_NOTHING = new Set("a an the always ever use using run running prefer call".split(" "));
 
+// Each landing, and each decision of a review, asks about every bullet again.
+const known = new Map<string, Stances>();
+const MOST_KNOWN = 100_000;
+
 /** Goes by the form of plain English orders, so it finds no paraphrase and rarely a false pair. */
 export function stancesOf(text: string): Stances {
-  const reader = new StanceReader();
-  for (const sentence of sentences(reader.marked(text.slice(0, MOST_CHARS)))) {
+  const stances = known.get(text) ?? readStances(text);
+  if (known.size >= MOST_KNOWN) known.clear();
+  known.set(text, stances);
+  return stances;
+}
+
+function readStances(text: string): Stances {
+  const reader = new StanceReader(text.slice(0, MOST_CHARS));
+  for (const sentence of sentences(reader.marked)) {
     for (const clause of sentence.replace(/[.!]+$/, "").split("; "))
       if (!reader.read(clause)) return reader.stances();
   }
@@ -52,21 +68,24 @@ class StanceReader {
   private readonly asks = new Set<string>();
   private readonly forbids = new Set<string>();
   private readonly code: string[] = [];
+  readonly marked: string;
+  private readonly limits: string[];
 
-  marked(text: string): string {
-    return text
+  constructor(text: string) {
+    this.marked = text
       .replace(SPAN, (whole, code?: string) => {
         if (code === undefined) return /command not found/.test(whole) ? NOT_FOUND : "an error";
         const command = code.trim().replace(/^(npm|pnpm|yarn) run /, "$1 ");
         return `qcode${this.code.push(command) - 1}q`;
       })
       .replaceAll("**", "");
+    this.limits = this.tokens(this.marked.match(LIMIT)?.join(" ") ?? "");
   }
 
   /** Gives whether the next clause stands alone, and does not depend on a condition in this one. */
   read(whole: string): boolean {
     const [opening = "", lead = ""] = LEAD.exec(whole) ?? LABEL.exec(whole) ?? [];
-    const condition = EMPHASIS.test(lead) ? [] : this.tokens(lead);
+    const condition = [...this.limits, ...(EMPHASIS.test(lead) ? [] : this.tokens(lead))];
     const rest = whole.slice(opening.length);
     const [, failing] = FAILS.exec(rest) ?? [];
     if (failing) {

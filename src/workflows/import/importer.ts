@@ -164,7 +164,7 @@ export class Importer {
     const rendered = new OppositeIndex(renderedOf(draft.bullets(), margin));
     return bullets.map((bullet) => {
       if (whyHidden(bullet, margin)) return bullet;
-      const [opposite] = rendered.opposing(bullet);
+      const [opposite] = rendered.eachOpposing(bullet);
       const clash = `${bullet.id} says the opposite of ${opposite?.id}`;
       if (opposite && !hasFlag(bullet, "pinned")) {
         problems.push(`${clash}, so it is held until \`ace review\` decides`);
