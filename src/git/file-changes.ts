@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import { objectIds, readObjects } from "./read-objects.js";
 import { gitBytes, type Repository } from "./repository.js";
 
 export interface PathChange {
@@ -49,4 +51,34 @@ export async function readFileChanges(
 export async function listFiles(repo: Repository, commit: string): Promise<string[]> {
   const listing = await gitBytes(repo, ["ls-tree", "-r", "-z", "--name-only", commit]);
   return listing.toString().split("\0").filter(Boolean);
+}
+
+/**
+ * Whether each commit has its path. Asked for `commit:path`, git would unpack a large folder again
+ * for every file in it, so each version of a folder is read once.
+ */
+export async function havePaths(
+  repo: Repository,
+  places: readonly { commit: string; path: string }[],
+): Promise<boolean[]> {
+  if (places.length === 0) return [];
+  const folders = await objectIds(
+    repo,
+    places.map(({ commit, path }) => `${commit}:${path.replace(/\/?[^/]*$/, "")}`),
+  );
+  const entries = new Map<string | null | undefined, Set<string>>();
+  for (const tree of await readObjects(repo, [...new Set(folders.flatMap((oid) => oid ?? []))])) {
+    if (tree?.type !== "tree") continue;
+    const { oid, content } = tree;
+    const names = new Set<string>();
+    // Each entry is a mode, a space, a name, a zero byte and a binary id.
+    for (let at = 0; at < content.length; ) {
+      const end = content.indexOf(0, at);
+      if (end < 0) break;
+      names.add(content.toString("utf8", content.indexOf(" ", at) + 1, end));
+      at = end + 1 + oid.length / 2;
+    }
+    entries.set(oid, names);
+  }
+  return places.map(({ path }, at) => entries.get(folders[at])?.has(posix.basename(path)) ?? false);
 }

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type PathChange, readFileChanges } from "../git/file-changes.js";
-import { objectIds } from "../git/read-objects.js";
+import { havePaths, type PathChange, readFileChanges } from "../git/file-changes.js";
 import { indexBy } from "../lists.js";
 import type { Mention } from "./mentions.js";
 import type { DatedMention, Gone, Period } from "./period.js";
@@ -36,13 +35,11 @@ export async function gonePaths(
     const paths = deleted.endingIn(name).filter((path) => path === name || !now.endingIn(name)[0]);
     // A file that Git has stopped tracking, such as `.env`, may still be in use.
     if (paths.some((path) => existsSync(join(repo.root, path)))) return [];
-    return paths.filter((path) => !path.includes("\n")).map((path) => ({ mention, written, path }));
+    return paths
+      .filter((path) => !path.includes("\n"))
+      .map((path) => ({ mention, commit: written, path }));
   });
-  if (suspects.length === 0) return new Map();
-  const then = await objectIds(
-    repo,
-    suspects.map(({ written, path }) => `${written}:${path}`),
-  );
+  const then = await havePaths(repo, suspects);
   const gone = suspects.filter((_, at) => then[at]);
   if (gone.length === 0) return new Map();
 

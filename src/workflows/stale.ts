@@ -38,7 +38,7 @@ export async function staleBullets(
   return (await findStale(store, given, history)).flatMap(({ names }) => names);
 }
 
-/** It runs git at most eight times, however many bullets there are. */
+/** It runs git at most nine times, however many bullets there are. */
 export async function findStale(
   { repo }: Store,
   bullets: readonly Bullet[],

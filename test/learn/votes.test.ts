@@ -47,7 +47,18 @@ describe.concurrent("a bullet that is voted down", () => {
     const box = await contested();
     await box.ok(args);
     expect(await box.ok(["render"])).not.toContain(TEXT);
-    expect(await box.json(["review"])).toEqual([]);
+    expect(await box.json(["review"])).toMatchObject([
+      { held: true, bullet: { text: expect.stringContaining("`lintx` fails here") } },
+    ]);
+  });
+
+  test("is not retired by `--accept all`, though a held lesson says that it fails", async () => {
+    const box = await contested();
+    expect(await box.json(["review", "--accept", "all"])).toMatchObject({
+      accepted: ["str-1"],
+      waiting: 1,
+    });
+    expect(box.read()).toContain(`[str-1] helpful=0 harmful=0 :: ${TEXT}`);
   });
 
   async function votedOutByVersion1() {
@@ -81,7 +92,7 @@ describe.concurrent("a bullet that is voted down", () => {
       async (box) => {
         await box.ok(["learn", "--review"], MISSING[0]);
         await box.ok(["learn"], MISSING[1]);
-        await box.ok(["review", "--accept", "all"]);
+        await box.ok(["review", "--accept", "str-1"]);
       },
     ],
     [

@@ -11,6 +11,7 @@ import type { Delta, Op } from "../../playbook/delta.js";
 import { invertOps, rejectOp, withEarlierTexts } from "../../playbook/invert.js";
 import { oppositesOf } from "../../playbook/opposites.js";
 import { addedBullet, opsIn, rewordedIds, takenIds, updateOp } from "../../playbook/ops.js";
+import { holdOp, mayHoldIn } from "../../store/opposed-lessons.js";
 import type { RejectOptions } from "../../store/rejected-file.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ReviewItem } from "./items.js";
@@ -54,6 +55,10 @@ function approval(
   const ops: (Op | null)[] = [updateOp(bullet, approved)];
   if (votedDown) {
     ops.push({ op: "vote", id, helpful: 0, harmful: -votedDown.votes, basis: "person" });
+    // While it was hidden, ace may have learned its opposite.
+    const lessons = oppositesOf(approved, draft.bullets(), transaction.margin);
+    for (const lesson of lessons.filter(mayHoldIn(transaction.base.history)))
+      ops.push(holdOp(lesson, approved));
     return transaction.newDelta(
       "review",
       ops.filter((op) => op !== null),

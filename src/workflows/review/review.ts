@@ -84,11 +84,16 @@ export function decisionsFrom(
     [...accepted].find((item) => rejected.has(item))?.id ??
     (acceptsAll && rejectsAll ? "all" : null);
   if (both) throw new AceError("usage", `${both} cannot be both accepted and rejected.`);
+  const staying = new Set(
+    items.flatMap((item) => (item.votedDown && !rejected.has(item) ? item.id : [])),
+  );
   return items.flatMap((item): Decision[] => {
     // To reject all that is proposed must not remove a bullet that a person chose.
     if (rejected.has(item) || (rejectsAll && !accepted.has(item) && !item.votedDown))
       return [{ item, verdict: "reject", why }];
-    return accepted.has(item) || acceptsAll ? [{ item, verdict: "accept" }] : [];
+    // Nor can accepting all both keep such a bullet and put a lesson in its place.
+    const isIncluded = acceptsAll && !staying.has(item.changes?.id ?? "");
+    return accepted.has(item) || isIncluded ? [{ item, verdict: "accept" }] : [];
   });
 }
 
