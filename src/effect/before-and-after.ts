@@ -10,6 +10,8 @@ export interface Beginning {
   taughtBy: readonly string[];
   /** When it was committed, in ISO 8601. */
   landed?: string;
+  /** When its words last changed. */
+  reworded?: string;
 }
 
 const PERIODS = 12;
@@ -20,7 +22,7 @@ export function beforeAndAfter(
   runs: readonly ObservedRun[],
   failure: OwnFailure,
   had: ReadonlySet<ObservedRun>,
-  { taughtBy, landed = "" }: Beginning,
+  { taughtBy, landed = "", reworded = "" }: Beginning,
 ): BeforeAndAfter {
   const able = runs.filter(failure.couldMeet);
   const reached = runs.findIndex((run) => had.has(run));
@@ -32,7 +34,10 @@ export function beforeAndAfter(
     taughtBy.length > 0
       ? without.findLastIndex(({ source }) => taughtBy.includes(source.id))
       : without.findIndex((run) => failure.failed.has(run));
-  const withIt = able.filter((run) => had.has(run));
+  // New words get a new chance.
+  const withIt = able.filter(
+    (run) => had.has(run) && !(Date.parse(run.time ?? "") < Date.parse(reworded)),
+  );
   const before = tally(without.slice(learnedAt + 1), failure);
   const after = tally(withIt, failure);
   const isCompared = before.runs > 0 && after.runs > 0;

@@ -3,6 +3,7 @@ import { Origins } from "../learn/patterns/origins.js";
 import { patternsOf } from "../learn/patterns/patterns.js";
 import { indexBy } from "../lists.js";
 import type { Bullet } from "../playbook/bullet.js";
+import { rewordedIds } from "../playbook/ops.js";
 import type { BlockVersion } from "../store/block-history.js";
 import type { Change } from "../store/change.js";
 import { survivorsIn } from "../store/history.js";
@@ -82,5 +83,8 @@ function beginningsIn(changes: readonly Change[]): Map<string, Beginning & { sig
       op.op === "add" ? [[op.id, { taughtBy, landed, signature: op.signature }] as const] : [],
     );
   });
-  return new Map(entries.toReversed());
+  const beginnings = new Map<string, Beginning & { signature?: string }>(entries.toReversed());
+  for (const { ops, date } of changes)
+    for (const id of rewordedIds(ops)) Object.assign(beginnings.get(id) ?? {}, { reworded: date });
+  return beginnings;
 }

@@ -1,10 +1,12 @@
 import { effectsOnRecord, runsOnRecord } from "../effect/on-record.js";
+import { resolveCommit } from "../git/refs.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { PlaybookFindings } from "../report/answer.js";
 import type { Change } from "../store/change.js";
 import type { Store } from "../store/store.js";
 import { failuresIn, isOrdinary } from "./failures.js";
 import { resolveSettings } from "./settings.js";
+import { describeAllStale, findStale } from "./stale.js";
 
 /** What the run record and the repository say of the playbook. */
 export async function findingsOn(
@@ -20,5 +22,9 @@ export async function findingsOn(
   const uncovered = failures
     .filter((each) => each.runs > 1 && !each.bullet && !isOrdinary(each))
     .map(({ signature, runs, fix, pending }) => ({ signature, runs, fix, pending }));
-  return { runs: runs.length, effects, uncovered, stale: [] };
+  const tip = await resolveCommit(store.repo, "HEAD");
+  const stale = (await findStale(store, playbook.bullets, { tip, changes: playbook.changes })).map(
+    ({ bullet: { id, text }, names }) => ({ id, text, why: `it names ${describeAllStale(names)}` }),
+  );
+  return { runs: runs.length, effects, uncovered, stale };
 }

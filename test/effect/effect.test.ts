@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { failed, playbookOf, ran } from "../support/runs.js";
-import { jsonLines, Sandbox } from "../support/sandbox.js";
+import { jsonLines, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 import { team } from "../support/team.js";
 
 const STUMBLES = [failed("stat -c %s a", "stat: illegal option -- c"), ran("stat -f %z a")];
@@ -63,6 +63,33 @@ describe.concurrent("effect", () => {
     await box.ok(["learn", "../february.jsonl"]);
     expect((await box.json(["list"]))[0].helpful).toBe(before.helpful);
     expect((await box.json(["effect"])).bullets[0].verdict).toBe("ignored");
+    const [{ reason }] = (await box.json(["refine"])).toReword;
+    expect(reason).toBe("it is ignored: failed in 8 of 8 runs before, 10 of 10 since");
+    box.write(PLAYBOOK, box.read().replace("fails here", "never works on this machine: it fails"));
+    box.git("commit", "-qam", "Reword it", "--date", "2026-03-01T00:00:00Z");
+    expect((await box.json(["effect"])).bullets[0].verdict).toBe("unknown");
+  });
+
+  test("refine proposes to prune what harms under a holdout, and the report lists what is stale", async () => {
+    const bullets = ["[str-1] Guess the port.", "[str-2] Read `docs/ports.md` first."];
+    const box = Sandbox.repo();
+    box.write("docs/ports.md", "80\n");
+    box.git("add", ".");
+    box.git("commit", "-qm", "List the ports");
+    box.write(PLAYBOOK, playbookOf(...bullets));
+    await box.ok(["init"]);
+    box.git("mv", "docs/ports.md", "docs/network.md");
+    box.git("commit", "-qm", "Rename the list");
+    const runs = Array.from({ length: 40 }, (_, at) => ({
+      task: `Task ${at}`,
+      ...(at % 2 ? { shown: ["str-1"], withheld: [] } : { withheld: ["str-1"] }),
+      outcome: { reward: at % 2 ? 0.2 : 0.9 },
+    }));
+    await box.ok(["learn"], runs);
+    expect(await box.ok(["report"])).toMatch(/Stale\n.*str-2.*\n.*is now `docs\/network.md`/);
+    expect(await box.ok(["refine"])).toContain(
+      "it harms: scored 20% in 20 runs with it, 90% in 20",
+    );
   });
 
   test("is in a pull request's table", async () => {

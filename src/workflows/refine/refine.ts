@@ -8,6 +8,7 @@ import type { Store } from "../../store/store.js";
 import { contextOf, type Invocation, warnOfUnusedKey } from "../context.js";
 import { recordCommand } from "../records.js";
 import { resolveSettings } from "../settings.js";
+import { effectFindings } from "./findings.js";
 import { commitSteps, openRefineModels, type Plan, planRefinement } from "./planning.js";
 
 export interface RefineRequest extends Invocation {
@@ -25,7 +26,7 @@ export interface RefineReport extends Plan {
   pullRequest: Published | null;
 }
 
-/** Proposes merges and prunes on the refine branch. The work tree is left alone. */
+/** Proposes merges, prunes and rewordings on the refine branch. The work tree is left alone. */
 export async function refine(store: Store, options: RefineRequest): Promise<RefineReport> {
   const { dryRun = false, flags } = options;
   const context = contextOf(store, options);
@@ -40,7 +41,9 @@ export async function refine(store: Store, options: RefineRequest): Promise<Refi
       "no-playbook",
       `${target.base} has no committed playbook at ${store.path}. Run \`ace init\` first.`,
     );
-  const { steps, ...found } = await planRefinement(store, snapshot, judges, context.settings);
+  const { steps, ...found } = await planRefinement(store, snapshot, judges, context.settings, {
+    findings: await effectFindings(store, snapshot),
+  });
   const landed = await target.land((transaction) => commitSteps(transaction, steps));
   const { pullRequest } = await target.publish();
   const { usage } = context.models;
