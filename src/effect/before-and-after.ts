@@ -1,7 +1,7 @@
 import type { ObservedRun } from "../learn/observe/observation.js";
 import { chunks, indexBy } from "../lists.js";
 import { betweenGroups, chanceOfSoFew } from "../statistics/differences.js";
-import type { BeforeAndAfter, FailedRuns, Period } from "./bullet-effect.js";
+import type { BeforeAndAfter, FailedRuns, TimelinePart } from "./bullet-effect.js";
 import type { OwnFailure } from "./own-failure.js";
 
 /** What is known of how a bullet came to be. */
@@ -85,7 +85,7 @@ export function runsToShowStop(
   return undefined;
 }
 
-function timelineOf(sides: readonly ObservedRun[][], failure: OwnFailure): Period[] {
+function timelineOf(sides: readonly ObservedRun[][], failure: OwnFailure): TimelinePart[] {
   const size = Math.ceil(sides.flat().length / PERIODS) || 1;
   return sides.flatMap((side, place) =>
     chunks(side, size).map((some) => ({

@@ -9,7 +9,7 @@ export interface FailedRuns {
 }
 
 /** A stretch of the runs that could have met a failure. */
-export interface Period extends FailedRuns {
+export interface TimelinePart extends FailedRuns {
   /** When its first run began, if the log says. */
   from: string | null;
   /** Whether it comes after the bullet reached the prompt or, if it never did, the playbook. */
@@ -28,7 +28,7 @@ export interface BeforeAndAfter {
   interval: [low: number, high: number] | null;
   /** How often chance alone would give such a change, as a two-sided test. */
   chance: number | null;
-  timeline: Period[];
+  timeline: TimelinePart[];
 }
 
 export interface HoldoutSide {

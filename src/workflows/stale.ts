@@ -9,7 +9,6 @@ import type { Gone } from "../stale/period.js";
 import { goneScripts } from "../stale/scripts.js";
 import type { Change } from "../store/change.js";
 import { type History, readHistory } from "../store/history.js";
-import { snapshotAt } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import { readIfPresent } from "../system/files.js";
 
@@ -28,15 +27,14 @@ export interface Staleness {
 
 /**
  * The files, folders and scripts that bullets name, which were in the repository when the bullet
- * was written and are gone at HEAD. By default the bullets are those at HEAD.
+ * was written and are gone at HEAD.
  */
 export async function staleBullets(
   store: Store,
-  bullets?: readonly Bullet[],
+  bullets: readonly Bullet[],
 ): Promise<StaleBullet[]> {
   const history = await readHistory(store, await resolveCommit(store.repo, "HEAD"));
-  const given = bullets ?? (await snapshotAt(store, "HEAD")).playbook.bullets;
-  return (await findStale(store, given, history)).flatMap(({ names }) => names);
+  return (await findStale(store, bullets, history)).flatMap(({ names }) => names);
 }
 
 /** It runs git at most nine times, however many bullets there are. */

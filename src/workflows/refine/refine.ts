@@ -8,11 +8,13 @@ import type { Store } from "../../store/store.js";
 import { contextOf, type Invocation, warnOfUnusedKey } from "../context.js";
 import { recordCommand } from "../records.js";
 import { resolveSettings } from "../settings.js";
-import { effectFindings } from "./findings.js";
+import { effectFindings, type RefineFinding } from "./findings.js";
 import { commitSteps, openRefineModels, type Plan, planRefinement } from "./planning.js";
 
 export interface RefineRequest extends Invocation {
   dryRun?: boolean;
+  /** What is known of bullets. By default, their effects in the runs on record. */
+  findings?: readonly RefineFinding[];
   /** Who will see the bullets, before any is sent. Null if nobody will. */
   onJudge?(description: string | null): void;
 }
@@ -42,7 +44,7 @@ export async function refine(store: Store, options: RefineRequest): Promise<Refi
       `${target.base} has no committed playbook at ${store.path}. Run \`ace init\` first.`,
     );
   const { steps, ...found } = await planRefinement(store, snapshot, judges, context.settings, {
-    findings: await effectFindings(store, snapshot),
+    findings: options.findings ?? (await effectFindings(store, snapshot)),
   });
   const landed = await target.land((transaction) => commitSteps(transaction, steps));
   const { pullRequest } = await target.publish();
