@@ -25,9 +25,8 @@ export function beforeAndAfter(
   { taughtBy, landed = "", reworded = "" }: Beginning,
 ): BeforeAndAfter {
   const able = runs.filter(failure.couldMeet);
-  const reached = runs.findIndex((run) => had.has(run));
-  const earlier = new Set(reached < 0 ? runs : runs.slice(0, reached));
-  const without = able.filter((run) => earlier.has(run));
+  const reached = had.size > 0 ? runs.findIndex((run) => had.has(run)) : -1;
+  const without = reached < 0 ? able : runs.slice(0, reached).filter(failure.couldMeet);
   // The bullet exists because of those failures, so they would flatter it. So would the first
   // failure, for a bullet that a person wrote on seeing it.
   const learnedAt =

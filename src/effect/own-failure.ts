@@ -35,7 +35,7 @@ export function ownFailure(
         KNOWN_CAUSES.some(({ name, isOfShell }) => name === known && isOfShell),
     );
   const isRelated = (call: string): boolean =>
-    isOfAnyCall || jobs.some((job) => `${call} `.startsWith(`${job} `));
+    isOfAnyCall || jobs.some((job) => call.startsWith(job) && (call[job.length] ?? " ") === " ");
   return {
     signature,
     failed,

@@ -131,7 +131,8 @@ export class RunRecord {
   }
 
   private keep(line: RecordLine): void {
-    this.take(line);
+    // A copy, since a piece of a string keeps all of it alive, and that may be a whole log.
+    this.take(structuredClone(line));
     if (this.unwritten.push(line) >= LINES_PER_WRITE) this.save();
   }
 
@@ -139,8 +140,7 @@ export class RunRecord {
     if (file) this.files.set(file.stamp, file.sources);
     if (!run || (this.runs.get(run.source.id)?.source.to ?? 0) > run.source.to) return;
     for (const id of replaces) this.runs.delete(id);
-    // A copy, since a piece of a string keeps all of it alive, and that may be a whole log.
-    this.runs.set(run.source.id, structuredClone(run));
+    this.runs.set(run.source.id, run);
     this.outcomes.noteRun();
     if (isPrivate) this.privateIds.add(run.source.id);
     if (this.runs.size <= (this.options.mostRuns ?? MOST_RUNS)) return;
