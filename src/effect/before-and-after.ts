@@ -15,6 +15,9 @@ export interface Beginning {
 }
 
 const PERIODS = 12;
+const LATELY = 10;
+// The quiet stretch is chosen after the fact, so it must be far beyond chance.
+const SURELY = 0.001;
 const MOST_NEEDED = 2000;
 
 /** `runs` are oldest first, and `had` are those that are known to have had the bullet. */
@@ -25,32 +28,49 @@ export function beforeAndAfter(
   { taughtBy, landed = "", reworded = "" }: Beginning,
 ): BeforeAndAfter {
   const able = runs.filter(failure.couldMeet);
-  const reached = had.size > 0 ? runs.findIndex((run) => had.has(run)) : -1;
-  const without = reached < 0 ? able : runs.slice(0, reached).filter(failure.couldMeet);
-  // The bullet exists because of those failures, so they would flatter it. So would the first
-  // failure, for a bullet that a person wrote on seeing it.
-  const learnedAt =
-    taughtBy.length > 0
-      ? without.findLastIndex(({ source }) => taughtBy.includes(source.id))
-      : without.findIndex((run) => failure.failed.has(run));
+  const reached = had.size > 0 ? runs.find((run) => run.time && had.has(run))?.time : undefined;
+  // With no time, the order of the files says nothing, so any run without the bullet is earlier.
+  const isEarlier = ({ time, withheld }: ObservedRun): boolean =>
+    time && reached ? time < reached : had.size === 0 || !withheld;
+  const without = able.filter((run) => !had.has(run) && isEarlier(run));
+  // The bullet exists because of its first failures, so they would flatter it. So would the first
+  // one, for a bullet that a person wrote on seeing it.
+  const needed =
+    taughtBy.length > 0 ? without.filter(({ source }) => taughtBy.includes(source.id)).length : 1;
+  const learnedFrom = without
+    .filter((run) => failure.failed.has(run))
+    .slice(0, needed)
+    .at(-1);
+  const baseline = without.slice(learnedFrom ? without.indexOf(learnedFrom) + 1 : 0);
   // New words get a new chance.
   const withIt = able.filter(
     (run) => had.has(run) && !(Date.parse(run.time ?? "") < Date.parse(reworded)),
   );
-  const before = tally(without.slice(learnedAt + 1), failure);
+  const before = tally(baseline, failure);
   const after = tally(withIt, failure);
   const isCompared = before.runs > 0 && after.runs > 0;
   const isLater = ({ time = "" }: ObservedRun): boolean => landed !== "" && time > landed;
   const sides =
-    reached < 0 ? [able.filter((run) => !isLater(run)), able.filter(isLater)] : [without, withIt];
+    had.size === 0
+      ? [able.filter((run) => !isLater(run)), able.filter(isLater)]
+      : [without, withIt];
   return {
     signature: failure.signature,
     before,
     after,
+    lately: tally(withIt.slice(-LATELY), failure),
+    endedEarlier: hadEnded(baseline, failure),
     interval: isCompared ? betweenGroups(scoresOf(after), scoresOf(before)).interval : null,
     chance: isCompared ? chanceOfFall(before, after) : null,
     timeline: timelineOf(sides, failure),
   };
+}
+
+/** Whether the baseline ends with so many runs without the failure that it was over by then. */
+function hadEnded(baseline: readonly ObservedRun[], failure: OwnFailure): boolean {
+  const end = baseline.findLastIndex((run) => failure.failed.has(run)) + 1;
+  const [active, quiet] = [baseline.slice(0, end), baseline.slice(end)];
+  return end > 0 && chanceOfFall(tally(active, failure), tally(quiet, failure)) < SURELY;
 }
 
 /** A session with its forks and sub-agents is one run. */

@@ -24,6 +24,10 @@ export interface BeforeAndAfter {
   before: FailedRuns;
   /** The runs that are known to have had the bullet. */
   after: FailedRuns;
+  /** The last ten of those. */
+  lately: FailedRuns;
+  /** It had stopped before any run had the bullet. */
+  endedEarlier: boolean;
   /** At 95%, for the change in the share that failed. Null unless both sides have runs. */
   interval: [low: number, high: number] | null;
   /** How often chance alone would give such a change, as a two-sided test. */
@@ -63,5 +67,5 @@ export interface BulletEffect {
   failure: BeforeAndAfter | null;
   holdout: HoldoutResult | null;
   /** For `unknown`: about how many more runs would tell, and of which kind. */
-  needs: { runs: number; under: "prompt" | "holdout" } | null;
+  needs: { runs: number; under: "prompt" | "holdout"; keys?: number } | null;
 }

@@ -14,11 +14,17 @@ export function describeEffect({ verdict, runs, failure, holdout, needs }: Figur
   const known = [counts, holdout && describeHoldout(holdout)].filter(Boolean);
   if (runs === 0) known.push("no run is known to have had it");
   else if (known.length === 0) known.push(`${counted(runs, "run")} had it`);
-  const kind = needs?.under === "holdout" ? "under a holdout" : "with it in the prompt";
-  const more =
-    needs &&
-    `about ${needs.runs.toLocaleString("en")} more ${needs.runs === 1 ? "run" : "runs"} ${kind} would tell`;
-  return [...known, more].filter(Boolean).join("; ");
+  return [...known, needs && describeNeeds(needs, failure !== null)].filter(Boolean).join("; ");
+}
+
+function describeNeeds(
+  { runs, under, keys }: NonNullable<Figures["needs"]>,
+  hasFailure: boolean,
+): string {
+  const [count, unit] = keys ? [keys, "key"] : [runs, "run"];
+  const holdout = hasFailure ? "under a holdout" : "with an outcome, under a holdout,";
+  const kind = under === "holdout" ? holdout : "with it in the prompt";
+  return `about ${count.toLocaleString("en")} more ${unit}${count === 1 ? "" : "s"} ${kind} would tell`;
 }
 
 /** Whether any run says anything of it. */
@@ -26,12 +32,17 @@ export function isMeasured({ runs, failure }: Figures): boolean {
   return runs > 0 || (failure?.before.runs ?? 0) > 0;
 }
 
-function describeFailure({ before, after }: BeforeAndAfter): string | undefined {
+function describeFailure(failure: BeforeAndAfter): string | undefined {
+  const { before, after, lately, endedEarlier } = failure;
   const earlier = `failed in ${before.failed} of ${counted(before.runs, "run")}`;
-  if (after.runs === 0) return before.runs > 0 ? `${earlier} without it` : undefined;
+  const ended = endedEarlier ? ", but had stopped already" : "";
+  if (after.runs === 0) return before.runs > 0 ? `${earlier} without it${ended}` : undefined;
+  const isBack =
+    lately.failed > 1 && lately.failed / lately.runs >= (2 * after.failed) / after.runs;
+  const back = isBack ? `, and in ${lately.failed} of the last ${lately.runs}` : "";
   return before.runs > 0
-    ? `${earlier} before, ${after.failed} of ${after.runs} since`
-    : `failed in ${after.failed} of ${counted(after.runs, "run")} that had it`;
+    ? `${earlier} before, ${after.failed} of ${after.runs} since${back || ended}`
+    : `failed in ${after.failed} of ${counted(after.runs, "run")} that had it${back}`;
 }
 
 function describeHoldout({ measure, interval, ...sides }: HoldoutResult): string {

@@ -53,13 +53,18 @@ export function evidenceFor(facts: EffectFacts): BulletEvidence[] {
   const covered = indexBy(patternsOf(runs, "failure"), (pattern) =>
     covering(pattern).map(({ id }) => id),
   );
+  const failing = indexBy(runs, ({ observations }) =>
+    observations.flatMap((each) =>
+      each.kind === "failure" && each.cause !== "faults" ? each.call : [],
+    ),
+  );
   const beginnings = beginningsIn(changes);
   return chosen.map(({ bullet, had }) => {
     const { signature, ...beginning } = beginnings.get(bullet.id) ?? { taughtBy: [] };
     const patterns = covered.get(bullet.id) ?? [];
     const named = patterns[0]?.key ?? (signature?.startsWith("#") ? null : signature);
     const sightings = patterns.flatMap((pattern) => pattern.sightings);
-    const own = named === undefined ? undefined : ownFailure(bullet, named, sightings);
+    const own = named === undefined ? undefined : ownFailure(bullet, named, sightings, failing);
     return {
       bullet,
       runs: had.size,

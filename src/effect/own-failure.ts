@@ -18,9 +18,17 @@ export function ownFailure(
   { text }: Bullet,
   signature: string | null,
   sightings: readonly Sighting<SeenFailure>[],
+  /** By call, the runs in which it failed with any error. */
+  failing: ReadonlyMap<string, readonly ObservedRun[]>,
 ): OwnFailure {
   const failures = sightings.map(({ observation }) => observation);
-  const failed = new Set(runsOf(sightings));
+  // A call that the bullet rules out has not stopped failing when only its error is a new one.
+  const calls = new Set(failures.flatMap(({ tool, call }) => (tool ? [] : call)));
+  const ruledOut = [...calls].filter((call) => text.includes(`, not \`${call}\``));
+  const failed = new Set([
+    ...runsOf(sightings),
+    ...ruledOut.flatMap((call) => failing.get(call) ?? []),
+  ]);
   // A run that follows the bullet makes the advised call in place of the one that fails.
   const named = [...text.matchAll(/`([^`\n]+)`/g)].map(([, code = ""]) => code);
   const jobs = [...new Set([...failures.map(({ call }) => call), ...named])].flatMap((code) =>

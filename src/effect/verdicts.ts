@@ -10,6 +10,7 @@ import { type BulletEvidence, type EffectFacts, evidenceFor } from "./evidence.j
 /** Of each kind of finding, this share may be false, which makes one in twenty for the two. */
 const FALSE_FINDINGS = 0.025;
 const RUNS_TO_GO_ON = 3;
+const COMMON = 0.1;
 const USUAL_HOLDOUT = 0.2;
 /** The effects that a holdout can look for, each when it has ruled out the one before. */
 const SIZES = [0.15, 0.05, 0.02];
@@ -54,9 +55,16 @@ function hasHalved(before: FailedRuns, after: FailedRuns): boolean {
 
 function byFailure({ failure, isCheck }: BulletEvidence, mostChance: number): EffectVerdict {
   if (!failure) return "unknown";
-  const { before, after, chance } = failure;
-  if (hasHalved(before, after)) return (chance ?? 1) <= mostChance ? "stopped" : "unknown";
-  return after.failed >= RUNS_TO_GO_ON && !isCheck ? "ignored" : "unknown";
+  const { before, after, lately, endedEarlier, chance, timeline } = failure;
+  // With no baseline, a rare failure may be all that is left of a common one.
+  const goesOn = (runs: FailedRuns): boolean =>
+    runs.failed >= RUNS_TO_GO_ON &&
+    (before.failed > 1 ? !hasHalved(before, runs) : runs.failed >= COMMON * runs.runs);
+  const since = timeline.filter(({ isAfter }) => isAfter);
+  const isRecent = since.slice(Math.floor(since.length / 2)).some(({ failed }) => failed > 0);
+  if (goesOn(lately) || (goesOn(after) && isRecent)) return isCheck ? "unknown" : "ignored";
+  const hasStopped = hasHalved(before, after) && !endedEarlier && (chance ?? 1) <= mostChance;
+  return hasStopped ? "stopped" : "unknown";
 }
 
 function needsOf(
@@ -67,6 +75,7 @@ function needsOf(
   const toStop =
     failure &&
     !isCheck &&
+    !failure.endedEarlier &&
     runsToShowStop(
       failure,
       (after, chance) => hasHalved(failure.before, after) && chance <= FALSE_FINDINGS / failures,
@@ -79,5 +88,7 @@ function needsOf(
   const share = Math.min(holdoutShare, 0.9);
   const wanted = SIZES.map((size) => scoresToShow(size, share, FALSE_FINDINGS / bullets));
   const more = (wanted.find((count) => count > keys) ?? 2 * keys) - keys;
-  return { runs: Number((more * (runs / keys || 1)).toPrecision(2)), under: "holdout" };
+  const roughly = (count: number): number => Number(count.toPrecision(2));
+  const shared = keys < runs && { keys: roughly(more) };
+  return { runs: roughly(more * (runs / keys || 1)), under: "holdout", ...shared };
 }

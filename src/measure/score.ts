@@ -70,8 +70,8 @@ export function commandScorer(command: string, options: Omit<CommandOptions, "la
         `--score takes exact, numeric, contains or a command. ${commandFailure(label, result).message}`,
       );
     if (result.status === null) throw commandFailure(label, result);
-    const { reward, feedback } = asObject(parseIfJson(result.stdout.toString().trim()));
-    const isRewarded = typeof reward === "number";
+    const { reward, feedback } = rewardIn(result.stdout.toString().trim());
+    const isRewarded = reward !== undefined;
     const printed = isRewarded ? (asString(feedback) ?? "") : result.stdout;
     const said = visible(`${printed}${result.stderr}`).trim();
     return {
@@ -79,4 +79,16 @@ export function commandScorer(command: string, options: Omit<CommandOptions, "la
       feedback: clipMiddle(said, FEEDBACK_CHARS) || undefined,
     };
   };
+}
+
+/** A scorer may log before or after its verdict. One that cannot be read must not pass for a success. */
+function rewardIn(printed: string): { reward?: number; feedback?: unknown } {
+  const candidates = [printed, ...printed.split("\n").reverse()];
+  for (const { reward, feedback } of candidates.map((each) => asObject(parseIfJson(each))))
+    if (typeof reward === "number") return { reward, feedback };
+  if (!/^\s*\{[^{]*["']reward["']\s*:/m.test(printed)) return {};
+  throw new AceError(
+    "command-failed",
+    `The score command printed a reward that is not a number in JSON, as in {"reward": 0.9}: ${clipMiddle(visible(printed), 200)}`,
+  );
 }

@@ -28,7 +28,7 @@ export interface FindingGroup {
 export const NOT_MEASURED =
   "Not measured yet: this clone has no run on record. `ace learn --sessions` or `ace learn LOGS` records runs, and `ace effect LOGS` measures without learning.";
 export const NOT_IN_A_PROMPT =
-  "Not measured yet: no run on record is known to have had a bullet. Commit a block with `ace render --into AGENTS.md` or run `ace hook install`, and then learn from the new runs.";
+  "Not measured yet: no run on record is known to have had one of these bullets. Commit a block with `ace render --into AGENTS.md` or run `ace hook install`, and then learn from the new runs.";
 
 const TITLES: Record<EffectVerdict, string> = {
   stopped: "Stopped",
@@ -78,5 +78,9 @@ export function headlineOf({ runs, effects, uncovered, stale }: PlaybookFindings
     ...(count("harms") > 0 ? [`${counted(count("harms"), "bullet")} did harm`] : []),
     `${counted(count("ignored"), "bullet")} went ignored`,
   ];
-  return `In ${counted(runs, "run")} on record, ${verdicts.join(", ")}, and ${rest}${old} For ${counted(count("unknown"), "bullet")} it is too early to say.`;
+  const open =
+    count("unknown") > 0
+      ? ` For ${counted(count("unknown"), "bullet")} it is too early to say.`
+      : "";
+  return `In ${counted(runs, "run")} on record, ${verdicts.join(", ")}, and ${rest}${old}${open}`;
 }

@@ -16,6 +16,8 @@ export interface Mention {
 }
 
 const PATH = /(?<![\p{L}\p{N}_@.+/\\~$*>}:-])(\.\/)?([\p{L}\p{N}_@.][\p{L}\p{N}_@.+/-]{0,300})/gu;
+const SPACED_PATH =
+  /(?<=`)(?=[^` ]{1,200}\/)(?=[^`]{1,200} )[\p{L}\p{N}_][\p{L}\p{N}_./ -]{1,300}\.\w{1,8}(?=`)/gu;
 const OPTIONS = String.raw`(?: (?:(?:--filter|-F|--workspace|--prefix|-C|--dir|--cwd|workspace) [^\s\x60]+|-[^\s\x60]+)){0,5}`;
 const SCRIPT_NAME = String.raw`(\w(?:[\w:.-]{0,100}\w)?)(?![\w/*<]|[:-][*<{])`;
 const SCRIPT_CALL = new RegExp(
@@ -57,7 +59,15 @@ function blank(text: string): string {
   return "_".repeat(text.length);
 }
 
+/** Those that are a whole code span may have spaces. */
 function pathsIn(text: string): Mention[] {
+  const spaced = [...text.matchAll(SPACED_PATH)].map(
+    ({ 0: name, index: at }): Mention => ({ kind: "path", name, at, isBare: false }),
+  );
+  return [...spaced, ...plainPathsIn(text)];
+}
+
+function plainPathsIn(text: string): Mention[] {
   return [...text.matchAll(PATH)].flatMap(({ 1: dot = "", 2: word = "", index }) => {
     const at = index + dot.length;
     const after = text.slice(at + word.length, at + word.length + 12);

@@ -102,7 +102,7 @@ describe.concurrent("effect", () => {
   test("with no run, says what would measure it", async () => {
     const box = await Sandbox.withPlaybook(playbookOf("[str-1] Count twice."));
     expect(await box.ok(["effect"])).toContain("Not measured yet");
-    expect(await box.ok(["show", "str-1"])).toContain("`ace effect --sessions` measures it");
+    expect(await box.ok(["show", "str-1"])).toContain("`ace learn` records runs");
   });
 });
 

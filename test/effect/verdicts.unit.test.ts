@@ -70,6 +70,30 @@ describe("before and after", () => {
     expect((await effectIn([...times(60, STUMBLES), ...after])).verdict).toBe("ignored");
   });
 
+  const [SAME, OTHER] = ["stat -c %s a", "stat: unknown option -- c"];
+  const QUIET = times(60, FOLLOWS, HAD);
+  test.each([
+    ["a few early slips", [...times(1, STUMBLES), ...times(3, STUMBLES, HAD), ...QUIET], "unknown"],
+    [
+      "an end before the bullet",
+      [...times(12, STUMBLES), ...times(60, FOLLOWS), ...QUIET],
+      "unknown",
+    ],
+    [
+      "a failure that is back",
+      [...times(12, STUMBLES), ...QUIET, ...times(10, STUMBLES, HAD)],
+      "ignored",
+    ],
+    ["a new error", [...times(12, STUMBLES), ...times(12, [failed(SAME, OTHER)], HAD)], "ignored"],
+    [
+      "runs with no time, in any order",
+      [...times(1, STUMBLES), ...QUIET, ...times(12, STUMBLES)],
+      "stopped",
+    ],
+  ])("%s", async (_, logs, verdict) => {
+    expect((await effectIn(logs)).verdict).toBe(verdict);
+  });
+
   test("a check that keeps finding faults does not show a bullet to be ignored", async () => {
     const steps = [failed("make lint", "Found 2 errors."), ran("make fmt")];
     const advice = bullet(ID, "If `make lint` finds faults, run `make fmt` first.");

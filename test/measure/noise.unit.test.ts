@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { pairedTest } from "../../src/measure/paired.js";
+import { commandScorer } from "../../src/measure/score.js";
 import { describeScore, scoreOf } from "../../src/measure/statistics.js";
 import { taskSetOf } from "../../src/measure/tasks.js";
 import { compare } from "../../src/workflows/measure/compare.js";
@@ -111,4 +112,12 @@ test.each([
 
 test("a mean is not described as a count", () => {
   expect(describeScore(scoreOf([0.9, true, 0.5, null]))).toMatch(/^80% \(the mean of 3 tasks; /);
+});
+
+test("a scorer's reward is read among its other lines, and one that is no number is an error", async () => {
+  const scored = (command) =>
+    commandScorer(command, { cwd: ".", seconds: 60, env: { PATH: process.env.PATH } })({}, "");
+  expect((await scored(`echo loading; echo '{"reward": 0}'; echo done`)).correct).toBe(false);
+  for (const value of ['"0"', "null", "NaN"])
+    await expect(scored(`echo '{"reward": ${value}}'`)).rejects.toThrow("not a number");
 });

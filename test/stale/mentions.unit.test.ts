@@ -38,3 +38,8 @@ test("a new name takes the place of the old, with `run` where npm needs it", () 
   const renames = new Map(mentions(text).map((each) => [each, names[each.name]]));
   expect(withNewNames(text, renames)).toBe("Run `npm run unit -- ./c/d.ts`, then `yarn unit`.");
 });
+
+test("a path in a code span may have spaces", () => {
+  const [first] = mentionsIn({ text: "Read `docs/My File.md` first.", section: "" });
+  expect(first.name).toBe("docs/My File.md");
+});

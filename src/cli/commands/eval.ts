@@ -53,7 +53,10 @@ export const evalCommand = command({
     });
     printReport(args, report, views.describeEvaluation);
     const { against, without, accuracy } = report;
-    if (allCrashed(report)) fail("Every task crashed, so nothing was measured.");
+    if (allCrashed(report))
+      fail(
+        `Every task crashed${against && !allCrashed(against) ? " with this playbook." : ", so nothing was measured."}`,
+      );
     else if (against && allCrashed(against) && accuracy === 0)
       fail(`Every task crashed ${views.otherSide(report)}, so a loss cannot be ruled out.`);
     else if (!without && against?.verdict === "loss") process.exitCode = 1;

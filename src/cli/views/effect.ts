@@ -45,6 +45,6 @@ export function describeEffects({ runs, bullets }: EffectReport, { isRecord = fa
     `In ${counted(runs, "run")}${isRecord ? " on record" : ""}: ${counts.join(", ")}. The bullets add about ${counted(tokens, "token")} to each prompt.`,
     bullets.some(({ verdict }) => verdict === "stopped" || verdict === "ignored") && NO_EXPERIMENT,
     bullets.every((each) => each.runs === 0) &&
-      "A run counts once its log shows the playbook, or once a block is committed: `ace render --into AGENTS.md`.",
+      "A run had a bullet if its log shows the playbook, or gives a time at which a committed block held the bullet. `ace render --into AGENTS.md` makes a block.",
   );
 }

@@ -28,7 +28,7 @@ export function describeStory(story: Story): string[] {
     effect
       ? `  Effect: ${paint.bold(effect.verdict)}, ${effect.summary}.`
       : paint.dim(
-          "  Effect: not measured yet. `ace effect LOGS` or `ace effect --sessions` measures it.",
+          "  Effect: not measured yet, as no run is on record. `ace learn` records runs, and `ace effect LOGS` measures without that.",
         ),
     ...(events.length > 0 ? events : ["", "No commit tells where it came from."]),
   );
