@@ -10,8 +10,6 @@ export interface Beginning {
   taughtBy: readonly string[];
   /** When it was committed, in ISO 8601. */
   landed?: string;
-  /** When its words last changed. */
-  reworded?: string;
 }
 
 const PERIODS = 12;
@@ -25,7 +23,8 @@ export function beforeAndAfter(
   runs: readonly ObservedRun[],
   failure: OwnFailure,
   had: ReadonlySet<ObservedRun>,
-  { taughtBy, landed = "", reworded = "" }: Beginning,
+  { taughtBy, landed = "" }: Beginning,
+  hadOldWords: (run: ObservedRun) => boolean,
 ): BeforeAndAfter {
   const able = runs.filter(failure.couldMeet);
   const reached = had.size > 0 ? runs.find((run) => run.time && had.has(run))?.time : undefined;
@@ -43,9 +42,7 @@ export function beforeAndAfter(
     .at(-1);
   const baseline = without.slice(learnedFrom ? without.indexOf(learnedFrom) + 1 : 0);
   // New words get a new chance.
-  const withIt = able.filter(
-    (run) => had.has(run) && !(Date.parse(run.time ?? "") < Date.parse(reworded)),
-  );
+  const withIt = able.filter((run) => had.has(run) && !hadOldWords(run));
   const before = tally(baseline, failure);
   const after = tally(withIt, failure);
   const isCompared = before.runs > 0 && after.runs > 0;

@@ -34,6 +34,12 @@ export interface BulletEvidence {
   holdoutShare: number | undefined;
 }
 
+interface Past extends Beginning {
+  signature?: string;
+  /** When its words last changed. */
+  reworded?: string;
+}
+
 const RUNS_FOR_A_PATTERN = 2;
 
 export function evidenceFor(facts: EffectFacts): BulletEvidence[] {
@@ -60,15 +66,16 @@ export function evidenceFor(facts: EffectFacts): BulletEvidence[] {
   );
   const beginnings = beginningsIn(changes);
   return chosen.map(({ bullet, had }) => {
-    const { signature, ...beginning } = beginnings.get(bullet.id) ?? { taughtBy: [] };
+    const { signature, reworded, ...beginning } = beginnings.get(bullet.id) ?? { taughtBy: [] };
     const patterns = covered.get(bullet.id) ?? [];
     const named = patterns[0]?.key ?? (signature?.startsWith("#") ? null : signature);
     const sightings = patterns.flatMap((pattern) => pattern.sightings);
     const own = named === undefined ? undefined : ownFailure(bullet, named, sightings, failing);
+    const hadOldWords = exposure.hadOldWords(bullet.id, reworded);
     return {
       bullet,
       runs: had.size,
-      failure: own ? beforeAndAfter(runs, own, had, beginning) : null,
+      failure: own ? beforeAndAfter(runs, own, had, beginning, hadOldWords) : null,
       isCheck: own?.isCheck ?? false,
       holdouts: holdout.compare(bullet.id, own),
       holdoutShare: holdout.share,
@@ -77,7 +84,7 @@ export function evidenceFor(facts: EffectFacts): BulletEvidence[] {
 }
 
 /** A bullet that is added again, as after a revert, keeps its first beginning. */
-function beginningsIn(changes: readonly Change[]): Map<string, Beginning & { signature?: string }> {
+function beginningsIn(changes: readonly Change[]): Map<string, Past> {
   const entries = changes.flatMap(({ delta, ops, date: landed }) => {
     const sources = delta?.kind === "learn" ? (delta.sources ?? delta.source ?? []) : [];
     const taughtBy = [sources]
@@ -88,7 +95,7 @@ function beginningsIn(changes: readonly Change[]): Map<string, Beginning & { sig
       op.op === "add" ? [[op.id, { taughtBy, landed, signature: op.signature }] as const] : [],
     );
   });
-  const beginnings = new Map<string, Beginning & { signature?: string }>(entries.toReversed());
+  const beginnings = new Map<string, Past>(entries.toReversed());
   for (const { ops, date } of changes)
     for (const id of rewordedIds(ops)) Object.assign(beginnings.get(id) ?? {}, { reworded: date });
   return beginnings;

@@ -22,8 +22,20 @@ export class Exposure {
     return new Set([
       ...named.flatMap((name) => this.byId.get(name) ?? []),
       ...[...this.byBlock].flatMap(([block, runs]) =>
-        ids.some((id) => block.ids.has(id)) ? runs : [],
+        ids.some((id) => block.since.has(id)) ? runs : [],
       ),
     ]);
+  }
+
+  /** Tells whether a run had a bullet's words from before it was reworded, as a stale block gives them. */
+  hadOldWords(id: string, reworded?: string): (run: ObservedRun) => boolean {
+    if (!reworded) return () => false;
+    const changed = Date.parse(reworded);
+    const stale = new Set(
+      [...this.byBlock].flatMap(([{ since }, runs]) =>
+        (since.get(id) ?? changed) < changed ? runs : [],
+      ),
+    );
+    return (run) => Date.parse(run.time ?? "") < changed || stale.has(run);
   }
 }

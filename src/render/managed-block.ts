@@ -12,13 +12,19 @@ export function blockMarkers(playbook: string): [begin: string, end: string] {
   return [`<!-- ace:begin ${name} -->`, `<!-- ace:end ${name} -->`];
 }
 
-/** The bullets in a playbook's block. An agent reads them even if the markers are damaged. */
-export function idsInBlock(text: string, playbook: string): string[] {
+// An item's id, and its words with their indented lines. Counters are no part of the words.
+const ITEM = /^[-*] \[([^\]\s]+)\] (?:helpful=\d+ harmful=\d+ :: )?(.*(?:\n+ .*)*)/gm;
+
+/** The words of each bullet in a playbook's block. An agent reads them even if the markers are damaged. */
+export function wordsInBlock(text: string, playbook: string): Map<string, string> {
   const [begin, end] = blockMarkers(playbook);
-  const blocks = text.split(begin).slice(1);
-  return blocks.flatMap(
-    (rest) => rest.split(end, 1)[0]?.match(/(?<=^[-*] \[)[^\]\s]+(?=\] )/gm) ?? [],
-  );
+  const blocks = text.replaceAll("\r\n", "\n").split(begin).slice(1);
+  const items = blocks.flatMap((rest) => [...(rest.split(end, 1)[0] ?? "").matchAll(ITEM)]);
+  return new Map(items.map(([, id = "", words = ""]) => [id, words]));
+}
+
+export function idsInBlock(text: string, playbook: string): string[] {
+  return [...wordsInBlock(text, playbook).keys()];
 }
 
 /** Finds a playbook's block in a file, or the place for a new one at its end. */

@@ -4,7 +4,7 @@ import { readObjects } from "../git/read-objects.js";
 import { resolveCommit } from "../git/refs.js";
 import { askGit, git } from "../git/repository.js";
 import { chunks } from "../lists.js";
-import { blockMarkers, idsInBlock } from "../render/managed-block.js";
+import { blockMarkers, wordsInBlock } from "../render/managed-block.js";
 import { textIn } from "../text/encoding.js";
 import { instructionFilesIn } from "./instruction-files.js";
 import type { Store } from "./store.js";
@@ -13,7 +13,8 @@ import type { Store } from "./store.js";
 export interface BlockVersion {
   /** In milliseconds since 1970. */
   time: number;
-  ids: ReadonlySet<string>;
+  /** By id, the time since which the file has had the bullet in these words. */
+  since: ReadonlyMap<string, number>;
 }
 
 const VERSIONS_AT_ONCE = 500;
@@ -46,15 +47,21 @@ export async function readBlockHistory({ repo, name }: Store): Promise<BlockVers
     return files.filter(Boolean).map((path) => ({ path, time, name: `${commit}:${path}` }));
   });
   const versions = new Map<string, BlockVersion[]>(paths.map((path) => [path, []]));
+  const lastWords = new Map<string, Map<string, string>>();
   for (const some of chunks(changes, VERSIONS_AT_ONCE)) {
     const objects = await readObjects(
       repo,
       some.map((each) => each.name),
     );
     for (const [at, { path, time }] of some.entries()) {
-      const text = textIn(objects[at]?.content ?? Buffer.alloc(0));
-      versions.get(path)?.push({ time, ids: new Set(idsInBlock(text, name)) });
+      const words = wordsInBlock(textIn(objects[at]?.content ?? Buffer.alloc(0)), name);
+      const [before, last] = [lastWords.get(path), versions.get(path)?.at(-1)];
+      const since = new Map<string, number>();
+      for (const [id, text] of words)
+        since.set(id, before?.get(id) === text ? (last?.since.get(id) ?? time) : time);
+      versions.get(path)?.push({ time, since });
+      lastWords.set(path, words);
     }
   }
-  return [...versions.values()].filter((each) => each.some(({ ids }) => ids.size > 0));
+  return [...versions.values()].filter((each) => each.some(({ since }) => since.size > 0));
 }

@@ -4,11 +4,12 @@ import { effectsOnRecord } from "../effect/on-record.js";
 import { resolveCommit } from "../git/refs.js";
 import { type Bullet, confidence, whyHidden } from "../playbook/bullet.js";
 import { idsOf, timesSeenAgain } from "../playbook/ops.js";
-import { type Change, readHistory, warnIfShallow } from "../store/history.js";
+import { type Change, type History, readHistory, warnIfShallow } from "../store/history.js";
 import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { readPlaybook, unknownBullet } from "./read.js";
 import { resolveSettings } from "./settings.js";
+import { describeAllStale, findStale, type StaleBullet } from "./stale.js";
 
 export interface Story {
   id: string;
@@ -23,18 +24,20 @@ export interface Story {
   pendingOn: string | null;
   /** What the runs on record show of it. Null if there are none. */
   effect: BulletEffect | null;
+  /** The files, folders and scripts that it names, and that are gone. */
+  stale: StaleBullet[];
   /** Oldest first, each with only the ops on this bullet. */
   history: Change[];
 }
 
-async function changesAtHead(store: Store): Promise<Change[]> {
+async function historyAtHead(store: Store): Promise<History> {
   warnIfShallow(store);
-  return (await readHistory(store, await resolveCommit(store.repo, "HEAD"))).changes;
+  return readHistory(store, await resolveCommit(store.repo, "HEAD"));
 }
 
 /** What happened to the playbook, newest first. */
 export async function log(store: Store, limit = Number.POSITIVE_INFINITY): Promise<Change[]> {
-  return (await changesAtHead(store)).toReversed().slice(0, limit);
+  return (await historyAtHead(store)).changes.toReversed().slice(0, limit);
 }
 
 export async function show(options: StoreOptions, id: string): Promise<Story> {
@@ -42,7 +45,7 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
   const store = location.inRepository ? await openStore(options) : null;
   const tell = async (
     bullets: readonly Bullet[],
-    changes: readonly Change[],
+    { tip, changes }: Pick<History, "tip" | "changes">,
     pendingOn: string | null,
   ): Promise<Story | null> => {
     const bullet = bullets.find((each) => each.id === id) ?? null;
@@ -56,6 +59,7 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
       store && bullet
         ? await effectsOnRecord(store, { bullets, changes, wanted: new Set([id]) })
         : [];
+    const stale = store && bullet ? await findStale(store, [bullet], { tip, changes }) : [];
     return bullet || history.length > 0
       ? {
           id,
@@ -65,15 +69,17 @@ export async function show(options: StoreOptions, id: string): Promise<Story> {
           hidden,
           pendingOn,
           effect: effects.find((each) => each.id === id) ?? null,
+          stale: stale.flatMap(({ names }) => names),
           history,
         }
       : null;
   };
-  let story = await tell(playbook.bullets, store ? await changesAtHead(store) : [], null);
+  const past = store ? await historyAtHead(store) : { tip: null, changes: [] };
+  let story = await tell(playbook.bullets, past, null);
   if (!story && store) {
     const branch = reviewBranchName(store, "learn");
     const pending = await snapshotAt(store, `refs/heads/${branch}`);
-    story = await tell(pending.playbook.bullets, pending.history.changes, branch);
+    story = await tell(pending.playbook.bullets, pending.history, branch);
   }
   if (!story) throw unknownBullet(id, location.path);
   return story;
@@ -84,6 +90,10 @@ export const WHY_HIDDEN = {
   deprecated: "It is deprecated, so it is not rendered.",
   harmful: "It has done more harm than good, so it is not rendered.",
 };
+
+export function whyStale({ stale }: Story): string {
+  return stale.length > 0 ? `It is stale: it names ${describeAllStale(stale)}.` : "";
+}
 
 export function originOf({ delta, author, subject }: Change): string {
   if (!delta) return `by ${author}, without ace: ${subject}`;

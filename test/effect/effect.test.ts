@@ -70,6 +70,21 @@ describe.concurrent("effect", () => {
     expect((await box.json(["effect"])).bullets[0].verdict).toBe("unknown");
   });
 
+  test("new words are not judged by runs that read the old ones in a block", async () => {
+    const { box } = await withBlock(inMonth(3, STUMBLES));
+    const verdictWith = async (...logs) =>
+      (await box.json(["effect", "../january.jsonl", ...logs])).bullets[0].verdict;
+    box.write(PLAYBOOK, box.read().replace("fails here", "never works on this machine: it fails"));
+    box.git("commit", "-qam", "Reword it", "--date", "2026-03-01T00:00:00Z");
+    box.write("AGENTS.md", `Be brief.\n\n${box.read("AGENTS.md")}`);
+    box.git("commit", "-qam", "Change the rest of the file", "--date", "2026-03-02T00:00:00Z");
+    expect(await verdictWith("../february.jsonl")).toBe("unknown");
+    await box.ok(["render", "--into", "AGENTS.md"]);
+    box.git("commit", "-qam", "Refresh the block", "--date", "2026-04-01T00:00:00Z");
+    box.write("../april.jsonl", jsonLines(inMonth(4, FOLLOWS)));
+    expect(await verdictWith("../february.jsonl", "../april.jsonl")).toBe("stopped");
+  });
+
   test("refine proposes to prune what harms under a holdout, and the report lists what is stale", async () => {
     const bullets = ["[str-1] Guess the port.", "[str-2] Read `docs/ports.md` first."];
     const box = Sandbox.repo();
@@ -87,6 +102,10 @@ describe.concurrent("effect", () => {
     }));
     await box.ok(["learn"], runs);
     expect(await box.ok(["report"])).toMatch(/Stale\n.*str-2.*\n.*is now `docs\/network.md`/);
+    expect(await box.ok(["show", "str-2"])).toContain(
+      "It is stale: it names the file `docs/ports.md`, which is now `docs/network.md`.",
+    );
+    expect((await box.json(["show", "str-1"])).stale).toEqual([]);
     expect(await box.ok(["refine"])).toContain(
       "it harms: scored 20% in 20 runs with it, 90% in 20",
     );

@@ -6,7 +6,7 @@ import { failureChart } from "../../report/answer-section.js";
 import { type Html, html, prose } from "../../report/html.js";
 import { counted } from "../../text/plain.js";
 import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
-import { originOf, type Story, WHY_HIDDEN } from "../../workflows/story.js";
+import { originOf, type Story, WHY_HIDDEN, whyStale } from "../../workflows/story.js";
 import type { EffectLine } from "./effects.js";
 import type { ListedBullet } from "./listing.js";
 import { pagedList } from "./paging.js";
@@ -70,13 +70,14 @@ export function storyPanel(story: Story, page: number): Html {
   const notes = [
     !bullet && "It is no longer in the playbook.",
     pendingOn && `It waits for review on ${pendingOn}.`,
+    whyStale(story),
   ];
   const write = (change: Story["history"][number]): Html =>
     html`<p class="quiet"><code>${change.commit.slice(0, 7)}</code> ${change.date.slice(0, 10)}, ${originOf(change)}</p>${change.ops.map(describeOp)}`;
   const [origin, ...later] = history;
   const count = `${counted(later.length, "change")} since, the latest first`;
   return html`<h2>${id}</h2>${bullet && html`<ul><li>${hiddenMark(hidden)}<p>${prose(bullet.text)}</p>${effectLine(effect)}${effect && failureChart(effect)}<p class="quiet">${facts(bullet, seenAgain)}</p></li></ul>`}
-${notes.map((note) => note && html`<p class="flag">${note}</p>`)}
+${notes.map((note) => note && html`<p class="flag">${prose(note)}</p>`)}
 <h3>Origin</h3>${origin ? html`<ul class="origin"><li>${write(origin)}</li></ul>` : html`<p class="quiet">No commit tells where it came from.</p>`}
 ${later.length > 0 && pagedList(later.toReversed(), write, { page, size: PAGE_SIZES.story, count })}`;
 }
