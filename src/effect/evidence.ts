@@ -71,7 +71,7 @@ export function evidenceFor(facts: EffectFacts): BulletEvidence[] {
     const named = patterns[0]?.key ?? (signature?.startsWith("#") ? null : signature);
     const sightings = patterns.flatMap((pattern) => pattern.sightings);
     const own = named === undefined ? undefined : ownFailure(bullet, named, sightings, failing);
-    const hadOldWords = exposure.hadOldWords(bullet.id, reworded);
+    const hadOldWords = exposure.hadOldWords(bullet, reworded);
     return {
       bullet,
       runs: had.size,

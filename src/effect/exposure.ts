@@ -1,5 +1,9 @@
 import type { ObservedRun } from "../learn/observe/observation.js";
 import { indexBy } from "../lists.js";
+import type { Bullet } from "../playbook/bullet.js";
+import { forInstructionFile } from "../render/inert.js";
+import { itemsIn } from "../render/managed-block.js";
+import { renderBullet } from "../render/render.js";
 import { type BlockVersion, blocksAt } from "../store/block-history.js";
 import { shortHash } from "../text/hash.js";
 
@@ -22,18 +26,21 @@ export class Exposure {
     return new Set([
       ...named.flatMap((name) => this.byId.get(name) ?? []),
       ...[...this.byBlock].flatMap(([block, runs]) =>
-        ids.some((id) => block.since.has(id)) ? runs : [],
+        ids.some((id) => block.words.has(id)) ? runs : [],
       ),
     ]);
   }
 
   /** Tells whether a run had a bullet's words from before it was reworded, as a stale block gives them. */
-  hadOldWords(id: string, reworded?: string): (run: ObservedRun) => boolean {
+  hadOldWords(bullet: Bullet, reworded?: string): (run: ObservedRun) => boolean {
     if (!reworded) return () => false;
     const changed = Date.parse(reworded);
+    const current = [false, true].map(
+      (isSkill) => itemsIn(forInstructionFile(renderBullet(bullet), isSkill))[0]?.[1],
+    );
     const stale = new Set(
-      [...this.byBlock].flatMap(([{ since }, runs]) =>
-        (since.get(id) ?? changed) < changed ? runs : [],
+      [...this.byBlock].flatMap(([{ words }, runs]) =>
+        words.has(bullet.id) && !current.includes(words.get(bullet.id)) ? runs : [],
       ),
     );
     return (run) => Date.parse(run.time ?? "") < changed || stale.has(run);

@@ -19,8 +19,11 @@ const ITEM = /^[-*] \[([^\]\s]+)\] (?:helpful=\d+ harmful=\d+ :: )?(.*(?:\n+ .*)
 export function wordsInBlock(text: string, playbook: string): Map<string, string> {
   const [begin, end] = blockMarkers(playbook);
   const blocks = text.replaceAll("\r\n", "\n").split(begin).slice(1);
-  const items = blocks.flatMap((rest) => [...(rest.split(end, 1)[0] ?? "").matchAll(ITEM)]);
-  return new Map(items.map(([, id = "", words = ""]) => [id, words]));
+  return new Map(blocks.flatMap((rest) => itemsIn(rest.split(end, 1)[0] ?? "")));
+}
+
+export function itemsIn(content: string): [id: string, words: string][] {
+  return [...content.matchAll(ITEM)].map(([, id = "", words = ""]) => [id, words]);
 }
 
 export function idsInBlock(text: string, playbook: string): string[] {

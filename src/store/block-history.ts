@@ -13,8 +13,8 @@ import type { Store } from "./store.js";
 export interface BlockVersion {
   /** In milliseconds since 1970. */
   time: number;
-  /** By id, the time since which the file has had the bullet in these words. */
-  since: ReadonlyMap<string, number>;
+  /** By id. */
+  words: ReadonlyMap<string, string>;
 }
 
 const VERSIONS_AT_ONCE = 500;
@@ -47,21 +47,15 @@ export async function readBlockHistory({ repo, name }: Store): Promise<BlockVers
     return files.filter(Boolean).map((path) => ({ path, time, name: `${commit}:${path}` }));
   });
   const versions = new Map<string, BlockVersion[]>(paths.map((path) => [path, []]));
-  const lastWords = new Map<string, Map<string, string>>();
   for (const some of chunks(changes, VERSIONS_AT_ONCE)) {
     const objects = await readObjects(
       repo,
       some.map((each) => each.name),
     );
     for (const [at, { path, time }] of some.entries()) {
-      const words = wordsInBlock(textIn(objects[at]?.content ?? Buffer.alloc(0)), name);
-      const [before, last] = [lastWords.get(path), versions.get(path)?.at(-1)];
-      const since = new Map<string, number>();
-      for (const [id, text] of words)
-        since.set(id, before?.get(id) === text ? (last?.since.get(id) ?? time) : time);
-      versions.get(path)?.push({ time, since });
-      lastWords.set(path, words);
+      const text = textIn(objects[at]?.content ?? Buffer.alloc(0));
+      versions.get(path)?.push({ time, words: wordsInBlock(text, name) });
     }
   }
-  return [...versions.values()].filter((each) => each.some(({ since }) => since.size > 0));
+  return [...versions.values()].filter((each) => each.some(({ words }) => words.size > 0));
 }

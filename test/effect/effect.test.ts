@@ -85,6 +85,17 @@ describe.concurrent("effect", () => {
     expect(await verdictWith("../february.jsonl", "../april.jsonl")).toBe("stopped");
   });
 
+  test("a rewording that was taken back leaves the block's runs counted", async () => {
+    const { box } = await withBlock(inMonth(4, FOLLOWS));
+    const before = box.read();
+    box.write(PLAYBOOK, before.replace("fails here", "never works on this machine: it fails"));
+    box.git("commit", "-qam", "Reword it", "--date", "2026-03-01T00:00:00Z");
+    box.write(PLAYBOOK, before);
+    box.git("commit", "-qam", "Take that back", "--date", "2026-03-02T00:00:00Z");
+    const { bullets } = await box.json(["effect", "../january.jsonl", "../february.jsonl"]);
+    expect(bullets[0].verdict).toBe("stopped");
+  });
+
   test("refine proposes to prune what harms under a holdout, and the report lists what is stale", async () => {
     const bullets = ["[str-1] Guess the port.", "[str-2] Read `docs/ports.md` first."];
     const box = Sandbox.repo();

@@ -104,10 +104,10 @@ describe("before and after", () => {
 
   test("a block counts only while it held the bullet", async () => {
     const onDay = (day) => ({ time: `2026-02-0${day}T12:00:00Z`, steps: STUMBLES });
-    const version = (day, ...ids) => {
-      const time = Date.parse(`2026-02-0${day}`);
-      return { time, since: new Map(ids.map((id) => [id, time])) };
-    };
+    const version = (day, ...ids) => ({
+      time: Date.parse(`2026-02-0${day}`),
+      words: new Map(ids.map((id) => [id, "Words."])),
+    });
     const blocks = [[version(2, "other-1"), version(4, ID), version(7)]];
     const effect = await effectIn([1, 2, 3, 4, 5, 6, 7, 8].map(onDay), { blocks });
     expect(effect.failure.before.runs).toBe(2);

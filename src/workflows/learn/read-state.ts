@@ -41,6 +41,6 @@ export async function readState(
     taught: () => taughtSteps<TaughtSteps>(store).read(),
     proposed: readPatternNotes(store).flatMap(({ proposed }) => proposed ?? []),
     instructions: () => readInstructionFiles(store.root),
-    inBlocksAt: (time) => blocksAt(blocks, time).flatMap(({ since }) => [...since.keys()]),
+    inBlocksAt: (time) => blocksAt(blocks, time).flatMap(({ words }) => [...words.keys()]),
   });
 }
