@@ -15,7 +15,7 @@ import { learnOrThrow } from "../workflows/learn/learn.js";
 import { opsLearned } from "../workflows/learn/report.js";
 import { logOf } from "../workflows/logs.js";
 import { bulletsForAgent, playbookForAgent } from "../workflows/render.js";
-import { show } from "../workflows/story.js";
+import { locateBullet } from "../workflows/story.js";
 
 interface McpOptions extends StoreOptions, Invocation {
   version: string;
@@ -101,7 +101,7 @@ export function mcpServer(options: McpOptions): McpServer {
       answer(async () => {
         const id = bareId(given);
         const store = await openStore(options);
-        await show(options, id);
+        await locateBullet(options, id);
         const report = await proposeVote(store, by, { id, vote, basis: "model" });
         if (report.trajectories.every(({ status }) => status === "nothing"))
           throw new AceError(

@@ -6,7 +6,7 @@ import type { Change } from "../store/change.js";
 import type { Store } from "../store/store.js";
 import { failuresIn, isOrdinary } from "./failures.js";
 import { resolveSettings } from "./settings.js";
-import { describeAllStale, findStale } from "./stale.js";
+import { findStale, whyStale } from "./stale.js";
 
 /** What the run record and the repository say of the playbook. */
 export async function findingsOn(
@@ -24,7 +24,7 @@ export async function findingsOn(
     .map(({ signature, runs, fix, pending }) => ({ signature, runs, fix, pending }));
   const tip = await resolveCommit(store.repo, "HEAD");
   const stale = (await findStale(store, playbook.bullets, { tip, changes: playbook.changes })).map(
-    ({ bullet: { id, text }, names }) => ({ id, text, why: `it names ${describeAllStale(names)}` }),
+    ({ bullet: { id, text }, names }) => ({ id, text, why: whyStale(names) }),
   );
   return { runs: runs.length, effects, uncovered, stale };
 }

@@ -86,6 +86,6 @@ export function describeStale({ kind, name, renamedTo }: StaleBullet): string {
   return `the ${kind} \`${name}\`, which ${renamedTo ? `is now \`${renamedTo}\`` : "is gone"}`;
 }
 
-export function describeAllStale(names: readonly StaleBullet[]): string {
-  return names.map(describeStale).join(", and ");
+export function whyStale(names: readonly StaleBullet[]): string {
+  return `it names ${names.map(describeStale).join(", and ")}`;
 }

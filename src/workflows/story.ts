@@ -9,7 +9,7 @@ import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { readPlaybook, unknownBullet } from "./read.js";
 import { resolveSettings } from "./settings.js";
-import { describeAllStale, findStale, type StaleBullet } from "./stale.js";
+import { findStale, type StaleBullet, whyStale } from "./stale.js";
 
 export interface Story {
   id: string;
@@ -40,49 +40,55 @@ export async function log(store: Store, limit = Number.POSITIVE_INFINITY): Promi
   return (await historyAtHead(store)).changes.toReversed().slice(0, limit);
 }
 
-export async function show(options: StoreOptions, id: string): Promise<Story> {
+/** The playbook that has or once had a bullet: this branch's, or else the review branch's. */
+interface Whereabouts extends Pick<History, "tip" | "changes">, Pick<Story, "pendingOn"> {
+  store: Store | null;
+  margin: number;
+  bullets: readonly Bullet[];
+}
+
+/** Throws if neither knows the id. */
+export async function locateBullet(options: StoreOptions, id: string): Promise<Whereabouts> {
   const { location, playbook, config } = await readPlaybook(options);
   const store = location.inRepository ? await openStore(options) : null;
-  const tell = async (
-    bullets: readonly Bullet[],
-    { tip, changes }: Pick<History, "tip" | "changes">,
-    pendingOn: string | null,
-  ): Promise<Story | null> => {
-    const bullet = bullets.find((each) => each.id === id) ?? null;
-    const history = changes.flatMap((change) => {
+  const knows = ({ bullets, changes }: Whereabouts): boolean =>
+    bullets.some((each) => each.id === id) ||
+    changes.some(({ ops }) => ops.some((op) => idsOf(op).includes(id)));
+  const { tip, changes } = store ? await historyAtHead(store) : { tip: null, changes: [] };
+  const { margin } = resolveSettings(config);
+  const here = { store, margin, bullets: playbook.bullets, tip, changes, pendingOn: null };
+  if (knows(here)) return here;
+  if (store) {
+    const pendingOn = reviewBranchName(store, "learn");
+    const { playbook, history } = await snapshotAt(store, `refs/heads/${pendingOn}`);
+    const pending = { ...history, store, margin, bullets: playbook.bullets, pendingOn };
+    if (knows(pending)) return pending;
+  }
+  throw unknownBullet(id, location.path);
+}
+
+export async function show(options: StoreOptions, id: string): Promise<Story> {
+  const { store, margin, bullets, tip, changes, pendingOn } = await locateBullet(options, id);
+  const bullet = bullets.find((each) => each.id === id) ?? null;
+  const effects =
+    store && bullet
+      ? await effectsOnRecord(store, { bullets, changes, wanted: new Set([id]) })
+      : [];
+  const stale = store && bullet ? await findStale(store, [bullet], { tip, changes }) : [];
+  return {
+    id,
+    bullet,
+    confidence: bullet && confidence(bullet),
+    seenAgain: timesSeenAgain(changes.flatMap(({ ops }) => ops)).get(id) ?? 0,
+    hidden: bullet && whyHidden(bullet, margin),
+    pendingOn,
+    effect: effects.find((each) => each.id === id) ?? null,
+    stale: stale.flatMap(({ names }) => names),
+    history: changes.flatMap((change) => {
       const ops = change.ops.filter((op) => idsOf(op).includes(id));
       return ops.length > 0 ? [{ ...change, ops }] : [];
-    });
-    const hidden = bullet && whyHidden(bullet, resolveSettings(config).margin);
-    const seenAgain = timesSeenAgain(changes.flatMap(({ ops }) => ops)).get(id) ?? 0;
-    const effects =
-      store && bullet
-        ? await effectsOnRecord(store, { bullets, changes, wanted: new Set([id]) })
-        : [];
-    const stale = store && bullet ? await findStale(store, [bullet], { tip, changes }) : [];
-    return bullet || history.length > 0
-      ? {
-          id,
-          bullet,
-          confidence: bullet && confidence(bullet),
-          seenAgain,
-          hidden,
-          pendingOn,
-          effect: effects.find((each) => each.id === id) ?? null,
-          stale: stale.flatMap(({ names }) => names),
-          history,
-        }
-      : null;
+    }),
   };
-  const past = store ? await historyAtHead(store) : { tip: null, changes: [] };
-  let story = await tell(playbook.bullets, past, null);
-  if (!story && store) {
-    const branch = reviewBranchName(store, "learn");
-    const pending = await snapshotAt(store, `refs/heads/${branch}`);
-    story = await tell(pending.playbook.bullets, pending.history, branch);
-  }
-  if (!story) throw unknownBullet(id, location.path);
-  return story;
 }
 
 export const WHY_HIDDEN = {
@@ -91,8 +97,8 @@ export const WHY_HIDDEN = {
   harmful: "It has done more harm than good, so it is not rendered.",
 };
 
-export function whyStale({ stale }: Story): string {
-  return stale.length > 0 ? `It is stale: it names ${describeAllStale(stale)}.` : "";
+export function staleNote({ stale }: Story): string | null {
+  return stale.length > 0 ? `It is stale: ${whyStale(stale)}.` : null;
 }
 
 export function originOf({ delta, author, subject }: Change): string {

@@ -1,6 +1,6 @@
 import type { Change } from "../../store/history.js";
 import { oneLine } from "../../text/plain.js";
-import { originOf, type Story, WHY_HIDDEN, whyStale } from "../../workflows/story.js";
+import { originOf, type Story, staleNote, WHY_HIDDEN } from "../../workflows/story.js";
 import { describeOp } from "./ops.js";
 import { indented, lines, paint, shortCommit } from "./style.js";
 
@@ -13,6 +13,7 @@ export function describeStory(story: Story): string[] {
   const { id, bullet, confidence, seenAgain, hidden, pendingOn, effect, history } = story;
   const events = history.flatMap((change) => ["", ...describeChange(change)]);
   if (!bullet) return [`${paint.bold(`[${id}]`)} is no longer in the playbook.`, ...events];
+  const stale = staleNote(story);
   const facts = [
     bullet.section,
     `helpful ${bullet.helpful}${seenAgain > 0 ? ` (${seenAgain} only seen again)` : ""}, harmful ${bullet.harmful}`,
@@ -24,7 +25,7 @@ export function describeStory(story: Story): string[] {
     `${paint.bold(`[${id}]`)} ${paint.dim(oneLine(facts.filter(Boolean).join(" · ")))}`,
     indented(bullet.text, 2),
     hidden && `  ${paint.yellow(WHY_HIDDEN[hidden])}`,
-    story.stale.length > 0 && `  ${paint.yellow(oneLine(whyStale(story)))}`,
+    stale && `  ${paint.yellow(oneLine(stale))}`,
     pendingOn && `  ${paint.yellow(`It waits for review on ${pendingOn}.`)}`,
     effect
       ? `  Effect: ${paint.bold(effect.verdict)}, ${effect.summary}.`

@@ -6,7 +6,7 @@ import { failureChart } from "../../report/answer-section.js";
 import { type Html, html, prose } from "../../report/html.js";
 import { counted } from "../../text/plain.js";
 import { adviceOn, type ReviewItem } from "../../workflows/review/items.js";
-import { originOf, type Story, WHY_HIDDEN, whyStale } from "../../workflows/story.js";
+import { originOf, type Story, staleNote, WHY_HIDDEN } from "../../workflows/story.js";
 import type { EffectLine } from "./effects.js";
 import type { ListedBullet } from "./listing.js";
 import { pagedList } from "./paging.js";
@@ -70,7 +70,7 @@ export function storyPanel(story: Story, page: number): Html {
   const notes = [
     !bullet && "It is no longer in the playbook.",
     pendingOn && `It waits for review on ${pendingOn}.`,
-    whyStale(story),
+    staleNote(story),
   ];
   const write = (change: Story["history"][number]): Html =>
     html`<p class="quiet"><code>${change.commit.slice(0, 7)}</code> ${change.date.slice(0, 10)}, ${originOf(change)}</p>${change.ops.map(describeOp)}`;

@@ -12,7 +12,7 @@ import { rejectionsIn } from "../../store/rejections.js";
 import type { Snapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
 import { redact } from "../../text/redact.js";
-import { describeAllStale, findStale } from "../stale.js";
+import { findStale, whyStale } from "../stale.js";
 import type { RefineModels } from "./with-model.js";
 
 /** What something other than refine has found out about a bullet. */
@@ -84,7 +84,7 @@ export async function planFindings(
 
   const stale = await findStale(store, [...open.values()], snapshot.history);
   for (const { bullet, names, mended } of stale) {
-    const why = `it names ${describeAllStale(names)}`;
+    const why = whyStale(names);
     steps.push(mended ? rewording(bullet, mended, why) : planPrune(draft, bullet, why));
     open.delete(bullet.id);
   }
