@@ -1,4 +1,3 @@
-import { AceError } from "../errors.js";
 import { type LoggedCommit, readLog } from "../git/log.js";
 import { readFilesAt } from "../git/read-objects.js";
 import { append } from "../lists.js";
@@ -16,7 +15,6 @@ import { readTrailers } from "../playbook/trailer.js";
 import { type Change, factsOf } from "../store/history.js";
 import { playbookFromBytes } from "../store/playbook-file.js";
 import { EMPTY_REJECTED } from "../store/rejection-entry.js";
-import { ownFiles } from "../store/setup-files.js";
 import type { Store } from "../store/store.js";
 import { hashOfList } from "../text/hash.js";
 
@@ -112,25 +110,6 @@ function withDeltas(
   for (const { ops } of deltas) applyOps(draft, ops);
   const text = draft.toString();
   return text === writePlaybook(actual) ? actual : parsePlaybook(text);
-}
-
-/** A replay carries only what it understands, so it must not be run over anything else. */
-export function refuseForeign(
-  store: Store,
-  branch: string,
-  commits: readonly LoggedCommit[],
-): void {
-  const own = ownFiles(store);
-  for (const { oid, files, message } of commits) {
-    const other = files.find(({ path }) => !own.includes(path))?.path;
-    const [unread] = readTrailers(message).unread;
-    if (!other && !unread) continue;
-    const what = other ? `changes ${other}` : `has ${unread}`;
-    throw new AceError(
-      "repository-busy",
-      `Commit ${oid.slice(0, 7)} on ${branch} ${what}, so ace leaves the branch alone. Merge it, or move that commit off it.`,
-    );
-  }
 }
 
 type Files = Record<"playbook" | "rejected", ParsedPlaybook>;

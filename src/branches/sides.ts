@@ -1,7 +1,8 @@
 import { isAncestor, resolveCommit } from "../git/refs.js";
 import { git } from "../git/repository.js";
 import type { Store } from "../store/store.js";
-import { type Pending, readPending, refuseForeign } from "./pending.js";
+import { refuseForeign } from "./foreign.js";
+import { type Pending, readPending } from "./pending.js";
 import type { ReviewBranch } from "./review-branch.js";
 
 export interface Side {
@@ -84,7 +85,7 @@ async function readSide(
   excluded: readonly string[],
 ): Promise<Side> {
   const { pending, commits } = await readPending(store, tip, excluded);
-  refuseForeign(store, name, commits);
+  await refuseForeign(store, name, commits);
   const beyond = Number(await git(store.repo, ["rev-list", "--count", tip, `^${baseTip}`]));
   return {
     tip,
