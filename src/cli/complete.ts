@@ -5,7 +5,7 @@ import { readPlaybookFile } from "../store/playbook-file.js";
 import { listIfPresent } from "../system/files.js";
 import { clip, oneLine } from "../text/plain.js";
 
-const TAKE_AN_ID = ["show", "vote", "revert"];
+const TAKE_AN_ID = ["show", "edit", "vote", "revert"];
 const isPlaybookOption = (word = ""): boolean => word === "-p" || word === "--playbook";
 
 /** Has yargs print what could stand in place of the last word. For zsh, each has a description. */

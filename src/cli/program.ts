@@ -7,6 +7,7 @@ import { checkCommand } from "./commands/check.js";
 import { completionCommand } from "./commands/completion.js";
 import { demoCommand } from "./commands/demo.js";
 import { diffCommand } from "./commands/diff.js";
+import { editCommand } from "./commands/edit.js";
 import { effectCommand } from "./commands/effect.js";
 import { evalCommand } from "./commands/eval.js";
 import { failuresCommand } from "./commands/failures.js";
@@ -46,6 +47,7 @@ const COMMANDS = [
   checkCommand,
   parseCommand,
   addCommand,
+  editCommand,
   voteCommand,
   importCommand,
   revertCommand,

@@ -56,21 +56,7 @@ export async function add(
 ): Promise<EditReport> {
   const text = storableText(given);
   const marks = { flags: pin ? ["pinned"] : [], tags: [...new Set(tags)] };
-  const fault =
-    section !== undefined && !sectionTitle(section)
-      ? "the section has no name"
-      : whyUnwritable({ text, ...marks });
-  if (fault) throw new AceError("usage", `The bullet cannot be added: ${fault}.`);
-  if (
-    findSensitive([text, section ?? "", ...tags].join("\n")).some(
-      ({ label }) => label !== "email" && label !== "phone",
-    )
-  ) {
-    throw new AceError(
-      "bad-input",
-      "The text seems to hold a secret or personal data, and Git would keep it for ever. Take it out.",
-    );
-  }
+  checkAdvice({ text, section, ...marks }, "added");
   const target = await currentBranch(store, { dryRun });
   const { setup } = target;
   return target.land(async (transaction) => {
@@ -97,6 +83,49 @@ export async function add(
     const bullet = { id, section: name, text, helpful: 0, harmful: 0, ...marks };
     return commitAdvice(transaction, bullet, addOp(bullet), setup);
   });
+}
+
+export async function edit(
+  store: Store,
+  id: string,
+  request: AddRequest & { text?: string },
+): Promise<EditReport> {
+  const { section, tags, pin, dryRun } = request;
+  return land(store, await writable(store, { dryRun }), async (transaction) => {
+    const bullet = transaction.draft.get(id);
+    if (!bullet) throw unknownBullet(id, store.path);
+    const kinds = sectionsOf(transaction.base.playbook, store.config.sections);
+    const wanted = {
+      ...bullet,
+      text: storableText(request.text ?? bullet.text),
+      flags: carryWords(bullet.flags, pin === false ? ["pinned"] : [], pin ? ["pinned"] : []),
+      tags: tags ?? bullet.tags,
+    };
+    checkAdvice({ ...wanted, section }, "changed");
+    if (section) wanted.section = (findSection(kinds, section) ?? inventSection(section)).name;
+    return commitAdvice(transaction, wanted, updateOp(bullet, wanted), null);
+  });
+}
+
+function checkAdvice(
+  { text, section, flags, tags }: Pick<Bullet, "text" | "flags" | "tags"> & { section?: string },
+  verb: string,
+): void {
+  const fault =
+    section !== undefined && !sectionTitle(section)
+      ? "the section has no name"
+      : whyUnwritable({ text, flags, tags });
+  if (fault) throw new AceError("usage", `The bullet cannot be ${verb}: ${fault}.`);
+  if (
+    findSensitive([text, section ?? "", ...tags].join("\n")).some(
+      ({ label }) => label !== "email" && label !== "phone",
+    )
+  ) {
+    throw new AceError(
+      "bad-input",
+      "The text seems to hold a secret or personal data, and Git would keep it for ever. Take it out.",
+    );
+  }
 }
 
 /** A person's word outranks a lesson that says the opposite, but not another person's bullet. */
