@@ -41,6 +41,8 @@ export interface Rendering {
 interface Placement {
   bytes?: number;
   dress?: PromptOptions["dress"];
+  /** Whether the reader has this bullet by another way. It is left out, and takes no room. */
+  hasAlready?(bullet: Bullet): boolean;
 }
 
 /** The playbook, and the environment that says whether another is on trial. */
@@ -65,7 +67,7 @@ export async function bulletsForAgent(
 export async function playbookForAgent(
   open: Reader,
   options: RenderOptions,
-  { bytes, dress = String }: Placement = {},
+  { bytes, dress = String, hasAlready }: Placement = {},
 ): Promise<Rendering> {
   const { bullets, margin, text: baseline, isOnTrial } = await bulletsForAgent(open, options.rev);
   const holdout =
@@ -83,9 +85,10 @@ export async function playbookForAgent(
     };
   const wanted = { ...options, margin, room: { tokens: options.budget, bytes }, dress };
   warnOfUnknownNames(bullets, options, open);
+  const needed = hasAlready ? bullets.filter((bullet) => !hasAlready(bullet)) : bullets;
   const whole = options.base
-    ? await tiered(open, bullets, options.base, wanted)
-    : prompt(bullets, wanted);
+    ? await tiered(open, needed, options.base, wanted)
+    : prompt(needed, wanted);
   // A playbook that is on trial is being scored whole.
   const withheld = new Set(isOnTrial ? [] : await holdout?.withheldOf(whole.shown));
   // Nothing takes a withheld bullet's room, or its absence would also mean another's presence.
