@@ -9,6 +9,7 @@ const main = await build({
   ...common,
   entryPoints: {
     cli: "src/cli/main.ts",
+    "hook-run": "src/cli/hook-run.ts",
     index: "src/index.ts",
     remark: "src/integrations/remark.ts",
     "openai-agents": "src/integrations/openai-agents.ts",
@@ -34,7 +35,7 @@ const dashboard = await build({
 });
 const quick = await build({
   ...common,
-  entryPoints: ["src/cli/quick-render.ts"],
+  entryPoints: ["src/cli/quick-render.ts", "src/cli/quick-hook.ts"],
   format: "cjs",
   platform: "node",
   outExtension: { ".js": ".cjs" },
