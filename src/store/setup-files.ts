@@ -2,20 +2,33 @@ import { posix } from "node:path";
 import { readFilesAt } from "../git/read-objects.js";
 import { defused } from "../text/defuse.js";
 import { withLines } from "./beside.js";
+import { namesFor } from "./location.js";
 import type { Store } from "./store.js";
+
+/** One line covers all the playbooks in playbooks/. */
+function isInSharedFolder(path: string): boolean {
+  return posix.dirname(path) === "playbooks" && path.endsWith(".md");
+}
+
+/** A space cannot be escaped in .gitattributes, but `?` matches it. */
+function literal(text: string): string {
+  return `/${text.replace(/[\\*?[\]!#]/g, "\\$&").replace(/\s/g, "?")}`;
+}
+
+/** What the .gitattributes beside a playbook needs. */
+export function attributeLines(path: string): string[] {
+  const own = [path, namesFor(path).rejectedPath].map((each) => literal(posix.basename(each)));
+  return (isInSharedFolder(path) ? ["*.md"] : own).map((pattern) => `${pattern} merge=ace`);
+}
 
 /** For each file that protects the playbook, the lines that it needs. */
 function protectiveLines({ path, rejectedPath }: Store): Map<string, string[]> {
-  const folder = posix.dirname(path);
-  // A space cannot be escaped in .gitattributes, but `?` matches it.
-  const literal = (text: string): string =>
-    `/${text.replace(/[\\*?[\]!#]/g, "\\$&").replace(/\s/g, "?")}`;
-  const shared = folder === "playbooks" && path.endsWith(".md");
-  const own = [path, rejectedPath];
-  const patterns = shared ? ["*.md"] : own.map((each) => literal(posix.basename(each)));
   return new Map([
-    [posix.join(folder, ".gitattributes"), patterns.map((pattern) => `${pattern} merge=ace`)],
-    [".prettierignore", shared ? ["playbooks/"] : own.map(literal)],
+    [posix.join(posix.dirname(path), ".gitattributes"), attributeLines(path)],
+    [
+      ".prettierignore",
+      isInSharedFolder(path) ? ["playbooks/"] : [path, rejectedPath].map(literal),
+    ],
   ]);
 }
 
