@@ -53,6 +53,10 @@ export const configSchema = z
       .describe("Tokens that the rendered playbook should fit in. Refine prunes to it."),
     embeddingModel: modelName.describe("The model that finds refine more candidates."),
     evidence: z.enum(["quote", "none"]).optional().describe("`none` keeps quotes out of commits."),
+    signoff: z
+      .boolean()
+      .optional()
+      .describe("Whether each commit ends with a Signed-off-by trailer."),
     untrustedUser: z
       .boolean()
       .optional()

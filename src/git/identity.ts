@@ -2,14 +2,18 @@ import { git, type Repository, runGitIn } from "./repository.js";
 
 type IdentityKind = "AUTHOR" | "COMMITTER";
 
-/** `Name <address> seconds zone`, as the user set it. One that git would guess is not used. */
+const ASK = ["-c", "user.useConfigOnly=true", "var"];
+
+/** `Name <address> seconds zone`, as the user set it. Null for one that git would guess. */
+export async function ownIdentity(repo: Repository, role: IdentityKind): Promise<string | null> {
+  const own = await runGitIn(repo.root, [...ASK, `GIT_${role}_IDENT`]);
+  return own.status === 0 ? own.stdout.toString().trim() : null;
+}
+
+/** The user's own, or else ace's. */
 export async function identity(repo: Repository, role: IdentityKind): Promise<string> {
-  const args = ["-c", "user.useConfigOnly=true", "var", `GIT_${role}_IDENT`];
-  const own = await runGitIn(repo.root, args);
-  if (own.status === 0) return own.stdout.toString().trim();
-  return git(repo, args, {
-    env: { [`GIT_${role}_NAME`]: "ace", [`GIT_${role}_EMAIL`]: "ace@localhost" },
-  });
+  const env = { [`GIT_${role}_NAME`]: "ace", [`GIT_${role}_EMAIL`]: "ace@localhost" };
+  return (await ownIdentity(repo, role)) ?? git(repo, [...ASK, `GIT_${role}_IDENT`], { env });
 }
 
 export function identityEnv(role: IdentityKind, ident: string): NodeJS.ProcessEnv {

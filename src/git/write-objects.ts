@@ -3,6 +3,7 @@ import { oneLine } from "../text/plain.js";
 import { identity, identityEnv } from "./identity.js";
 import { looseObjects } from "./loose-objects.js";
 import { git, type Repository, readSetting, runGitIn } from "./repository.js";
+import { requireIdentity, signedOff } from "./signoff.js";
 
 export type WriteObject = (type: "blob" | "tree" | "commit", content: Buffer) => Promise<string>;
 
@@ -22,7 +23,11 @@ export interface ObjectWriter {
   flush(): Promise<void>;
 }
 
-export async function openObjectWriter(repo: Repository): Promise<ObjectWriter> {
+export async function openObjectWriter(
+  repo: Repository,
+  { signoff }: { signoff?: boolean } = {},
+): Promise<ObjectWriter> {
+  if (signoff) await requireIdentity(repo);
   const [sign, shared, me, committer] = await Promise.all([
     readSetting(repo, "commit.gpgsign", "bool"),
     readSetting(repo, "core.sharedRepository"),
@@ -37,7 +42,8 @@ export async function openObjectWriter(repo: Repository): Promise<ObjectWriter> 
   return {
     object,
     flush,
-    async commit({ tree, parent, message, author = me }) {
+    async commit({ tree, parent, message: given, author = me }) {
+      const message = signoff ? signedOff(given, { author, me, committer }) : given;
       if (sign === "true") {
         await flush();
         return signedCommit(repo, { tree, parent, message, author }, committer);

@@ -9,6 +9,7 @@ import {
   refuseIfBusy,
   runGitIn,
 } from "../git/repository.js";
+import { requireIdentity } from "../git/signoff.js";
 import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-objects.js";
 import { append } from "../lists.js";
 import { readTrailers } from "../playbook/trailer.js";
@@ -86,7 +87,7 @@ async function landLocked<Result>(
   await finishInterruptedMove(store);
   let opened: Promise<ObjectWriter> | undefined;
   const writer = (): Promise<ObjectWriter> => {
-    opened ??= openObjectWriter(repo);
+    opened ??= openObjectWriter(repo, store.config);
     return opened;
   };
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
@@ -197,6 +198,7 @@ export async function checkWritable(store: Store, { ref, dryRun }: Destination):
   if (dryRun) return;
   const { repo, path } = store;
   await recover(store);
+  if (store.config.signoff) await requireIdentity(repo);
   for (const checkout of [repo, ...(await checkoutsOf(repo, ref))]) refuseIfBusy(checkout);
   // ace writes blobs itself, so a filter such as git-crypt's would be passed by.
   const filter = await readAttribute(repo, "filter", path);

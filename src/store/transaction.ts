@@ -1,4 +1,5 @@
 import { identity } from "../git/identity.js";
+import { withSignoffsOf } from "../git/signoff.js";
 import { TreeEditor } from "../git/tree.js";
 import type { ObjectWriter } from "../git/write-objects.js";
 import { LIMITS, overSize } from "../limits.js";
@@ -135,13 +136,16 @@ export class Transaction {
   /**
    * Commits what was applied since the last commit. Null if there is nothing, or on a dry run.
    * A commit that is being replayed gives its `author`, and its `message` if it had no delta.
+   * With deltas it gives its `original` message, whose sign-offs are kept.
    */
   async commit({
     author,
     message,
+    original = "",
   }: {
     author?: string;
     message?: string;
+    original?: string;
   } = {}): Promise<string | null> {
     const { store } = this;
     const deltas = this.staged.splice(0);
@@ -161,7 +165,11 @@ export class Transaction {
     if (files.size === 0) return null;
     if (!this.base.exists && !this.paths.has(store.path))
       await this.setUp(async () => Buffer.from(EMPTY_PLAYBOOK));
-    return this.commitFiles(files, message ?? commitMessage(deltas), author);
+    return this.commitFiles(
+      files,
+      message ?? withSignoffsOf(original, commitMessage(deltas)),
+      author,
+    );
   }
 
   /** Commits whatever the branch lacks of the playbook and the lines that protect it. */
