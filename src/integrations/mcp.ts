@@ -53,6 +53,11 @@ export function mcpServer(options: McpOptions): McpServer {
         budget: z.int().positive().optional().describe("At most this many tokens."),
         section: optionalText("Only this section."),
         tag: optionalText("Only bullets with this tag."),
+        path: z
+          .union([z.string(), z.array(z.string())])
+          .optional()
+          .describe("The files or folders in hand. Bullets for other places are left out."),
+        cite: z.boolean().optional().describe("False leaves out the ids, which a vote needs."),
       },
       annotations: READS,
     },

@@ -5,6 +5,7 @@ import type { Op, OpOf } from "./delta.js";
 import type { Draft } from "./draft.js";
 import { isFingerprintText, standsFor } from "./fingerprinted.js";
 import { addedBullet, addOp, groundsOf, updateOp } from "./ops.js";
+import { carryFlags } from "./scope.js";
 import { sectionTitle } from "./sections.js";
 
 interface RefusedOp {
@@ -94,7 +95,7 @@ function update(draft: Draft, bullet: Bullet, op: OpOf<"update">): Op | string {
     ...bullet,
     text,
     section: op.section === undefined ? bullet.section : sectionTitle(op.section),
-    flags: op.flags ? carryWords(bullet.flags, op.before.flags ?? [], op.flags) : bullet.flags,
+    flags: op.flags ? carryFlags(bullet.flags, op.before.flags ?? [], op.flags) : bullet.flags,
     tags: op.tags ? carryWords(bullet.tags, op.before.tags ?? [], op.tags) : bullet.tags,
   };
   return whyUnwritable(next) ?? updateOp(bullet, draft.replace(next), op.evidence) ?? NO_CHANGE;

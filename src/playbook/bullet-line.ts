@@ -64,7 +64,7 @@ export function readBulletStart(line: string): BulletStart | string | null {
 }
 
 function isMark(word: string): boolean {
-  return word.startsWith("tags=") || FLAGS.some((flag) => flag === word);
+  return /^(?:tags|paths)=/.test(word) || FLAGS.some((flag) => flag === word);
 }
 
 /** Whether a flag or tag can stand before the `::` and be read back as itself. */

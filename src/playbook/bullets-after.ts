@@ -2,6 +2,7 @@ import { type Bullet, carryWords } from "./bullet.js";
 import type { Counters } from "./counters.js";
 import type { Op } from "./delta.js";
 import { addedBullet, byId } from "./ops.js";
+import { carryFlags } from "./scope.js";
 
 /**
  * The bullets that recorded ops should have left, by id. It has no layout and checks nothing, so
@@ -40,7 +41,7 @@ export function bulletsAfter(
       }
     } else if (bullet) {
       const { text = bullet.text, section = bullet.section, before } = op;
-      const flags = carryWords(bullet.flags, before.flags ?? [], op.flags ?? []);
+      const flags = carryFlags(bullet.flags, before.flags ?? [], op.flags ?? []);
       const tags = carryWords(bullet.tags, before.tags ?? [], op.tags ?? []);
       bullets.set(op.id, { ...bullet, text, section, flags, tags });
     }

@@ -3,6 +3,7 @@ import { type BulletBlock, changedBlock } from "./bullet-line.js";
 import { Draft } from "./draft.js";
 import { mergeLayout, type Versions } from "./merge-layout.js";
 import { type ParsedPlaybook, rawOf, writePlaybook } from "./parse.js";
+import { carryFlags } from "./scope.js";
 
 interface MergeOptions {
   /**
@@ -143,7 +144,7 @@ function mergeBullet({ base, ours, theirs }: Versions<Bullet>): Bullet {
     text: ours.text === base.text ? theirs.text : ours.text,
     helpful: Math.max(0, ours.helpful + theirs.helpful - base.helpful),
     harmful: Math.max(0, ours.harmful + theirs.harmful - base.harmful),
-    flags: carryWords(ours.flags, base.flags, theirs.flags),
+    flags: carryFlags(ours.flags, base.flags, theirs.flags),
     tags: carryWords(ours.tags, base.tags, theirs.tags),
   };
 }

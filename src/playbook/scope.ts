@@ -1,5 +1,5 @@
 import { AceError } from "../errors.js";
-import type { Bullet } from "./bullet.js";
+import { type Bullet, carryWords, sameWords } from "./bullet.js";
 import { isWritableWord } from "./bullet-line.js";
 
 // A scope is kept among the flags, where every release carries it through edits and merges.
@@ -23,15 +23,50 @@ export function scopeFrom(given: readonly string[]): string[] {
   return given.flatMap(globsIn).map((each) => {
     // A word before the `::` can hold no space, but `?` matches one.
     const glob = each
+      .replace(/^\.?\/*$/, "**")
       .replace(/^\.?\/+/, "")
-      .replace(/\/$/, "/**")
+      .replace(/\/+$/, "/**")
       .replaceAll(" ", "?");
-    if (isWritableWord(glob) && !glob.split("/").includes("..")) return glob;
+    if (isWritableWord(glob) && !/^!|\\/.test(glob) && !glob.split("/").includes("..")) return glob;
     throw new AceError(
       "usage",
       `${JSON.stringify(each)} cannot be a scope. Give a path or a glob from the repository's root, such as packages/api/**.`,
     );
   });
+}
+
+/** A glob in the one form that is matched. `*.sql` is for any folder, as in .gitignore. */
+export function fromAnyDepth(glob: string): string {
+  if (/^\*[^/]*$/.test(glob) && glob !== "**") return `**/${glob}`;
+  return glob.replace(/^(?:\.?\/+)+|^\.$|\/+$/g, "");
+}
+
+/** As `carryWords` does, but when both sides changed the scope, it is merged glob by glob. */
+export function carryFlags(
+  current: readonly string[],
+  before: readonly string[],
+  after: readonly string[],
+): string[] {
+  const flags = carryWords(current, before, after);
+  const [ours = [], base = [], theirs = []] = [current, before, after].map((each) =>
+    scopeOf({ flags: [...each] }),
+  );
+  const merged = mergedScope(ours, base, theirs);
+  const words = flags.filter((flag) => flag.startsWith(PREFIX));
+  const isRight = sameWords(scopeOf({ flags }), merged);
+  return isRight && (words.length < 2 || sameWords(base, theirs) || sameWords(base, ours))
+    ? flags
+    : withScope(flags, merged);
+}
+
+function mergedScope(ours: string[], base: string[], theirs: string[]): string[] {
+  if (sameWords(base, theirs)) return ours;
+  if (sameWords(base, ours)) return theirs;
+  // One side made the bullet one for every place, which takes in whatever the other side named.
+  if (ours.length === 0 || theirs.length === 0) return [];
+  const carried = carryWords(ours, base, theirs);
+  // Two narrowings that leave nothing must not add up to "everywhere".
+  return carried.length > 0 ? carried : [...ours, ...theirs];
 }
 
 /** A comma inside braces, as in `*.{ts,tsx}`, belongs to its glob. */

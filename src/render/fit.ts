@@ -1,5 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
-import { CITE_LINE } from "../text/rendered.js";
+import { firstLine } from "../text/rendered.js";
 import { countTokens } from "../text/tokens.js";
 import { renderBullet } from "./render.js";
 import { isPinned } from "./select.js";
@@ -25,21 +25,22 @@ export function fit(
   ranked: readonly Bullet[],
   room: Room,
   write: (bullets: ReadonlySet<Bullet>) => string,
+  cite = true,
 ): Set<Bullet> {
   const { tokens = Number.POSITIVE_INFINITY, bytes = Number.POSITIVE_INFINITY } = room;
   const isOver = (text: string, chosen: readonly Bullet[]): boolean =>
     !isWithin(text, chosen.every(isPinned) ? { bytes: room.bytes } : room);
   const all = new Set(ranked);
   if (!isOver(write(all), ranked)) return all;
-  const frame = write(new Set());
+  const frame = write(new Set()) || firstLine(cite);
   const spent = {
-    tokens: countTokens(frame || CITE_LINE),
-    bytes: Buffer.byteLength(frame || CITE_LINE),
+    tokens: countTokens(frame),
+    bytes: Buffer.byteLength(frame),
   };
   const sections = new Set<string>();
   const chosen: Bullet[] = [];
   for (const bullet of [...ranked.filter(isPinned), ...ranked.filter((each) => !isPinned(each))]) {
-    const text = `${sections.has(bullet.section) ? "" : `\n## ${bullet.section}\n`}${renderBullet(bullet)}\n`;
+    const text = `${sections.has(bullet.section) ? "" : `\n## ${bullet.section}\n`}${renderBullet(bullet, false, cite)}\n`;
     const next = {
       tokens: spent.tokens + countTokens(text),
       bytes: spent.bytes + Buffer.byteLength(text),

@@ -1,12 +1,16 @@
-import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
+import { type Bullet, DEFAULT_MARGIN, sameWords, whyHidden } from "../playbook/bullet.js";
 import { byId } from "../playbook/ops.js";
-import { CITE_LINE } from "../text/rendered.js";
+import { scopeOf } from "../playbook/scope.js";
+import { firstLine } from "../text/rendered.js";
 import { fit, isWithin, type Room } from "./fit.js";
+import { isForPaths } from "./places.js";
 import { bySection, listWithHeadings, render, type TextOptions } from "./render.js";
 import { bestFirst, type Filters, isPinned, matching, passes } from "./select.js";
 
 export interface PromptOptions extends Filters, TextOptions {
   query?: string;
+  /** From the root, with a slash after a folder. Bullets for other places go, even pinned ones. */
+  path?: string | readonly string[];
   room?: Room;
   /** Changes the text for the place where it will stand. The room is measured after it. */
   dress?(text: string): string;
@@ -22,7 +26,8 @@ export interface Prompt {
   without(ids: ReadonlySet<string>): string;
 }
 
-const CHANGED = "## Newer lessons, which replace any above with the same id";
+const NEWER = "## Newer lessons";
+const CHANGED = `${NEWER}, which replace any above with the same id`;
 const FOR_THE_TASK = "## Most relevant to this task";
 const MOST_NAMED = 5;
 // Fixed shares, since one tier's size must not depend on a later one.
@@ -30,15 +35,23 @@ const [BASE_SHARE, CHANGES_SHARE] = [0.75, 0.875];
 
 function eligible(bullets: readonly Bullet[], options: PromptOptions): Bullet[] {
   const wanted = passes(options);
+  const isForHere = isForPaths(options.path);
   const { margin = DEFAULT_MARGIN } = options;
   return bullets.filter(
-    (bullet) => whyHidden(bullet, margin) === null && (isPinned(bullet) || wanted(bullet)),
+    (bullet) =>
+      whyHidden(bullet, margin) === null &&
+      isForHere(bullet) &&
+      (isPinned(bullet) || wanted(bullet)),
   );
 }
 
-/** A bullet under another heading may mean something else, so a move counts as a rewording. */
+/** A bullet under another heading or for another place means something else, so either counts as a rewording. */
 function saysTheSame(bullet: Bullet, other: Bullet | undefined): boolean {
-  return bullet.text === other?.text && bullet.section === other.section;
+  return (
+    bullet.text === other?.text &&
+    bullet.section === other.section &&
+    sameWords(scopeOf(bullet), scopeOf(other))
+  );
 }
 
 function except(bullets: Iterable<Bullet>, ids?: ReadonlySet<string>): Bullet[] {
@@ -59,7 +72,7 @@ export function prompt(bullets: readonly Bullet[], options: PromptOptions): Prom
         options,
       ).text,
     );
-  const chosen = fit(order === open ? open.toSorted(bestFirst) : order, room, write);
+  const chosen = fit(order === open ? open.toSorted(bestFirst) : order, room, write, options.cite);
   const shown = [...bySection(order.filter((bullet) => chosen.has(bullet))).values()].flat();
   const without = (ids: ReadonlySet<string>): string => write(new Set(except(chosen, ids)));
   return { text: write(chosen), shown, leftOut: order.length - chosen.size, without };
@@ -77,7 +90,7 @@ export function tieredPrompt(
   }: { base: readonly Bullet[]; now: readonly Bullet[]; changedAt(bullet: Bullet): number },
   options: PromptOptions,
 ): Prompt {
-  const { query, room = {}, counters, dress = String } = options;
+  const { query, room = {}, counters, cite = true, dress = String } = options;
   const share = (part: number): Room => ({
     tokens: room.tokens && room.tokens * part,
     bytes: room.bytes && room.bytes * part,
@@ -92,9 +105,14 @@ export function tieredPrompt(
     const then = old.get(bullet.id);
     return !then || !saysTheSame(bullet, then) || (isPinned(bullet) && !planned.has(then));
   };
-  const first = base.filter((bullet) => planned.has(bullet) && live.has(bullet.id));
+  // With no ids, nothing could say which old words the new ones replace.
+  const stays = (then: Bullet): boolean => {
+    const current = live.get(then.id);
+    return current !== undefined && (cite || !isChanged(current));
+  };
+  const first = base.filter((bullet) => planned.has(bullet) && stays(bullet));
   const tier = (above: string, heading: string, bullets: readonly Bullet[]): string =>
-    `${above || `${CITE_LINE}\n`}\n${[heading, listWithHeadings(bullets, counters)].filter(Boolean).join("\n")}\n`;
+    `${above || `${firstLine(cite)}\n`}\n${[heading, listWithHeadings(bullets, counters, cite)].filter(Boolean).join("\n")}\n`;
 
   const changes = open.filter(isChanged).sort((a, b) => changedAt(a) - changedAt(b));
   const twoTiers = (chosen: ReadonlySet<Bullet>, gone?: ReadonlySet<string>): string => {
@@ -106,13 +124,16 @@ export function tieredPrompt(
     return chosen.size > 0
       ? tier(
           text,
-          CHANGED,
+          cite ? CHANGED : NEWER,
           changes.filter((bullet) => chosen.has(bullet)),
         )
       : text;
   };
-  const second = fit(changes.toSorted(bestFirst), share(query ? CHANGES_SHARE : 1), (chosen) =>
-    dress(twoTiers(chosen)),
+  const second = fit(
+    changes.toSorted(bestFirst),
+    share(query ? CHANGES_SHARE : 1),
+    (chosen) => dress(twoTiers(chosen)),
+    cite,
   );
   const above = new Set([
     ...first.flatMap((then) =>
@@ -129,24 +150,20 @@ export function tieredPrompt(
       .filter((bullet) => above.has(bullet) || chosen.has(bullet))
       .slice(0, MOST_NAMED)
       .map(({ id }) => id);
+  const forTheTask = (text: string, ids: readonly string[], added: readonly Bullet[]): string => {
+    const names = cite ? ids.join(", ") : "";
+    if (!names && added.length === 0) return dress(text);
+    const heading = [FOR_THE_TASK, names].filter(Boolean).join(": ");
+    return dress(tier(text, heading, [...bySection(added).values()].flat()));
+  };
   const whole = (chosen: ReadonlySet<Bullet>): string =>
-    dress(
-      named(chosen).length > 0
-        ? tier(
-            steady,
-            `${FOR_THE_TASK}: ${named(chosen).join(", ")}`,
-            [...bySection([...chosen]).values()].flat(),
-          )
-        : steady,
-    );
-  const third = fit(missing, room, whole);
+    forTheTask(steady, named(chosen), [...chosen]);
+  const third = fit(missing, room, whole, cite);
   const text = third.size > 0 || isWithin(whole(third), room) ? whole(third) : dress(steady);
   const without = (ids: ReadonlySet<string>): string => {
     const rest = twoTiers(new Set(except(second, ids)), ids);
-    const added = [...bySection(except(third, ids)).values()].flat();
     const names = text === dress(steady) ? [] : named(third).filter((id) => !ids.has(id));
-    const heading = [FOR_THE_TASK, names.join(", ")].filter(Boolean).join(": ");
-    return dress(names.length + added.length > 0 ? tier(rest, heading, added) : rest);
+    return forTheTask(rest, names, except(third, ids));
   };
   const leftOut = open.length - above.size - third.size;
   return { text, shown: [...above, ...third], leftOut, without };

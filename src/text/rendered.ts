@@ -2,11 +2,24 @@
 export const CITE_LINE =
   "These are lessons from earlier runs. When you rely on one, cite its id in square brackets.";
 
+/** The first line of one that has no ids, and asks for none. */
+export const NO_CITE_LINE = "These are lessons from earlier runs, for your own use.";
+/** What stands in place of an id there. A hyphen would not tell a bullet from the user's own list. */
+export const NO_ID = "•";
+
 const BULLET = /^(?:- )?\[([^\]\s]{1,100}-\d+)\] /;
+
+export function firstLine(cite = true): string {
+  return cite ? CITE_LINE : NO_CITE_LINE;
+}
+
+function firstLineIn(text: string): string | undefined {
+  return [CITE_LINE, NO_CITE_LINE].find((line) => text.includes(line));
+}
 
 /** Takes out each rendered playbook, from its first line to its last bullet. */
 export function withoutRendered(text: string): string {
-  return text.includes(CITE_LINE) ? split(text).rest : text;
+  return firstLineIn(text) ? split(text).rest : text;
 }
 
 /** The ids of the bullets of each rendered playbook in the text. */
@@ -19,13 +32,17 @@ function split(text: string): { rest: string; ids: string[] } {
   const ids: string[] = [];
   // Blank lines and headings are the playbook's only if a bullet follows them.
   let undecided: string[] | null = null;
+  let hasIds = true;
   for (const line of text.split("\n")) {
     const id: string | undefined = undecided ? BULLET.exec(line)?.[1] : undefined;
     if (id) ids.push(id);
-    if (line.includes(CITE_LINE)) {
-      kept.push(line.slice(0, line.indexOf(CITE_LINE)));
+    const first = firstLineIn(line);
+    const isBullet = id || (!hasIds && line.startsWith(`${NO_ID} `));
+    if (first) {
+      kept.push(line.slice(0, line.indexOf(first)));
+      hasIds = first === CITE_LINE;
       undecided = [];
-    } else if (undecided && (id || /^ {2}\s*\S/.test(line))) undecided = [];
+    } else if (undecided && (isBullet || /^ {2}\s*\S/.test(line))) undecided = [];
     else if (undecided && /^(?:###? |\s*$)/.test(line)) undecided.push(line);
     else {
       for (const each of [...(undecided ?? []), line]) kept.push(each);

@@ -5,6 +5,7 @@ import { type Prompt, type PromptOptions, prompt, tieredPrompt } from "../render
 import type { Filters } from "../render/select.js";
 import type { StoreOptions } from "../store/store.js";
 import { countTokens } from "../text/tokens.js";
+import { pathsFromRoot } from "./given-paths.js";
 import { readPlaybook } from "./read.js";
 import { resolveSettings } from "./settings.js";
 
@@ -13,6 +14,10 @@ export interface RenderOptions extends Filters {
   budget?: number;
   /** Keeps the bullets that share a word with it, the most relevant first. */
   query?: string;
+  /** Files or folders, from `cwd` or absolute. Bullets whose scope is elsewhere are left out. */
+  path?: string | readonly string[];
+  /** False leaves out the ids and the request to cite them, for a prompt that faces customers. */
+  cite?: boolean;
   /** A revision to render, in place of the work tree. */
   rev?: string;
   /** A revision whose text comes first and unchanged, for the provider's cache. */
@@ -83,7 +88,8 @@ export async function playbookForAgent(
       leftOut: 0,
       ...noneWithheld,
     };
-  const wanted = { ...options, margin, room: { tokens: options.budget, bytes }, dress };
+  const path = pathsFromRoot(open, options.path);
+  const wanted = { ...options, path, margin, room: { tokens: options.budget, bytes }, dress };
   warnOfUnknownNames(bullets, options, open);
   const needed = hasAlready ? bullets.filter((bullet) => !hasAlready(bullet)) : bullets;
   const whole = options.base

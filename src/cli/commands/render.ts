@@ -1,10 +1,9 @@
 import { AceError } from "../../errors.js";
 import { EXPORT_FORMATS } from "../../render/export.js";
 import { counted } from "../../text/plain.js";
-import type { IntoReport } from "../../workflows/render-into.js";
 import { choice, command, flag, numberFrom, text, texts, WRITES, where } from "../command.js";
 import { BUDGET } from "../options.js";
-import { fail, note, print, printJson } from "../output.js";
+import { note, printJson } from "../output.js";
 
 const CHOOSING = {
   budget: { ...BUDGET, describe: "Tokens to fit in: pinned bullets, then the best" },
@@ -12,6 +11,9 @@ const CHOOSING = {
     ...text("Keep the bullets that bear on this text, the most relevant first"),
     alias: "q",
   },
+  path: texts(
+    "Leave out bullets for other places than this file or folder; give it again for more",
+  ),
   section: texts("Only this section; give it again for more"),
   tag: texts("Only bullets with this tag; give it again for more"),
   "min-confidence": numberFrom("Only bullets with this share of helpful votes", {
@@ -30,19 +32,14 @@ const HOLDING_OUT = {
   key: text("For --holdout, the id of the run or the user. One key always gets the same bullets."),
 } as const;
 
-const OUTCOMES: Record<IntoReport["status"], string> = {
-  written: "is updated",
-  current: "is up to date",
-  stale: "would be updated",
-  "imports-it": "is left alone, as it imports the block in AGENTS.md",
-};
-
 export const renderCommand = command({
   usage: "render",
   summary: "Print the playbook for a system prompt",
   examples: {
     'my-agent --system "$(ace render)"': "Give the lessons to an agent",
     'ace render --query "refund an order" --budget 1500': "Only what this task needs",
+    "ace render --path packages/api/src/db.ts": "Leave out bullets for other places",
+    "ace render --no-cite": "With no ids, for an agent that talks to customers",
     "ace render --base v1.4 --stats": "Keep the start of the prompt as it was",
     'ace render --holdout 0.2 --key "$RUN_ID" --json': "Withhold some at random, to measure each",
     "ace render --into AGENTS.md": "Keep a block in a file that your agent reads",
@@ -55,6 +52,7 @@ export const renderCommand = command({
       "For a prompt (the default), or for another ACE tool",
     ),
     counters: flag("Show votes, which makes the text change more often"),
+    cite: flag("Show ids, and ask the agent to cite them. Use --no-cite where it faces customers."),
     stats: flag("Say its size, and how much of it the last render with --stats began with"),
     into: texts("Keep a marked block in this file, such as AGENTS.md or a SKILL.md"),
     check: flag("With --into, write nothing, and exit with 1 if the block is stale"),
@@ -73,6 +71,11 @@ export const renderCommand = command({
         `--format ${format} exports the whole playbook, so it takes no --${clash}.`,
       );
     if (args.check && !into) throw new AceError("usage", "--check needs --into FILE.");
+    if (args.cite === false && (into || format !== "prompt"))
+      throw new AceError(
+        "usage",
+        `${into ? "A block's" : "An export's"} bullets are known by their ids, so ${into ? "--into" : `--format ${format}`} takes no --no-cite.`,
+      );
     checkHoldoutFlags(args);
     if (format !== "prompt") {
       const { bulletsForAgent } = await import("../../workflows/render.js");
@@ -81,22 +84,8 @@ export const renderCommand = command({
       return void process.stdout.write(exportBullets(bullets, json ? "json" : format));
     }
     if (into) {
-      const { renderInto } = await import("../../workflows/render-into.js");
-      const reports: IntoReport[] = [];
-      // Other files may import this one, and then need no block.
-      const isFirst = (file: string): number => Number(file.endsWith("AGENTS.md"));
-      for (const file of into.toSorted((a, b) => isFirst(b) - isFirst(a)))
-        reports.push(
-          await renderInto(where(args), file, { ...args, dryRun: args.check || args.dryRun }),
-        );
-      if (json) printJson(reports);
-      for (const { file, status, ids, leftOut } of reports) {
-        noteLeftOut(leftOut);
-        if (args.check && status === "stale")
-          fail(`${file} is stale. Run this again without --check.`);
-        else if (!json) print(`${file} ${OUTCOMES[status]}: ${counted(ids.length, "bullet")}.`);
-      }
-      return;
+      const { renderIntoFiles } = await import("../render-into.js");
+      return renderIntoFiles([where(args)], into, args);
     }
     const { playbookForAgent } = await import("../../workflows/render.js");
     const rendering = await playbookForAgent(where(args), args);

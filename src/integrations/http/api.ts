@@ -40,6 +40,7 @@ const FILTERS = {
   query: text,
   section: names,
   tag: names,
+  path: names,
   minConfidence: z.coerce.number().min(0).max(1).optional(),
   minHelpful: z.coerce.number().int().min(0).optional(),
 };
@@ -49,6 +50,7 @@ const CONTEXT = z.strictObject({
   budget: count,
   rev: text,
   base: text,
+  cite: z.stringbool().optional(),
   counters: z.stringbool().optional(),
   holdout: z.coerce.number().min(0).max(1).optional(),
   key: text,

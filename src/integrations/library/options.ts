@@ -92,6 +92,10 @@ const SCHEMAS = {
   read: z.object({
     budget: count,
     limit: count,
+    path: z
+      .union([z.string(), z.array(z.string())], "expected a path or a list of paths")
+      .optional(),
+    cite: flag,
     minConfidence: z.number().min(0).max(1).optional(),
   }),
   learn: z.object({
