@@ -18,13 +18,24 @@ export function coveringAmong(
   const naming = new Map<string, Bullet[]>();
   return ({ key, sightings }) => {
     const given = origins.of(key).flatMap(({ id }) => live.get(survivors.get(id) ?? id) ?? []);
-    const { call = "", cause, error = "" } = sightings.at(-1)?.observation ?? {};
-    const isAboutCall = cause === "form" || cause === "missing" || cause === "folder";
-    const speaksOfIt = ({ text }: Bullet): boolean =>
-      (cause !== "faults" && error.length > 10 && text.includes(error)) ||
-      (isAboutCall && /[ /]/.test(call) && saysGist(text, { subject: call }));
+    const failure = sightings.at(-1)?.observation;
+    if (!failure) return [...new Set(given)];
+    const { call } = failure;
     const near = naming.get(call) ?? bullets.filter(({ text }) => text.includes(call));
     naming.set(call, near);
-    return [...new Set([...given, ...near.filter(speaksOfIt)])];
+    return [...new Set([...given, ...near.filter(({ text }) => warnsOf(text, failure))])];
   };
+}
+
+/** Whether a bullet's text names the call, and quotes its error or rules it out. */
+export function warnsOf(
+  text: string,
+  { call, cause, error }: Pick<SeenFailure, "call" | "cause" | "error">,
+): boolean {
+  if (!text.includes(call)) return false;
+  const isAboutCall = cause === "form" || cause === "missing" || cause === "folder";
+  return (
+    (cause !== "faults" && error.length > 10 && text.includes(error)) ||
+    (isAboutCall && /[ /]/.test(call) && saysGist(text, { subject: call }))
+  );
 }

@@ -5,6 +5,11 @@ export function builtFile(name: "cli.js" | "dashboard.js" | "demo-agent.js"): st
   return fileURLToPath(new URL(name, import.meta.url));
 }
 
+/** The `ace` command itself, which has quick ways round the bundle. */
+export function commandFile(): string {
+  return fileURLToPath(new URL("../bin/ace.js", import.meta.url));
+}
+
 /** What npx has fetched is not on PATH afterwards, and npm may delete it. */
 export function isFromNpx(): boolean {
   return import.meta.url.includes("/_npx/");

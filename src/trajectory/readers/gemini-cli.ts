@@ -179,5 +179,6 @@ export function resultOf(call: JsonObject): {
 
 /** Gemini CLI tells the model that output is not to be trusted. A hook's context may follow that. */
 function unwrapped(text: string): string {
-  return WRAPPER.exec(text)?.[1]?.trimEnd() ?? text;
+  const added = text.endsWith("</hook_context>") ? text.lastIndexOf("\n\n<hook_context>") : -1;
+  return WRAPPER.exec(text)?.[1]?.trimEnd() ?? (added < 0 ? text : text.slice(0, added));
 }
