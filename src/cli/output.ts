@@ -1,4 +1,5 @@
 import { isAceError, isExpected, isSystemError, withRemedy } from "../errors.js";
+import type { HintOptions } from "../system/hint.js";
 import { inertJson, visible } from "../text/plain.js";
 
 const CLEAR_LINE = "\r\x1b[K";
@@ -38,14 +39,14 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${inertJson(value, 2)}\n`);
 }
 
-/** As JSON if that was asked for, and otherwise as `describe` words it. */
+/** As JSON if that was asked for, and otherwise as `describe` words it, with hints that fit `args`. */
 export function printReport<Report>(
-  { json }: { json?: boolean },
+  args: HintOptions & { json?: boolean },
   report: Report,
-  describe: (report: Report) => string | readonly string[],
+  describe: (report: Report, asked: HintOptions) => string | readonly string[],
 ): void {
-  if (json) printJson(report);
-  else print(describe(report));
+  if (args.json) printJson(report);
+  else print(describe(report, args));
 }
 
 /** Progress and warnings go to standard error. */
