@@ -117,7 +117,7 @@ export function refuseIfBusy(repo: Repository): void {
 }
 
 /** In the folder for what is local to this clone: caches, the lock, the journal, the queue. */
-export function localPath(repo: Repository, ...parts: string[]): string {
+export function localPath(repo: Pick<Repository, "commonDir">, ...parts: string[]): string {
   return join(repo.commonDir, "ace", ...parts);
 }
 

@@ -4,12 +4,19 @@ import { readIfPresent, writeAtomically } from "../system/files.js";
 import { parseIfJson } from "../text/json.js";
 
 /** A missing or damaged cache is simply built again. */
-export function readCache<Value>(repo: Repository, name: string): Value | undefined {
+export function readCache<Value>(
+  repo: Pick<Repository, "commonDir">,
+  name: string,
+): Value | undefined {
   const bytes = readIfPresent(localPath(repo, "cache", `${name}.json`));
   return bytes ? (parseIfJson(bytes.toString()) as Value | undefined) : undefined;
 }
 
-export function writeCache(repo: Repository, name: string, value: unknown): void {
+export function writeCache(
+  repo: Pick<Repository, "commonDir">,
+  name: string,
+  value: unknown,
+): void {
   try {
     writeAtomically(localPath(repo, "cache", `${name}.json`), JSON.stringify(value));
   } catch (error) {
