@@ -1,40 +1,16 @@
-import { posix } from "node:path";
 import { readFilesAt } from "../git/read-objects.js";
 import { defused } from "../text/defuse.js";
 import { withLines } from "./beside.js";
-import { namesFor } from "./location.js";
+import { tellIfNew } from "./new-playbook.js";
+import { usesPrettier } from "./prettier.js";
+import { attributeLines, attributesFileOf, prettierLines } from "./protective-lines.js";
 import type { Store } from "./store.js";
 
-/** One line covers all the playbooks in playbooks/. */
-function isInSharedFolder(path: string): boolean {
-  return posix.dirname(path) === "playbooks" && path.endsWith(".md");
-}
+const PRETTIER_IGNORE = ".prettierignore";
 
-/** A space cannot be escaped in .gitattributes, but `?` matches it. */
-function literal(text: string): string {
-  return `/${text.replace(/[\\*?[\]!#]/g, "\\$&").replace(/\s/g, "?")}`;
-}
-
-/** What the .gitattributes beside a playbook needs. */
-export function attributeLines(path: string): string[] {
-  const own = [path, namesFor(path).rejectedPath].map((each) => literal(posix.basename(each)));
-  return (isInSharedFolder(path) ? ["*.md"] : own).map((pattern) => `${pattern} merge=ace`);
-}
-
-/** For each file that protects the playbook, the lines that it needs. */
-function protectiveLines({ path, rejectedPath }: Store): Map<string, string[]> {
-  return new Map([
-    [posix.join(posix.dirname(path), ".gitattributes"), attributeLines(path)],
-    [
-      ".prettierignore",
-      isInSharedFolder(path) ? ["playbooks/"] : [path, rejectedPath].map(literal),
-    ],
-  ]);
-}
-
-/** Every file that ace writes for this playbook. */
-export function ownFiles(store: Store): string[] {
-  return [store.path, store.rejectedPath, ...protectiveLines(store).keys()];
+/** Every file that ace may write for this playbook, or that an earlier release did. */
+export function ownFiles({ path, rejectedPath }: Store): string[] {
+  return [path, rejectedPath, attributesFileOf(path), PRETTIER_IGNORE];
 }
 
 /** What a commit lacks of the playbook and the lines that protect it. */
@@ -43,21 +19,41 @@ export async function missingFiles(
   tip: string | null,
   firstVersion: () => Promise<Buffer>,
 ): Promise<Map<string, Buffer>> {
-  const lines = protectiveLines(store);
-  const [playbook, ...others] = await readFilesAt(store.repo, tip, [store.path, ...lines.keys()]);
+  const { repo, root, path } = store;
+  const paths = [path, attributesFileOf(path), PRETTIER_IGNORE];
+  const [playbook, attributes = null, ignored = null] = await readFilesAt(repo, tip, paths);
   const files = new Map<string, Buffer>();
-  if (!playbook) files.set(store.path, await firstVersion());
-  [...lines].forEach(([path, wanted], at) => {
-    const content = withLines(others[at] ?? null, wanted, path);
-    if (content !== others[at]) files.set(path, content);
-  });
+  const complete = (file: string, before: Buffer | null, lines: string[]): void => {
+    const content = withLines(before, lines, file);
+    if (content !== before) files.set(file, content);
+  };
+  if (!playbook) {
+    files.set(path, await firstVersion());
+    await tellIfNew(store);
+  }
+  complete(attributesFileOf(path), attributes, attributeLines(path));
+  if (ignored || (await usesPrettier(root, path)))
+    complete(PRETTIER_IGNORE, ignored, prettierLines(path));
   return files;
 }
 
-export function setupMessage({ path }: Store): string {
-  return `Set up the playbook ${defused(path)}
-
-Git merges it by bullet. Prettier skips it, because it would rewrite
-the bullets' text.
-`;
+/** For a commit of these files. */
+export function setupMessage(
+  { path }: Store,
+  files: readonly string[] = [path, attributesFileOf(path)],
+): string {
+  const name = defused(path);
+  const [merges, skips] = [attributesFileOf(path), PRETTIER_IGNORE].map((each) =>
+    files.includes(each),
+  );
+  const subject = files.includes(path)
+    ? `Set up the playbook ${name}`
+    : merges
+      ? `Have Git merge ${name} by bullet`
+      : `Have Prettier skip ${name}`;
+  const reasons = [
+    merges && "Git merges it by bullet, because a merge by line would often conflict.",
+    skips && "Prettier skips it, because it would rewrite the bullets' text.",
+  ].filter(Boolean);
+  return reasons.length > 0 ? `${subject}\n\n${reasons.join("\n")}\n` : `${subject}\n`;
 }

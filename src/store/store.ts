@@ -4,11 +4,14 @@ import { AceError } from "../errors.js";
 import { findRepository, type Repository } from "../git/repository.js";
 import type { Op } from "../playbook/delta.js";
 import { type Location, locatePlaybook } from "./location.js";
+import { refuseMisspelt } from "./new-playbook.js";
 
 export interface StoreOptions {
   cwd: string;
   /** A name or a path. */
   playbook?: string;
+  /** The user asked for a playbook of this very name, so it is not taken for a misspelling. */
+  mayBeNew?: boolean;
   /** Told of what a person should know, but that does not stop the job. */
   warn: (message: string) => void;
   /** Told of all that a push is about to publish, and again if the push is tried again. */
@@ -19,12 +22,13 @@ export interface StoreOptions {
 export interface Store extends Location {
   repo: Repository;
   config: Config;
+  mayBeNew?: boolean;
   warn: StoreOptions["warn"];
   beforePush?: StoreOptions["beforePush"];
 }
 
 export async function openStore(options: StoreOptions): Promise<Store> {
-  const { cwd, playbook, warn, beforePush } = options;
+  const { cwd, playbook, mayBeNew, warn, beforePush } = options;
   const location = locatePlaybook(cwd, playbook);
   const repo = location.inRepository ? await findRepository(location.root) : null;
   if (!repo || repo.root !== location.root) {
@@ -34,5 +38,8 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       `${place} is not in a Git repository. Run \`ace init\` to make one.`,
     );
   }
-  return { ...location, repo, config: await loadConfig(repo.root), warn, beforePush };
+  const config = await loadConfig(repo.root);
+  const store = { ...location, repo, config, mayBeNew, warn, beforePush };
+  await refuseMisspelt(store);
+  return store;
 }

@@ -18,7 +18,7 @@ export async function init(options: StoreOptions & { dryRun?: boolean }): Promis
     if (options.dryRun) return { playbook: path, createdRepository, ...setup };
     await createRepository(options.cwd);
   }
-  const store = await openStore(options);
+  const store = await openStore({ ...options, mayBeNew: true });
   const destination = await writable(store, options);
   if (isFromNpx())
     store.warn(

@@ -10,9 +10,7 @@ describe.concurrent("commands", () => {
     expect(box.has(".git")).toBe(false);
     await box.ok(["init"]);
     await box.ok(["init"]);
-    expect(box.git("ls-files")).toBe(
-      ".prettierignore\nplaybooks/.gitattributes\nplaybooks/default.md",
-    );
+    expect(box.git("ls-files")).toBe("playbooks/.gitattributes\nplaybooks/default.md");
     expect([box.git("rev-list", "--count", "HEAD"), box.git("status", "--porcelain")]).toEqual([
       "1",
       "",

@@ -1,3 +1,5 @@
+import { hint } from "../../system/hint.js";
+import { oneLine } from "../../text/plain.js";
 import { command, WRITES, where } from "../command.js";
 import { print, printJson } from "../output.js";
 
@@ -19,7 +21,10 @@ export const initCommand = command({
     print(describeSetup(report));
     if (report.registeredDriver)
       print(`${args.dryRun ? "Would register" : "Registered"} the merge driver in this clone.`);
-    if (report.files.length === 0) print(`${report.playbook} is ready.`);
-    else if (!args.dryRun) print("Next, pipe in an agent's log: cat session.jsonl | ace learn");
+    if (!report.files.includes(report.playbook)) print(oneLine(`${report.playbook} is ready.`));
+    else if (!args.dryRun) {
+      const learn = hint("learn", args).slice(1, -1);
+      print(oneLine(`Next, pipe in an agent's log: cat session.jsonl | ${learn}`));
+    }
   },
 });

@@ -1,16 +1,7 @@
 import { AceError } from "../../errors.js";
 import type { LearnRequest } from "../../workflows/learn/learn.js";
 import type { RefineReport } from "../../workflows/refine/refine.js";
-import {
-  choice,
-  command,
-  flag,
-  invocationOf,
-  storeFor,
-  text,
-  WRITES,
-  wholeNumber,
-} from "../command.js";
+import { choice, command, flag, invocationOf, text, WRITES, wholeNumber } from "../command.js";
 import { INPUT, LOGS, logsFor, SESSIONS } from "../logs.js";
 import { BRANCH, BUDGET, CALL_LIMITS, MODEL, ROLE_OPTIONS, SAFETY } from "../options.js";
 import { fail, note, print, printJson, printReport, status } from "../output.js";
@@ -88,7 +79,9 @@ export const learnCommand = command({
           },
       onProgress: ({ read, done }) => status(`Learning: ${done} of ${read} done`),
     };
-    const store = await storeFor(args);
+    const { storeForLearning } = await import("../store-for-learning.js");
+    const store = await storeForLearning(args, options);
+    if (!store) return;
     if (args.estimate) {
       if (args.queued) throw new AceError("usage", "--estimate takes logs, and not --queued.");
       const { estimate } = await import("../../workflows/learn/estimate.js");
