@@ -3,6 +3,13 @@ import { localPath, type Repository } from "../git/repository.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
 import { parseIfJson } from "../text/json.js";
 
+let isWritable = true;
+
+/** For a command that promises to write nothing at all. */
+export function stopWritingCaches(): void {
+  isWritable = false;
+}
+
 /** A missing or damaged cache is simply built again. */
 export function readCache<Value>(
   repo: Pick<Repository, "commonDir">,
@@ -17,6 +24,7 @@ export function writeCache(
   name: string,
   value: unknown,
 ): void {
+  if (!isWritable) return;
   try {
     writeAtomically(localPath(repo, "cache", `${name}.json`), JSON.stringify(value));
   } catch (error) {

@@ -1,0 +1,104 @@
+import { type HintOptions, hint, hintOptions } from "../../system/hint.js";
+import type { PlaybookStatus } from "./playbook.js";
+import type { CloneStatus, RepositoryStatus } from "./status.js";
+
+export interface NextCommand {
+  /** As it is typed. */
+  command: string;
+  /** What it does, to follow the command in a sentence. */
+  does: string;
+}
+
+interface Suggestion extends Pick<HintOptions, "pr"> {
+  /** What follows `ace`. */
+  words: string;
+  does: string;
+  /** Whether it is for the whole clone, and needs no -p. */
+  forClone?: true;
+}
+
+type Rule = (playbook: PlaybookStatus, clone: CloneStatus) => Suggestion | false | null | undefined;
+
+const has = ({ findings }: PlaybookStatus, kind: string): boolean =>
+  findings.some((finding) => finding.kind === kind);
+
+/** What blocks other work comes first, then what could be lost, then what waits, then upkeep. */
+const RULES: Rule[] = [
+  (playbook, { busy }) =>
+    busy !== null &&
+    has(playbook, "conflict-marker") && { words: "resolve", does: "ends the playbook's conflict" },
+  ({ exists, problems, findings }) =>
+    exists &&
+    (problems.length > 0 ||
+      findings.some(({ level, kind }) => level === "error" && kind !== "block")) && {
+      words: "check",
+      does: "says what to mend",
+    },
+  ({ exists }, { mergeDriver }) =>
+    exists && !mergeDriver && { words: "init", does: "registers the merge driver in this clone" },
+  ({ unsent }) => unsent !== null && { words: "sync --push", does: "sends what was not pushed" },
+  (playbook) => has(playbook, "block") && { words: "check --fix", does: "updates the block" },
+  ({ branches }) => {
+    // A review takes in a base that has moved, so only a pull request must follow it beforehand.
+    const due = branches.filter(
+      ({ needsSync, unpushed, onRemote, landed, pending }) =>
+        unpushed || (needsSync && (onRemote || landed > 0 || pending === 0)),
+    );
+    const pr = due.some(({ onRemote, pending }) => onRemote && pending > 0);
+    return due.length > 0 && { words: "sync", pr, does: "brings the review branch up to date" };
+  },
+  ({ review, branches }) =>
+    review.lessons + review.votes > 0 && {
+      words: "review",
+      pr: branches.some(({ onRemote }) => onRemote),
+      does: "steps through what waits",
+    },
+  (_, { queue }) =>
+    queue.trajectories > 0 && {
+      words: "learn --queued",
+      does: "learns from what is in the queue",
+      forClone: true,
+    },
+  (_, { queue }) =>
+    queue.logs > 0 && {
+      words: "hook drain",
+      does: "learns from the logs that the hooks noted",
+      forClone: true,
+    },
+  ({ exists }) => !exists && { words: "setup", does: "makes the playbook, and fills it" },
+  // `hook install` would replace the model, the filter and the holdout that were chosen.
+  ({ hooks }) => {
+    const lacking = hooks.find(({ learns, missing }) => !learns || missing.length > 0);
+    const does = lacking?.learns ? "adds the missing hooks" : "lets the hooks learn in this clone";
+    return lacking && { words: "setup", does };
+  },
+  (playbook) =>
+    has(playbook, "stale") && { words: "refine", does: "proposes what to do with stale bullets" },
+];
+
+/** The one command that is most worth typing now. Null if nothing needs doing. */
+export function nextCommand({ playbooks, clone }: RepositoryStatus): NextCommand | null {
+  const [first] = playbooks;
+  if (!first) return null;
+  if (!clone)
+    return first.exists
+      ? commandFor(first, { words: "init", does: "makes a Git repository for the playbook" })
+      : commandFor(first, { words: "setup", does: "makes a Git repository and a playbook here" });
+  for (const rule of RULES)
+    for (const playbook of playbooks) {
+      const suggestion = rule(playbook, clone);
+      if (suggestion) return commandFor(playbook, suggestion);
+    }
+  const isInUse = playbooks.some(({ hooks, blocks }) => hooks.length + blocks.length > 0);
+  return isInUse
+    ? null
+    : commandFor(first, { words: "setup", does: "gives the playbook to your coding agents" });
+}
+
+function commandFor(
+  playbook: PlaybookStatus,
+  { words, does, pr, forClone }: Suggestion,
+): NextCommand {
+  const quoted = hint(words, forClone ? {} : hintOptions(playbook, { pr }));
+  return { command: quoted.slice(1, -1), does };
+}

@@ -1,0 +1,54 @@
+import { orError, withRemedy } from "../../errors.js";
+import {
+  findRepository,
+  type Repository,
+  readSetting,
+  refuseIfBusy,
+} from "../../git/repository.js";
+import { locatePlaybook } from "../../store/location.js";
+import { findPlaybooks } from "../../store/playbooks.js";
+import { Queue } from "../../store/queue.js";
+import type { StoreOptions } from "../../store/store.js";
+import { onceEach } from "../../text/once-each.js";
+import { inboxOf, readNote } from "../hooks/state.js";
+import type { HookStatus } from "../hooks/status.js";
+import { type PlaybookStatus, playbookStatus } from "./playbook.js";
+
+/** What all of a clone's playbooks share. */
+export interface CloneStatus extends Pick<HookStatus, "lastRun" | "lastError"> {
+  /** Whether Git merges playbooks by bullet in this clone. */
+  mergeDriver: boolean;
+  /** Says which merge, rebase or the like keeps ace from writing. */
+  busy: string | null;
+  /** What waits for `ace hook drain`, and for `ace learn --queued`. */
+  queue: { logs: number; trajectories: number };
+}
+
+export interface RepositoryStatus {
+  playbooks: PlaybookStatus[];
+  /** Null outside a repository. */
+  clone: CloneStatus | null;
+}
+
+/** Of every playbook, unless one is named. It goes by what was last fetched. */
+export async function repositoryStatus(options: StoreOptions): Promise<RepositoryStatus> {
+  const open = { ...options, warn: onceEach(options.warn) };
+  const { root, inRepository } = locatePlaybook(open.cwd, open.playbook);
+  const repo = inRepository ? await findRepository(root) : null;
+  const found = repo && !open.playbook ? await findPlaybooks(repo) : [];
+  const names = found.length > 0 ? found.map(({ playbook }) => playbook) : [open.playbook];
+  const playbooks: PlaybookStatus[] = [];
+  for (const playbook of names) playbooks.push(await playbookStatus({ ...open, playbook }));
+  return { playbooks, clone: repo && (await cloneStatus(repo)) };
+}
+
+async function cloneStatus(repo: Repository): Promise<CloneStatus> {
+  const busy = await orError(() => refuseIfBusy(repo));
+  return {
+    mergeDriver: (await readSetting(repo, "merge.ace.driver")) !== null,
+    busy: busy ? withRemedy(busy) : null,
+    queue: { logs: inboxOf(repo).keys().length, trajectories: new Queue(repo).keys().length },
+    lastRun: readNote(repo, "last-run") ?? null,
+    lastError: readNote(repo, "last-error") ?? null,
+  };
+}
