@@ -11,9 +11,10 @@ const isPlaybookOption = (word = ""): boolean => word === "-p" || word === "--pl
 /** Has yargs print what could stand in place of the last word. For zsh, each has a description. */
 export function addCompletion(program: Argv, words: readonly string[]): void {
   const wantsOption = words.at(-1)?.startsWith("-");
-  // yargs offers options where a file's name is due, and one-letter ones with two dashes.
+  // yargs offers options where a file's name is due, and one-letter ones with two dashes. Nobody
+  // types the merge driver's name.
   const fits = (offer: string): boolean =>
-    wantsOption ? !/^--.(:|$)/.test(offer) : !offer.startsWith("-");
+    wantsOption ? !/^--.(:|$)/.test(offer) : !/^(?:-|merge-driver\b)/.test(offer);
   const complete: FallbackCompletionFunction = (_current, _parsed, askYargs, done) => {
     const own = wantsOption ? null : ownOffers(words);
     if (own) done(own);

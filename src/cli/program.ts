@@ -27,58 +27,63 @@ import { resolveCommand } from "./commands/resolve.js";
 import { revertCommand } from "./commands/revert.js";
 import { reviewCommand } from "./commands/review.js";
 import { serveCommand } from "./commands/serve.js";
+import { setupCommand } from "./commands/setup.js";
 import { showCommand } from "./commands/show.js";
+import { statusCommand } from "./commands/status.js";
 import { syncCommand } from "./commands/sync.js";
 import { trainCommand } from "./commands/train.js";
 import { voteCommand } from "./commands/vote.js";
+import { describeCommands } from "./help.js";
+import { adviceFor } from "./other-names.js";
+import { print } from "./output.js";
 import { stopOnSignals } from "./stop.js";
 
-const COMMANDS = [
-  initCommand,
-  learnCommand,
-  failuresCommand,
-  effectCommand,
-  renderCommand,
-  refineCommand,
-  listCommand,
-  showCommand,
-  logCommand,
-  diffCommand,
-  checkCommand,
-  parseCommand,
-  addCommand,
-  editCommand,
-  voteCommand,
-  importCommand,
-  revertCommand,
-  reviewCommand,
-  syncCommand,
-  resolveCommand,
-  mergeDriverCommand,
-  evalCommand,
-  trainCommand,
-  bisectCommand,
-  reportCommand,
-  hookCommand,
-  mcpCommand,
-  serveCommand,
-  demoCommand,
-  completionCommand,
-];
+/** As the help lists them, with the main jobs first. */
+const GROUPS = {
+  "Start here:": [setupCommand, statusCommand, demoCommand],
+  "Learn lessons, and give them to an agent:": [
+    learnCommand,
+    reviewCommand,
+    renderCommand,
+    hookCommand,
+  ],
+  "Change the playbook:": [
+    addCommand,
+    editCommand,
+    revertCommand,
+    voteCommand,
+    importCommand,
+    refineCommand,
+  ],
+  "Look at it:": [listCommand, showCommand, logCommand, diffCommand, checkCommand],
+  "Share it through Git:": [initCommand, syncCommand, resolveCommand],
+  "Measure what it does:": [
+    failuresCommand,
+    effectCommand,
+    evalCommand,
+    trainCommand,
+    bisectCommand,
+    reportCommand,
+  ],
+  "For other programs:": [mcpCommand, serveCommand, parseCommand, completionCommand],
+};
 
-const GETTING_STARTED = `Examples:
-  ace learn --sessions              # learn from your coding agents' sessions here
-  cat session.jsonl | ace learn     # commit what a run teaches
-  ace render > lessons.txt          # put it in your agent's prompt
-  ace show mis-48213907             # why is this bullet here?
+/** Git calls these, and people need not. */
+const UNLISTED = [mergeDriverCommand];
 
-\`ace <command> --help\` has more. \`ace demo\` shows the whole loop.`;
+const HELP = ["help", "--help", "-h"];
 
-export async function runProgram(args: readonly string[]): Promise<void> {
-  stopOnSignals(args[0]);
-  const program = yargs(args.length > 0 ? [...args] : ["--help"])
+export async function runProgram(given: readonly string[]): Promise<void> {
+  // `ace help learn` is `ace learn --help`.
+  const args = HELP.includes(given[0] ?? "") ? [...given.slice(1), "--help"] : [...given];
+  const width = Math.min(100, process.stdout.columns || 100);
+  if (args.every((word) => HELP.includes(word))) return print(describeCommands(GROUPS, width));
+  const name = commandIn(args);
+  const advice = adviceFor(name);
+  if (advice) throw new AceError("usage", advice);
+  stopOnSignals(name);
+  const program = yargs(args)
     .scriptName("ace")
-    .usage("ace <command>\n\nTurns agent logs into a playbook of lessons, kept in Git.")
     .locale("en")
     .parserConfiguration({
       "greedy-arrays": false,
@@ -87,19 +92,23 @@ export async function runProgram(args: readonly string[]): Promise<void> {
     })
     .version(manifest.version)
     .alias("help", "h")
-    .wrap(Math.min(100, process.stdout.columns || 100))
+    .wrap(width)
     .demandCommand(1, "Name a command")
     .recommendCommands()
     .strict()
     .exitProcess(false)
-    .epilogue(GETTING_STARTED)
     .fail((message, error) => {
       if (!message) throw error;
       const said = message.replace(/\s+/g, " ").replace(/([^.?])$/, "$1.");
       throw new AceError("usage", `${said} Add --help to see the options.`);
     });
-  for (const register of COMMANDS) register(program);
+  for (const register of [...Object.values(GROUPS).flat(), ...UNLISTED]) register(program);
   if (args[0] === "--get-yargs-completions")
     (await import("./complete.js")).addCompletion(program, args.slice(2));
   await program.parseAsync();
+}
+
+/** The first word, but for a playbook that is named ahead of it. */
+function commandIn(args: readonly string[]): string {
+  return (["-p", "--playbook"].includes(args[0] ?? "") ? args[2] : args[0]) ?? "";
 }

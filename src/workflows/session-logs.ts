@@ -13,8 +13,14 @@ export interface SessionLogs {
   searched: string[];
 }
 
-/** The logs of the sessions that coding agents had in the repository that holds `cwd`. */
-export async function sessionLogs(cwd: string, search: SessionSearch): Promise<SessionLogs> {
+/**
+ * The logs of the sessions that coding agents had in the repository that holds `cwd`. `agents` keeps
+ * only theirs.
+ */
+export async function sessionLogs(
+  cwd: string,
+  { agents, ...search }: SessionSearch & { agents?: readonly string[] },
+): Promise<SessionLogs> {
   const repo = await findRepository(cwd);
   if (!repo) {
     throw new AceError(
@@ -22,7 +28,8 @@ export async function sessionLogs(cwd: string, search: SessionSearch): Promise<S
       `--sessions finds the sessions of a Git repository, and ${cwd} is not in one.`,
     );
   }
-  const { sessions, searched } = await findSessions(repo, search);
+  const { sessions: all, searched } = await findSessions(repo, search);
+  const sessions = all.filter(({ agent }) => agents?.includes(agent) ?? true);
   return {
     logs: sessions.map(({ file }) => ({ ...logOfFile(file), found: true })),
     byAgent: [...indexBy(sessions, ({ agent }) => [agent])]
