@@ -85,7 +85,7 @@ async function readSide(
   excluded: readonly string[],
 ): Promise<Side> {
   const { pending, commits } = await readPending(store, tip, excluded);
-  await refuseForeign(store, name, commits);
+  await refuseForeign(store, { name, baseTip }, commits);
   const beyond = Number(await git(store.repo, ["rev-list", "--count", tip, `^${baseTip}`]));
   return {
     tip,

@@ -1,4 +1,4 @@
-import { counted } from "../text/plain.js";
+import { counted, oneLine } from "../text/plain.js";
 import type { Reader, RenderOptions } from "../workflows/render.js";
 import { type IntoReport, renderInto } from "../workflows/render-into.js";
 import { fail, note, print, printJson } from "./output.js";
@@ -16,7 +16,6 @@ export async function renderIntoFiles(
   files: readonly string[],
   args: RenderOptions & { check?: boolean; dryRun?: boolean; json?: boolean },
 ): Promise<void> {
-  const options = { ...args, dryRun: args.check || args.dryRun };
   const done: { name: string; report: IntoReport }[] = [];
   // Other files may import this one, and then need no block.
   const isFirst = (file: string): number => Number(file.endsWith("AGENTS.md"));
@@ -24,13 +23,25 @@ export async function renderIntoFiles(
     for (const open of playbooks)
       done.push({
         name: playbooks.length > 1 ? `The block of ${open.playbook} in ${file}` : file,
-        report: await renderInto(open, file, options),
+        report: await renderInto(open, file, args),
       });
   if (args.json) printJson(done.map(({ report }) => report));
   for (const { name, report } of done) {
     const { status, ids, leftOut } = report;
     if (leftOut > 0) note(`Left out ${counted(leftOut, "bullet")} to fit the budget.`);
     if (args.check && status === "stale") fail(`${name} is stale. Run this again without --check.`);
-    else if (!args.json) print(`${name} ${OUTCOMES[status]}: ${counted(ids.length, "bullet")}.`);
+    else if (!args.json)
+      print(`${name} ${OUTCOMES[status]}: ${counted(ids.length, "bullet")}.`, details(report));
   }
+}
+
+function details({ status, saidAlready, folderOnly, others }: IntoReport): string[] {
+  if (status !== "written") return [];
+  return [
+    ...(saidAlready > 0
+      ? [`The block leaves out ${counted(saidAlready, "bullet")} that the file's own text has.`]
+      : []),
+    ...(folderOnly ? ["The block has only the bullets that are scoped to its folder."] : []),
+    ...others.map((other) => `${oneLine(other)} is updated too, so that no bullet stands twice.`),
+  ];
 }

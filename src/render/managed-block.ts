@@ -1,10 +1,17 @@
 import { AceError } from "../errors.js";
 import { escapeRegExp } from "../text/plain.js";
 
+/** A file's text, cut at a playbook's markers. */
 export interface ManagedBlock {
   exists: boolean;
-  /** The whole file, with this inside the block. */
-  with(content: string): string;
+  /** The line that the block starts on, counting from 1. */
+  line: number;
+  /** What stands between the markers, with plain line feeds. */
+  inside: string;
+  /** The rest of the file. */
+  outside: string;
+  /** The whole file, with this between the markers, and with these lines put above the block. */
+  with(inside: string, above?: readonly string[]): string;
 }
 
 export function blockMarkers(playbook: string): [begin: string, end: string] {
@@ -30,6 +37,20 @@ export function idsInBlock(text: string, playbook: string): string[] {
   return [...wordsInBlock(text, playbook).keys()];
 }
 
+/** The playbooks that have a block in this text. */
+export function blockNames(text: string): string[] {
+  const markers = text.matchAll(/^\ufeff?<!-- ace:begin (\S+) -->[ \t]*$/gm);
+  return [...new Set([...markers].map(([, name = ""]) => name))];
+}
+
+/** A marker in a code fence is an example in someone's docs. */
+export function hasBlock(text: string, playbook: string): boolean {
+  const [begin] = blockMarkers(playbook);
+  if (!text.includes(begin)) return false;
+  const prose = text.replace(/^(`{3,9}|~{3,9})[^`\n]*\n[\s\S]*?^\1/gm, "");
+  return blockNames(prose).some((name) => blockMarkers(name)[0] === begin);
+}
+
 /** Finds a playbook's block in a file, or the place for a new one at its end. */
 export function blockIn(text: string, playbook: string, file: string): ManagedBlock {
   const [begin, end] = blockMarkers(playbook);
@@ -47,24 +68,23 @@ export function blockIn(text: string, playbook: string, file: string): ManagedBl
     );
   }
   const exists = opens.length > 0;
-  const gap =
-    text.trim() === "" || text.endsWith(eol + eol) ? "" : text.endsWith("\n") ? eol : eol + eol;
   const [before, after] = exists
     ? [text.slice(0, from), text.slice(to + end.length)]
-    : [text + gap, eol];
+    : [withGap(text, eol), eol];
+  const between = exists ? text.slice(from, to).replaceAll("\r\n", "\n") : "";
   return {
     exists,
-    with(content) {
-      // Prettier would escape the text, and the block would then never be up to date.
-      const lines = [
-        begin,
-        "<!-- prettier-ignore-start -->",
-        "",
-        ...(content ? content.split("\n") : []),
-        "<!-- prettier-ignore-end -->",
-        end,
-      ];
-      return before + lines.join(eol) + after;
+    line: before.split("\n").length,
+    inside: between.slice(between.indexOf("\n") + 1),
+    outside: before + after,
+    with(inside, above = []) {
+      const lead = above.length > 0 ? withGap(before, eol) + [...above, "", ""].join(eol) : before;
+      return lead + `${begin}\n${inside}${end}`.replaceAll("\n", eol) + after;
     },
   };
+}
+
+function withGap(text: string, eol: string): string {
+  if (text.trim() === "" || text.endsWith(eol + eol)) return text;
+  return text + (text.endsWith("\n") ? eol : eol + eol);
 }

@@ -1,7 +1,10 @@
 import { posix } from "node:path";
+import { isAceError } from "../errors.js";
 import { mergePlaybooks } from "../playbook/merge.js";
 import { splitLines } from "../playbook/parse.js";
-import { decode, encodeLike } from "../text/encoding.js";
+import { mergeBlockFiles } from "../render/block-merge.js";
+import { blockNames } from "../render/managed-block.js";
+import { decode, encodeLike, textIn } from "../text/encoding.js";
 import { playbookFromBytes } from "./playbook-file.js";
 
 /** One of ace's files, before and after a move of the branch. */
@@ -25,12 +28,28 @@ export function changeBeside(
     const added = trimmedLines(after, path).filter((line) => line && !old.includes(line));
     return withLines(copy, added, path);
   }
+  if (blockNames(textIn(after)).length > 0) return blockBeside({ path, before, after }, copy);
   const versions = {
     base: playbookFromBytes(before, path),
     ours: playbookFromBytes(copy, path),
     theirs: playbookFromBytes(after, path),
   };
   return encodeLike(mergePlaybooks(versions, { prefer: "ours" }).text, copy);
+}
+
+function blockBeside({ path, before, after }: FileChange, copy: Buffer): Buffer {
+  try {
+    const versions = {
+      base: before ? decode(before, path) : "",
+      ours: decode(copy, path),
+      theirs: decode(after, path),
+    };
+    return encodeLike(mergeBlockFiles(versions, path, { prefer: "ours" }).text, copy);
+  } catch (error) {
+    // The copy is its owner's, however damaged. `refreshUncommittedBlocks` tells them of it.
+    if (!isAceError(error, "bad-input") && !isAceError(error, "bad-playbook")) throw error;
+    return copy;
+  }
 }
 
 function trimmedLines(bytes: Buffer | null, path: string): string[] {

@@ -8,6 +8,7 @@ import { withLock } from "./lock.js";
 import { finishInterruptedMove, moveBranch } from "./move-branch.js";
 import { ownFiles } from "./setup-files.js";
 import type { Store } from "./store.js";
+import { refreshUncommittedBlocks } from "./work-tree-blocks.js";
 
 const PLAIN_FILE = "100644";
 
@@ -26,7 +27,9 @@ export function fastForward(store: Store, ref: string, to: string): Promise<bool
       return false;
     const writeObject = flushing(await openObjectWriter(repo));
     try {
-      return await unbroken(() => moveBranch(store, move, writeObject));
+      const moved = await unbroken(() => moveBranch(store, move, writeObject));
+      if (moved) await refreshUncommittedBlocks(store);
+      return moved;
     } catch (error) {
       const isRefusal = isAceError(error, "git-failed") || isAceError(error, "repository-busy");
       if (!isRefusal || (await resolveCommit(repo, ref)) === to) throw error;

@@ -14,6 +14,7 @@ import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-obje
 import { append } from "../lists.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { unbroken } from "../system/safe-stop.js";
+import { warnOnce } from "./blocks.js";
 import { readHistory } from "./history.js";
 import { clearLeftBehind } from "./left-behind.js";
 import { isLockAbandoned, withLock } from "./lock.js";
@@ -25,6 +26,7 @@ import { hasStaleCommits, undoneMoves } from "./stale-commits.js";
 import type { Store } from "./store.js";
 import { countCommits } from "./tally.js";
 import { Transaction } from "./transaction.js";
+import { refreshUncommittedBlocks } from "./work-tree-blocks.js";
 import { noteWrittenDeltas } from "./written-deltas.js";
 
 export interface Destination {
@@ -68,9 +70,11 @@ export async function land<Result>(
       new Transaction(store, await readSnapshot(store, await tipOf(store, destination)), null),
     );
   }
-  const { result, untold } = await withLock(store.repo, () =>
-    landLocked(store, destination, build),
-  );
+  const { result, untold } = await withLock(store.repo, async () => {
+    const landing = await landLocked(store, destination, build);
+    if (!destination.base && !destination.restart) await refreshUncommittedBlocks(store);
+    return landing;
+  });
   for (const line of describeRemains(await findRemains(store, new Set(untold)))) store.warn(line);
   const gc = ["gc", "--auto", "--quiet"];
   const tidied = await runGitIn(store.root, gc);
@@ -129,16 +133,18 @@ async function tryLanding<Result>(
   const repairs = destination.restart
     ? []
     : await repair(store, transaction, { isProposal, forgets });
-  const repairedPaths = [...transaction.paths];
+  const [repairedPaths, notices] = [[...transaction.paths], transaction.notices];
   const repairedIds = transaction.rejected.takeSensitiveIds();
   if (transaction.commits > 0) {
     await (await writer()).flush();
     transaction = await begin(transaction.tip);
   }
   const result = await build(transaction);
-  // A review branch may change only the playbook's own files.
-  if (!isProposal && !destination.restart)
+  // A review branch holds only what was proposed.
+  if (!isProposal && !destination.restart) {
     append(repairs, await clearLeftBehind(store, transaction));
+    await transaction.mendBlocks();
+  }
   const [to, commits] = [transaction.tip, messages.length];
   const paths = new Set([...repairedPaths, ...transaction.paths]);
   if (commits > 0) await (await writer()).flush();
@@ -161,6 +167,7 @@ async function tryLanding<Result>(
     if (!moved) return null;
     countCommits({ ref, commits, tip: to });
     for (const line of repairs) store.warn(line);
+    for (const line of [...notices, ...transaction.notices]) warnOnce(store, line);
     return { result, untold: [...repairedIds, ...transaction.rejected.takeSensitiveIds()] };
   });
 }

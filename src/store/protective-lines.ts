@@ -7,7 +7,7 @@ export function isInSharedFolder(path: string): boolean {
 }
 
 /** A space cannot be escaped in .gitattributes, but `?` matches it. */
-function literal(text: string): string {
+export function literal(text: string): string {
   return `/${text.replace(/[\\*?[\]!#]/g, "\\$&").replace(/\s/g, "?")}`;
 }
 

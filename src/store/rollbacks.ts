@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { type LoggedCommit, readCommits, readLatest } from "../git/log.js";
+import { blockPaths } from "./block-paths.js";
 import { ownFiles } from "./setup-files.js";
 import type { Store } from "./store.js";
 
 // A pull request of lessons may also bring other playbooks, and the files that they are rendered into.
 const ADVICE_FOLDER = /^playbooks\/.*\.md$/;
 const ADVICE_NAME =
-  /^(?:(?:AGENTS|CLAUDE|GEMINI|.*instructions)\.md|.*\.mdc|\.\w+(?:rules|hints))$/;
+  /^(?:(?:AGENTS|CLAUDE|GEMINI|QWEN|SKILL|.*instructions)\.md|.*\.mdc|\.\w+(?:rules|hints))$/;
 // A commit with its own wording is compared with this many of the playbook's changes, at most this old.
 const LATEST_CHANGES = 20;
 const MONTH_IN_SECONDS = 30 * 24 * 60 * 60;
@@ -25,7 +26,8 @@ export function saysRevert(commit: LoggedCommit): boolean {
  * go too, but nobody has judged them.
  */
 export async function findRollbacks(store: Store, oids: readonly string[]): Promise<Set<string>> {
-  const own = ownFiles(store);
+  if (oids.length === 0) return new Set();
+  const own = [...ownFiles(store), ".gitattributes", ...(await blockPaths(store))];
   const codeIn = ({ files }: LoggedCommit): LoggedCommit["files"] =>
     files.filter(
       ({ path }) =>

@@ -17,6 +17,7 @@ import {
 } from "../playbook/parse.js";
 import { encode } from "../text/encoding.js";
 import { randomId } from "../text/hash.js";
+import { CommittedBlocks, type PlainCommit } from "./committed-blocks.js";
 import { deltasIn, survivorsIn } from "./history.js";
 import { keepLocalBullets } from "./local-bullets.js";
 import { commitMessage } from "./message.js";
@@ -42,6 +43,8 @@ export class Transaction {
   private staged: Delta[] = [];
   private result: Snapshot | undefined;
   private tree: TreeEditor | undefined;
+  private blocks: CommittedBlocks | undefined;
+  private areBlocksReady = false;
   /** The text of the playbook and of the rejected file at `tip`. */
   private committed: string[];
 
@@ -165,11 +168,47 @@ export class Transaction {
     if (files.size === 0) return null;
     if (!this.base.exists && !this.paths.has(store.path))
       await this.setUp(async () => Buffer.from(EMPTY_PLAYBOOK));
+    if (files.has(store.path) && this.writer) {
+      const blocks = await this.readyBlocks();
+      for (const [path, bytes] of blocks.following(() => this.draft.bullets()))
+        files.set(path, bytes);
+    }
     return this.commitFiles(
       files,
       message ?? withSignoffsOf(original, commitMessage(deltas)),
       author,
     );
+  }
+
+  /** For a landing with no delta, which mends only a block that tells an agent something wrong. */
+  async mendBlocks(): Promise<void> {
+    if (this.areBlocksReady || !this.writer) return;
+    const blocks = await this.openBlocks();
+    await this.commitPlain(blocks.isStale() ? blocks.mending() : null);
+  }
+
+  /** What the user should hear about the blocks, if the commits land. */
+  get notices(): string[] {
+    return this.blocks?.notices ?? [];
+  }
+
+  private async openBlocks(): Promise<CommittedBlocks> {
+    this.blocks ??= await CommittedBlocks.open(this.store, this.base);
+    return this.blocks;
+  }
+
+  private async readyBlocks(): Promise<CommittedBlocks> {
+    const blocks = await this.openBlocks();
+    if (!this.areBlocksReady) {
+      this.areBlocksReady = true;
+      await this.commitPlain(await blocks.attributes());
+      await this.commitPlain(blocks.mending());
+    }
+    return blocks;
+  }
+
+  private async commitPlain(commit: PlainCommit | null): Promise<void> {
+    if (commit) await this.commitFiles(commit.files, commit.message);
   }
 
   /** Commits whatever the branch lacks of the playbook and the lines that protect it. */
@@ -190,7 +229,8 @@ export class Transaction {
     if (!this.writer) return null;
     const writer = await this.writer();
     // ace's other files stand at the root or beside a path that the playbook has had.
-    const paths = [this.store.path, ...this.base.history.renames.map(({ from }) => from)];
+    const earlier = this.base.history.renames.map(({ from }) => from);
+    const paths = [this.store.path, ...earlier, ...(await this.openBlocks()).paths];
     this.tree ??= await TreeEditor.open(this.store.repo, this.base.tip, paths);
     let tree = "";
     for (const [path, bytes] of files) {

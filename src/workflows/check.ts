@@ -13,10 +13,11 @@ import { sectionsOf } from "../playbook/sections.js";
 import { tokensOf } from "../refine/plan.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { isKeptEntry } from "../store/rejection-entry.js";
-import { openStore, type StoreOptions } from "../store/store.js";
+import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { writeAtomically } from "../system/files.js";
 import { encodeLike } from "../text/encoding.js";
 import { findSensitive } from "../text/redact.js";
+import { checkBlocks } from "./check-blocks.js";
 import { readPlaybook } from "./read.js";
 import { resolveSettings } from "./settings.js";
 import { describeStale, staleBullets } from "./stale.js";
@@ -82,6 +83,7 @@ export async function check(
     message: `it renders to about ${tokens} tokens, which is over ${sizeLimit}. \`ace refine --budget ${sizeLimit}\` proposes what to drop`,
   };
   const unnamed = "a list item with no id is not rendered. `ace check --fix` gives it one";
+  const store = location.inRepository ? await openStore(open) : null;
   const findings: Finding[] = [
     ...fixes.map((each): Finding => ({ file: path, level: "fixed", kind: "fix", ...each })),
     ...faultsIn(playbook, path, config.redact),
@@ -94,7 +96,8 @@ export async function check(
         message: unnamed,
       }),
     ),
-    ...(await outdated(location.inRepository ? open : null, playbook, path, margin)),
+    ...(await outdated(store, playbook, path, margin)),
+    ...(store ? await checkBlocks(store, playbook, { fix, dryRun }) : []),
     ...(tokens > sizeLimit ? [size] : []),
     ...(rejected ? stillLive(playbook, rejected, rejectedPath) : []),
     ...(rejected ? faultsIn(rejected, rejectedPath, config.redact) : []),
@@ -108,9 +111,9 @@ export async function check(
   };
 }
 
-/** Bullets that name what is gone, or that say the opposite of another. `open` is null with no repository. */
+/** Bullets that name what is gone, or that say the opposite of another. `store` is null with no repository. */
 async function outdated(
-  open: StoreOptions | null,
+  store: Store | null,
   { bullets, sections }: ParsedPlaybook,
   file: string,
   margin: number,
@@ -126,7 +129,7 @@ async function outdated(
     kind,
     message: `[${id}] ${message}`,
   });
-  const stale = open ? await staleBullets(await openStore(open), bullets) : [];
+  const stale = store ? await staleBullets(store, bullets) : [];
   return [
     ...stale.map((each) =>
       warning(each.id, "stale", `names ${describeStale(each)}. Edit it, or run \`ace refine\``),

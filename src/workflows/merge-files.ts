@@ -3,14 +3,22 @@ import { isAceError } from "../errors.js";
 import { gitFailure, runGitIn } from "../git/repository.js";
 import { mergePlaybooks } from "../playbook/merge.js";
 import type { Versions } from "../playbook/merge-layout.js";
+import { mergeBlockFiles } from "../render/block-merge.js";
+import { blockNames } from "../render/managed-block.js";
 import { playbookFromBytes } from "../store/playbook-file.js";
-import { encodeLike } from "../text/encoding.js";
+import { decode, encodeLike, textIn } from "../text/encoding.js";
 
 export function mergeBytes(
   { base, ours, theirs }: Versions<Buffer | null>,
   name: string,
   markerSize?: number,
 ): { bytes: Buffer; conflicts: string[] } {
+  if ([base, ours, theirs].some((bytes) => bytes && blockNames(textIn(bytes)).length > 0)) {
+    const textOf = (bytes: Buffer | null): string => (bytes ? decode(bytes, name) : "");
+    const texts = { base: textOf(base), ours: textOf(ours), theirs: textOf(theirs) };
+    const { text, conflicts } = mergeBlockFiles(texts, name, { markerSize });
+    return { bytes: encodeLike(text, ours), conflicts };
+  }
   const versions = {
     base: playbookFromBytes(base, name),
     ours: playbookFromBytes(ours, name),

@@ -1,76 +1,173 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { AceError } from "../errors.js";
-import { forInstructionFile } from "../render/inert.js";
+import type { Bullet } from "../playbook/bullet.js";
+import { BlockFile, bringsRules, CODEX_BYTES, refreshBlocks } from "../render/block-file.js";
+import { isScopedTo } from "../render/block-folders.js";
+import { type BlockNote, blockFlags } from "../render/block-note.js";
 import { blockIn } from "../render/managed-block.js";
-import { confinedPath, locatePlaybook } from "../store/location.js";
+import { describeTyped } from "../store/blocks.js";
+import { confinedPath, type Location, locatePlaybook } from "../store/location.js";
+import { openStore } from "../store/store.js";
+import { noteBlock, workTreeBlocks, writeBlock } from "../store/work-tree-blocks.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
+import { shellWord } from "../system/own-paths.js";
 import { decode, encodeLike } from "../text/encoding.js";
-import { playbookForAgent, type Reader, type Rendering, type RenderOptions } from "./render.js";
+import { pathsFromRoot } from "./given-paths.js";
+import {
+  bulletsForAgent,
+  playbookForAgent,
+  type Reader,
+  type Rendering,
+  type RenderOptions,
+} from "./render.js";
 
 export interface IntoReport extends Omit<Rendering, "text"> {
   file: string;
   /** `stale` is what `written` would be, when nothing may be written. */
   status: "written" | "current" | "stale" | "imports-it";
+  /** How many bullets the file's own text says already. */
+  saidAlready: number;
+  /** Whether the block has only the bullets that are scoped to its folder. */
+  folderOnly: boolean;
+  /** The other files whose blocks changed, as bullets moved between them and this one. */
+  others: string[];
 }
 
-// Codex reads this much of AGENTS.md, and drops the rest without a word.
-const CODEX_BYTES = 32 * 1024;
-const LEAST_BYTES = 2048;
+interface IntoOptions extends RenderOptions {
+  dryRun?: boolean;
+  /** Asks only whether an agent would be told anything else. */
+  check?: boolean;
+}
 
-/** Keeps a marked block up to date in a file of instructions, and changes no byte outside it. */
+/** Puts a marked block in a file of instructions. Later commands keep it current. */
 export async function renderInto(
   open: Reader,
-  file: string,
-  options: RenderOptions & { dryRun?: boolean },
+  name: string,
+  options: IntoOptions,
 ): Promise<IntoReport> {
   const location = locatePlaybook(open.cwd, open.playbook);
-  const path = confinedPath(location.root, resolve(open.cwd, file));
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (path === location.file || (stats && !stats.isFile()))
+  const file = fileFor(location, resolve(open.cwd, name), name);
+  const path = relative(location.root, file).split(sep).join("/");
+  const saved = readIfPresent(file);
+  const isSkill = [name, file].some((each) => basename(each).toUpperCase() === "SKILL.MD");
+  const bytes = saved?.length ? saved : Buffer.from(isSkill ? frontMatter(file) : "");
+  // A damaged file is an error here, where it is the one that was asked for.
+  const alone = new BlockFile(path, decode(bytes, name), location.name);
+
+  const quiet = { ...open, warn: () => undefined };
+  const { bullets, margin, isOnTrial } = await bulletsForAgent(quiet, options.rev);
+  const store = location.inRepository ? await openStore(open) : null;
+  const blocks = store && (await workTreeBlocks(store, bullets, { path, bytes }));
+  const all = blocks?.files ?? [alone];
+  const target = all.find((each) => each.path === path) ?? alone;
+  const earlier = target.note;
+  target.note = noteFor(target, name, bullets, {
+    ...options,
+    path: pathsFromRoot(quiet, options.path),
+  });
+  const others = isOnTrial || options.rev ? [] : all.filter((each) => sharesBullets(each, target));
+  if (others.length > 0) refreshBlocks([target, ...others], bullets, margin);
+
+  const placement = target.placement(all.map((each) => each.placed()));
+  const { text, ...rendering } = await playbookForAgent(open, options, placement);
+  const report = {
+    file: name,
+    ...rendering,
+    saidAlready: bullets.filter((bullet) => target.saysItself(bullet)).length,
+    folderOnly: Boolean(target.note.folderOnly),
+    others: [],
+  };
+  if (!target.block.exists && importsBlock(target.original, file, location.name))
+    return { ...report, status: "imports-it" };
+  target.fill(text);
+  for (const line of warningsFor(target, { name, file, earlier, ...rendering })) open.warn(line);
+
+  const isCurrent = options.check ? saysTheSame(target) : target.text === target.original;
+  if (options.dryRun || options.check)
+    return { ...report, status: isCurrent ? "current" : "stale" };
+  if (store && isCurrent) noteBlock(store, target);
+  else if (store) writeBlock(store, target, encodeLike(target.text, bytes));
+  else if (!isCurrent) writeAlone(open, file, target, saved);
+  const moved = others.flatMap((other) => {
+    const content = other.saysOtherwise && blocks?.bytesOf(other);
+    if (store && content) writeBlock(store, other, content);
+    return content ? [other.path] : [];
+  });
+  return { ...report, others: moved, status: isCurrent ? "current" : "written" };
+}
+
+function fileFor(location: Location, given: string, name: string): string {
+  const file = confinedPath(location.root, given);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (file === location.file || (stats && !stats.isFile()))
     throw new AceError(
       "usage",
-      `${file} is ${stats?.isFile() ? "the playbook itself" : "not a file"}. Name one such as AGENTS.md.`,
+      `${name} is ${stats?.isFile() ? "the playbook itself" : "not a file"}. Name one such as AGENTS.md.`,
     );
-  const names = [file, path].map((each) => basename(each).toUpperCase());
-  if (/\.(?:jsonl?|ya?ml|toml)$/i.test(file))
-    throw new AceError("usage", `The block is Markdown, which would break ${file}.`);
-  const isSkill = names.includes("SKILL.MD");
-  const bytes = readIfPresent(path);
-  const old = bytes ? decode(bytes, file) : "";
-  const block = blockIn(old || (isSkill ? frontMatter(path) : ""), location.name, file);
-  const outside = Buffer.byteLength(block.with(""));
-  const isForCodex = names.some((name) => /^AGENTS(?:\.OVERRIDE)?\.MD$/.test(name));
-  const { text, ...rendering } = await playbookForAgent(open, options, {
-    bytes: isForCodex ? Math.max(LEAST_BYTES, CODEX_BYTES - outside) : undefined,
-    dress: (rendered) =>
-      forInstructionFile(rendered, isSkill).replaceAll("\n", old.includes("\r\n") ? "\r\n" : "\n"),
-  });
-  if (!block.exists && importsBlock(old, path, location.name))
-    return { file, ...rendering, status: "imports-it" };
-  const next = block.with(text.replaceAll("\r\n", "\n"));
-  for (const [isSo, message] of [
-    [
-      isForCodex && Buffer.byteLength(next) > CODEX_BYTES,
-      `${file} is over 32 KiB, and Codex will not read its end.`,
-    ],
-    [
-      isForCodex && rendering.leftOut > 0 && !options.budget,
-      `The block is cut to fit ${file} in the 32 KiB that Codex reads.`,
-    ],
-    [
-      basename(file) === "AGENTS.md" && existsSync(join(dirname(path), "AGENTS.override.md")),
-      `Codex reads AGENTS.override.md in place of ${file}.`,
-    ],
-    [
-      isSkill && !/^\ufeff?---/.test(next),
-      `${file} has no front matter. A skill needs a name and a description there.`,
-    ],
-  ] as const)
-    if (isSo) open.warn(message);
-  if (next === old) return { file, ...rendering, status: "current" };
-  if (!options.dryRun) writeAtomically(path, encodeLike(next, bytes), { mode: stats?.mode });
-  return { file, ...rendering, status: options.dryRun ? "stale" : "written" };
+  if (/\.(?:jsonl?|ya?ml|toml)$/i.test(name))
+    throw new AceError("usage", `The block is Markdown, which would break ${name}.`);
+  return file;
+}
+
+function noteFor(
+  { path, block, note, folder }: BlockFile,
+  name: string,
+  bullets: readonly Bullet[],
+  options: RenderOptions,
+): BlockNote {
+  const link = basename(name);
+  return {
+    options,
+    // Decided once, so that a block of the whole playbook does not shrink when a scope first appears.
+    folderOnly: block.exists
+      ? note?.folderOnly
+      : folder !== "" && bullets.some((bullet) => isScopedTo(folder, bullet)),
+    readAs: link !== basename(path) && bringsRules(link) ? link : note?.readAs,
+  };
+}
+
+function sharesBullets(other: BlockFile, target: BlockFile): boolean {
+  const [theirs, ours] = [other.placed(), target.placed()];
+  return other.followsPlaybook && theirs.name === ours.name && theirs.folder !== ours.folder;
+}
+
+function saysTheSame({ block, found, content, saysOtherwise }: BlockFile): boolean {
+  return block.exists && !saysOtherwise && found.typed.join() === content.typed.join();
+}
+
+/** With no repository there is nowhere to note what was written. */
+function writeAlone(open: Reader, file: string, target: BlockFile, saved: Buffer | null): void {
+  const { mode } = statSync(file, { throwIfNoEntry: false }) ?? {};
+  writeAtomically(file, encodeLike(target.text, saved), { mode });
+  if (target.found.typed.length > 0) open.warn(describeTyped(target));
+}
+
+function warningsFor(
+  { isForCodex, isSkill, text, note }: BlockFile,
+  facts: { name: string; file: string; earlier: BlockNote | null; leftOut: number },
+): string[] {
+  const { name, file, earlier, leftOut } = facts;
+  const [was, now] = [earlier, note].map((each) => blockFlags(each?.options ?? {}, shellWord));
+  const warnings = [
+    isForCodex &&
+      Buffer.byteLength(text) > CODEX_BYTES &&
+      `${name} is over 32 KiB, and Codex will not read its end.`,
+    isForCodex &&
+      leftOut > 0 &&
+      !note?.options.budget &&
+      `The block is cut to fit ${name} in the 32 KiB that Codex reads.`,
+    basename(name) === "AGENTS.md" &&
+      existsSync(join(dirname(file), "AGENTS.override.md")) &&
+      `Codex reads AGENTS.override.md in place of ${name}.`,
+    isSkill &&
+      !/^\ufeff?---/.test(text) &&
+      `${name} has no front matter. A skill needs a name and a description there.`,
+    was?.length &&
+      !now?.length &&
+      `The block in ${name} was made with ${was.join(" ")}, which this command does not repeat.`,
+  ];
+  return warnings.filter((each) => typeof each === "string");
 }
 
 function frontMatter(path: string): string {

@@ -164,6 +164,8 @@ describe.concurrent("render --into", () => {
     box.write("AGENTS.md", `${box.read("AGENTS.md")}* after $& *`);
     await box.ok([...INTO, "--check"]);
     await box.ok(["add", "Mind <!-- ace:end default -->\n<!-- ace:end default -->"]);
+    await box.ok([...INTO, "--check"]);
+    box.write(PLAYBOOK, `${box.read()}\n[a-9] Written by hand.\n`);
     expect((await box.ace([...INTO, "--check"])).status).toBe(1);
     await box.ok(INTO);
     const [before, block, after, ...more] = box

@@ -16,6 +16,7 @@ import {
   sectionsOf,
   sectionTitle,
 } from "../../playbook/sections.js";
+import { KnownWords } from "../../render/known-words.js";
 import { rejectionsIn } from "../../store/rejections.js";
 import type { Transaction } from "../../store/transaction.js";
 import { shortHash } from "../../text/hash.js";
@@ -77,7 +78,7 @@ export class Importer {
     const fresh: Bullet[] = [];
     const votes: Op[] = [];
     for (const bullet of bullets) {
-      const id = this.ids.get(keyOf(bullet.text));
+      const id = this.ids.get(keyOf(bullet.text)) ?? this.renderedFrom(bullet);
       const isRejected = [bullet.text, fingerprintText(bullet.text)].some((text) =>
         this.rejected.has(keyOf(text)),
       );
@@ -118,6 +119,12 @@ export class Importer {
       problems,
       commit: await transaction.commit(),
     };
+  }
+
+  /** A block has this playbook's own bullets, with their scopes stated and their markup made inert. */
+  private renderedFrom({ id, text }: Bullet): string | undefined {
+    const own = this.transaction.draft.get(id);
+    return own && new KnownWords().add([own]).has(id, text) ? id : undefined;
   }
 
   private note(file: string, ops: readonly Op[]): void {

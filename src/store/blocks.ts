@@ -1,0 +1,107 @@
+import { posix } from "node:path";
+import { isAceError } from "../errors.js";
+import type { Bullet } from "../playbook/bullet.js";
+import type { Op } from "../playbook/delta.js";
+import { BlockFile } from "../render/block-file.js";
+import { blockFlags } from "../render/block-note.js";
+import { KnownWords } from "../render/known-words.js";
+import { hasBlock } from "../render/managed-block.js";
+import { hint, hintOptions } from "../system/hint.js";
+import { shellWord } from "../system/own-paths.js";
+import { decode, encodeLike, textIn } from "../text/encoding.js";
+import { readWritten } from "./block-paths.js";
+import type { Store } from "./store.js";
+
+/** What tells the lines that ace wrote from those that a person typed. */
+export interface BlockSources {
+  bullets: readonly Bullet[];
+  /** Called only if a block has lines that the bullets do not explain. */
+  earlierOps(): Promise<readonly Op[]>;
+}
+
+/** One playbook's blocks, as the work tree or a commit has them. */
+export class Blocks {
+  readonly files: BlockFile[] = [];
+  /** Why a file's block cannot be read or written, by its path. */
+  readonly faults = new Map<string, string>();
+
+  private constructor(private readonly contents: ReadonlyMap<string, Buffer>) {}
+
+  /** `wanted` is read even if it has no block yet. */
+  static async from(
+    store: Store,
+    contents: ReadonlyMap<string, Buffer>,
+    { bullets, earlierOps }: BlockSources,
+    wanted?: string,
+  ): Promise<Blocks> {
+    const withBlock = [...contents].filter(
+      ([path, bytes]) =>
+        path === wanted || (path !== store.path && hasBlock(textIn(bytes), store.name)),
+    );
+    if (withBlock.length === 0) return new Blocks(contents);
+    const known = new KnownWords(new Set(readWritten(store).lines)).add(bullets);
+    const read = (): Blocks => {
+      const blocks = new Blocks(contents);
+      for (const [path, bytes] of withBlock)
+        blocks.attempt(path, () =>
+          blocks.files.push(new BlockFile(path, decode(bytes, path), store.name, known.has)),
+        );
+      return blocks;
+    };
+    const blocks = read();
+    if (blocks.files.every(({ found }) => found.typed.length === 0)) return blocks;
+    known.addOps(await earlierOps());
+    return read();
+  }
+
+  /** Null if its encoding cannot hold the text. */
+  bytesOf({ path, text }: BlockFile): Buffer | null {
+    return this.attempt(path, () => encodeLike(text, this.contents.get(path)));
+  }
+
+  /** A damaged block must not keep a lesson from being learned, or taken back. */
+  private attempt<Result>(path: string, work: () => Result): Result | null {
+    try {
+      return work();
+    } catch (error) {
+      if (isAceError(error, "bad-input")) this.faults.set(path, error.message);
+      else if (isAceError(error, "bad-playbook"))
+        this.faults.set(
+          path,
+          error.message.replace("The playbook", () => path),
+        );
+      else throw error;
+      return null;
+    }
+  }
+}
+
+/** The command that makes this block follow the playbook, with its filters. */
+export function renderHint(store: Store, { path, note }: BlockFile): string {
+  const { rev, base, ...options } = note?.options ?? {};
+  const file = note?.readAs ? posix.join(posix.dirname(path), note.readAs) : path;
+  const words = ["render --into", shellWord(file), ...blockFlags(options, shellWord)];
+  return hint(words.join(" "), hintOptions(store));
+}
+
+export function describeTyped({ path }: BlockFile): string {
+  return `Text was typed into the generated block in ${path}. It now stands just above the block.`;
+}
+
+export function describeUnfollowed(store: Store, file: BlockFile): string {
+  const why = file.note ? "was made with --rev or --base" : "does not say which options made it";
+  return `The block in ${file.path} ${why}, so it gains no lessons. ${renderHint(store, file)} makes it current for good.`;
+}
+
+export function describeFault(fault: string): string {
+  return `${fault} Until then, its block is not updated.`;
+}
+
+const told = new WeakMap<Store["warn"], Set<string>>();
+
+/** A command may land many times, and find the same block each time. */
+export function warnOnce({ warn }: Store, message: string): void {
+  const said = told.get(warn) ?? new Set();
+  if (!said.has(message)) warn(message);
+  told.set(warn, said.add(message));
+}
