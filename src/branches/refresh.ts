@@ -4,6 +4,7 @@ import { readHistory } from "../store/history.js";
 import { type Destination, land, type StartPoint } from "../store/land.js";
 import { setUpIfMissing } from "../store/setup.js";
 import type { Store } from "../store/store.js";
+import { isUnrelatedMove } from "./base-move.js";
 import type { Pending } from "./pending.js";
 import { Replay } from "./replay.js";
 import {
@@ -124,17 +125,27 @@ export async function prepareBranch(
   const branch = await openReviewBranch(store, kind, options);
   const tip = await resolveCommit(repo, branch.ref);
   const { written, seen, start } = branch.notes;
-  const isAsLeft =
-    (tip ?? undefined) === written &&
-    (branch.remoteTip ?? undefined) === seen &&
-    start === branch.baseTip;
+  const isUntouched = (tip ?? undefined) === written && (branch.remoteTip ?? undefined) === seen;
+  const canWait = isUntouched && start !== branch.baseTip && (await replayCanWait(store, branch));
+  const isAsLeft = canWait || (isUntouched && start === branch.baseTip);
   const isInUse = !options.pr && (await checkoutsOf(repo, branch.ref)).length > 0;
   if (!isAsLeft && !isInUse) await refresh(store, branch, { dryRun });
-  const isStale = dryRun && tip && !(await isAncestor(repo, branch.baseTip, tip));
+  const isStale = dryRun && tip && !canWait && !(await isAncestor(repo, branch.baseTip, tip));
   const restart = isStale
     ? async (): Promise<StartPoint> => ({ start: branch.baseTip })
     : undefined;
   return { branch, destination: { ref: branch.ref, base: branch.baseTip, dryRun, restart } };
+}
+
+/**
+ * A replay rewrites every pending commit, so after unrelated work on the base it is left to the next
+ * sync, review or push. Refine cannot wait, since it looks at the project's files on its branch.
+ */
+async function replayCanWait(store: Store, branch: ReviewBranch): Promise<boolean> {
+  const { kind, publishing, base, baseTip, notes } = branch;
+  const { start, written: tip } = notes;
+  if (kind !== "learn" || publishing || base !== notes.base || !start || !tip) return false;
+  return isUnrelatedMove(store, { start, baseTip, tip });
 }
 
 /** Notes the tip after ace has added to it, unless a reviewer has had a hand in it meanwhile. */
