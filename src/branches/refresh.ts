@@ -90,6 +90,7 @@ export async function refresh(
       start: branch.baseTip,
       written: result.tip ?? undefined,
       seen,
+      ...(!result.tip && { decided: undefined }),
     });
   }
   return result;

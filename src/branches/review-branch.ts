@@ -27,6 +27,8 @@ export interface BranchNotes {
   written?: string;
   /** The remote's tip when that was last taken in. */
   seen?: string;
+  /** What reviews on other branches than the base have decided: the keys, and the commit after each. */
+  decided?: { commit: string; keys: string[] }[];
   /** For GitLab: a hash of the request's text, if this clone's last push delivered that. */
   sent?: string;
   /** For GitLab: the request's page. */

@@ -5,6 +5,7 @@ import { readHistory } from "../store/history.js";
 import { rejectionsIn } from "../store/rejections.js";
 import { readSnapshot } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
+import { decidedAt, decidedKeys, squashedOf } from "./decided-elsewhere.js";
 import {
   findLanded,
   type ReviewerDecision,
@@ -45,7 +46,14 @@ export async function branchStatus(
   const unquoted = withoutQuotes(sides.all, [...changes, ...(remote?.pending ?? [])]);
   const all = remote ? unquoted : markUnreviewed(unquoted, seen);
   const squashes = changes.filter(({ delta, commit }) => !delta && sides.newOnBase.has(commit));
-  const isLanded = findLanded([...all, ...dropped], changes, squashes);
+  const [decided, arrived] = [decidedKeys(branch), await decidedAt(store, branch, branch.baseTip)];
+  const known = [...all, ...dropped];
+  const elsewhere = known.filter(({ key }) => decided.has(key));
+  const isLanded = new Set([
+    ...findLanded(lacking(known, elsewhere), changes, squashes),
+    ...elsewhere.filter(({ key }) => arrived.has(key)),
+    ...squashedOf(elsewhere, squashes),
+  ]);
   const unlanded = (some: Pending[]): Pending[] => some.filter((each) => !isLanded.has(each));
   const requestWasMerged = !remote && wasMerged(seen, findLanded(seen, changes, []), squashes);
   const waiting = lacking(unlanded(all), requestWasMerged ? seen : []);
@@ -53,11 +61,14 @@ export async function branchStatus(
   const landedOps = new Map(changes.toReversed().map(({ delta, ops }) => [delta?.id, ops]));
   const landed = lacking(all, waiting).map((each) => ({
     ...each,
-    ops: landedOps.get(each.key) ?? each.ops,
+    ops: landedOps.get(each.key) ?? (decided.has(each.key) ? [] : each.ops),
   }));
   const pushed = new Set(remote?.pending.map(({ key }) => key));
   const verdicts = [
     ...verdictsByHand(all),
+    ...unlanded(elsewhere).flatMap(({ author, delta }) =>
+      delta?.keeps ? { author, why: delta.note ?? "kept", rejected: [], kept: delta.keeps } : [],
+    ),
     verdictOnDropped(landed, changes, `left out when ${branch.name} was merged`),
     verdictOnDropped(unlanded(dropped), changes, `dropped from ${branch.name}`),
   ];

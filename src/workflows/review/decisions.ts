@@ -21,22 +21,43 @@ export type Decision = { item: ReviewItem } & (
   | { verdict: "reject"; why?: string }
 );
 
+// Every commit writes the whole rejected file again, so a great many rejections share commits.
+const MOST_REJECTED_APART = 50;
+const REJECTIONS_PER_COMMIT = 200;
+
+export interface CommittedDecision {
+  item: ReviewItem;
+  deltaId: string;
+  ops: Op[];
+}
+
 /**
- * Commits what a decision adds to the item's own ops: an approval, an edit or a rejection.
- * `toUndo` are those of the item's ops that this branch has, which a rejection must undo.
+ * Commits what each decision adds to its item's own ops: an approval, an edit or a rejection.
+ * `toUndo` gives those of an item's ops that this branch has, which a rejection must undo.
  */
-export async function commitDecision(
+export async function commitDecisions(
   transaction: Transaction,
-  decision: Decision,
-  { toUndo = [], forget }: RejectOptions & { toUndo?: readonly Op[] },
-): Promise<Op[]> {
-  const delta =
-    decision.verdict === "accept"
-      ? approval(transaction, decision.item, decision.text)
-      : rejection(transaction, decision.item, decision.why, toUndo);
-  const { applied } = transaction.apply(delta, { forget });
+  decisions: readonly Decision[],
+  { toUndo, forget }: RejectOptions & { toUndo?(item: ReviewItem): Op[] },
+): Promise<CommittedDecision[]> {
+  const rejections = decisions.filter(({ verdict }) => verdict === "reject").length;
+  const perCommit = rejections > MOST_REJECTED_APART ? REJECTIONS_PER_COMMIT : 1;
+  const committed: CommittedDecision[] = [];
+  let rejected = 0;
+  for (const decision of decisions) {
+    const { item } = decision;
+    const delta =
+      decision.verdict === "accept"
+        ? approval(transaction, item, decision.text)
+        : rejection(transaction, item, decision.why, toUndo?.(item) ?? []);
+    const standsAlone = decision.verdict === "accept" && (delta.ops.length > 0 || delta.keeps);
+    if (standsAlone) await transaction.commit();
+    committed.push({ item, deltaId: delta.id, ops: transaction.apply(delta, { forget }).applied });
+    if (standsAlone || (decision.verdict === "reject" && ++rejected % perCommit === 0))
+      await transaction.commit();
+  }
   await transaction.commit();
-  return applied;
+  return committed;
 }
 
 function approval(

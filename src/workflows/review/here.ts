@@ -1,21 +1,28 @@
-import { type Pending, partOf } from "../../branches/pending.js";
+import { isBaseOf, noteDecided } from "../../branches/decided-elsewhere.js";
+import { deltasOf, type Pending, partOf } from "../../branches/pending.js";
 import { refresh } from "../../branches/refresh.js";
 import { Replay } from "../../branches/replay.js";
+import type { ReviewBranch } from "../../branches/review-branch.js";
 import { currentBranch } from "../../branches/target.js";
 import { reviewed } from "../../branches/unreviewed.js";
 import { AceError } from "../../errors.js";
+import { readLog } from "../../git/log.js";
 import { branchName, currentRef } from "../../git/refs.js";
 import { append } from "../../lists.js";
 import type { Op } from "../../playbook/delta.js";
 import { isRejection } from "../../playbook/invert.js";
+import { opsIn } from "../../playbook/ops.js";
 import type { Store } from "../../store/store.js";
 import { unpushedBullets } from "../../store/unpushed.js";
 import type { SyncOptions } from "../sync.js";
-import { commitDecision, type Decision } from "./decisions.js";
+import { type CommittedDecision, commitDecisions, type Decision } from "./decisions.js";
 import type { ReviewItem } from "./items.js";
 import type { Done, Review } from "./report.js";
 
-/** What is accepted lands on the current branch, and what is decided leaves the review branch. */
+/**
+ * Decisions land on the current branch. If that is the review branch's base, what is decided leaves
+ * the review branch. If not, it stays there as it was decided, for the base to get one way or another.
+ */
 export async function decideHere(
   store: Store,
   review: Review,
@@ -45,24 +52,55 @@ export async function decideHere(
   const splits = review.branches
     .map((found) => ({ ...found, ...split(found, review.items, decisions) }))
     .filter(({ touched }) => touched);
-  done.ops = await target.land(async (transaction) => {
+  const { committed, from, tip } = await target.land(async (transaction) => {
     const replay = new Replay(transaction);
     const ops: Op[] = [];
     for (const { taken, verdicts, finished } of splits) {
-      append(ops, await replay.all(taken));
+      append(ops, await replay.all([...taken.values()].map(reviewed)));
       append(ops, await replay.record(finished ? verdicts : []));
     }
     const forget = await unpushedBullets(store, transaction.base);
-    for (const decision of decisions)
-      append(ops, await commitDecision(transaction, decision, { forget }));
-    const unpushed = ops.flatMap((op) => (isRejection(op) && forget.has(op.id) ? [op.id] : []));
-    done.withheld = [...unpushed, ...transaction.rejected.takeSensitiveIds()];
-    return ops;
+    const committed = await commitDecisions(transaction, decisions, { forget });
+    done.ops = [...ops, ...opsIn(committed)];
+    const unpushed = done.ops.filter((op) => isRejection(op) && forget.has(op.id));
+    done.withheld = [...unpushed.map(({ id }) => id), ...transaction.rejected.takeSensitiveIds()];
+    return { committed, from: transaction.base.tip, tip: transaction.tip };
   });
-  for (const { branch, leave, finished } of dryRun ? [] : splits) {
-    await refresh(store, branch, { filter: leave, settled: finished });
+  for (const { branch, taken, leave, finished } of dryRun ? [] : splits) {
+    if (isBaseOf(branch, destination.ref) || !from || !tip) {
+      await refresh(store, branch, {
+        filter: (pending) => pending.flatMap(leave),
+        settled: finished,
+      });
+      continue;
+    }
+    const own = committed.filter(({ item }) => item.branch === branch.name);
+    const verdicts = await deltasFor(store, own, [tip, `^${from}`]);
+    const kept = [...taken.values(), ...verdicts];
+    noteDecided(store, branch, tip, kept);
+    const inParts = (each: Pending): Pending[] => [taken.get(each.key) ?? [], leave(each)].flat();
+    await refresh(store, branch, {
+      filter: (pending) => [...pending.flatMap(inParts), ...verdicts],
+    });
+    if (kept.length > 0) store.warn(describeKept(branch, destination.ref));
   }
   return done;
+}
+
+/** As the commits have them, which is with a fingerprint in place of a text that must not spread. */
+async function deltasFor(
+  store: Store,
+  decisions: readonly CommittedDecision[],
+  range: readonly string[],
+): Promise<Pending[]> {
+  const ids = new Set(decisions.map(({ deltaId }) => deltaId));
+  const commits = await readLog(store.repo, range);
+  return commits.flatMap((commit) => deltasOf(store, commit)).filter(({ key }) => ids.has(key));
+}
+
+function describeKept({ name, base }: ReviewBranch, ref: string): string {
+  const here = ref === "HEAD" ? "a detached HEAD" : branchName(ref);
+  return `These decisions are committed on ${here}, and ${name} is meant for ${base}. They also stay on ${name} until ${base} has them: merge this work, or run \`ace review\` and \`ace sync\` on ${base}.`;
 }
 
 /** Parts a branch's deltas into what lands now and what stays. One delta may be cut in two. */
@@ -80,20 +118,20 @@ function split(
   ];
   // With the last item go the reviewer's own edits to prose, and what they had already taken out.
   const finished = own.length === items.filter((item) => item.branch === branch.name).length;
-  const taken = left.flatMap((each): Pending[] => {
+  // Each is under the key of the delta that it is a part of.
+  const taken = new Map<string, Pending>();
+  for (const each of left) {
     const ops = each.ops.filter((op) => accepted.has(op) || (finished && !decided.has(op)));
-    if (ops.length === 0 && !(finished && each.ops.length === 0) && !(finished && each.edits))
-      return [];
-    return [{ ...reviewed(partOf(each, ops)), edits: finished ? each.edits : undefined }];
-  });
+    if (ops.length > 0 || (finished && (each.ops.length === 0 || each.edits)))
+      taken.set(each.key, { ...partOf(each, ops), edits: finished ? each.edits : undefined });
+  }
   const staying = new Map(
     left.map((each) => [each.key, finished ? null : each.ops.filter((op) => !decided.has(op))]),
   );
   // It is given the branch as it is by then, so a delta that arrived meanwhile stays.
-  const leave = (pending: Pending[]): Pending[] =>
-    pending.flatMap((each) => {
-      const ops = staying.get(each.key);
-      return ops === null ? [] : [{ ...each, ops: ops ?? each.ops }];
-    });
+  const leave = (each: Pending): Pending[] => {
+    const ops = staying.get(each.key);
+    return ops === null ? [] : [{ ...each, ops: ops ?? each.ops }];
+  };
   return { touched: own.length > 0, finished, taken, leave };
 }

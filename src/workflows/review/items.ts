@@ -35,11 +35,12 @@ export interface ReviewItem {
   deltas: Omit<Delta, "ops">[];
 }
 
+/** `decided` has the keys of those that need no verdict here, though later ones may build on them. */
 export function pendingItems(
   branch: string,
   all: readonly Pending[],
   base: Snapshot,
-  margin: number,
+  { margin, decided }: { margin: number; decided: ReadonlySet<string> },
 ): ReviewItem[] {
   const draft = new Draft(base.playbook);
   const pending: Pending[] = [];
@@ -47,7 +48,7 @@ export function pendingItems(
   for (const each of all) {
     if (each.delta?.kind === "refine" && !stillFits(each.ops, draft)) continue;
     applyOps(draft, each.ops);
-    pending.push(each);
+    if (!decided.has(each.key)) pending.push(each);
   }
   const ops = pending.flatMap((each) => each.ops);
   const changedBy = changesIn(draft.bullets(), margin);

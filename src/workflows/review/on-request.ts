@@ -4,11 +4,10 @@ import type { ReviewBranch } from "../../branches/review-branch.js";
 import { reviewBranch } from "../../branches/target.js";
 import { reviewed } from "../../branches/unreviewed.js";
 import { append } from "../../lists.js";
-import type { Op } from "../../playbook/delta.js";
 import { opsIn } from "../../playbook/ops.js";
 import type { Store } from "../../store/store.js";
 import type { SyncOptions } from "../sync.js";
-import { commitDecision, type Decision } from "./decisions.js";
+import { commitDecisions, type Decision } from "./decisions.js";
 import type { Done, Review } from "./report.js";
 
 /** For a protected base: each decision is one more commit on the review branch. */
@@ -31,12 +30,10 @@ export async function decideOnRequest(
     const local = new Set(opsIn(unpushed));
     const target = await reviewBranch(store, { dryRun }, kind, { onto, pr: true });
     const { ops, withheld } = await target.land(async (transaction) => {
-      const applied: Op[] = [];
-      for (const decision of own) {
-        const toUndo = decision.item.ops.filter((op) => !local.has(op));
-        append(applied, await commitDecision(transaction, decision, { toUndo }));
-      }
-      return { ops: applied, withheld: transaction.rejected.takeSensitiveIds() };
+      const committed = await commitDecisions(transaction, own, {
+        toUndo: (item) => item.ops.filter((op) => !local.has(op)),
+      });
+      return { ops: opsIn(committed), withheld: transaction.rejected.takeSensitiveIds() };
     });
     append(done.ops, ops);
     append(done.withheld, withheld);

@@ -1,3 +1,4 @@
+import { decidedAt } from "../../branches/decided-elsewhere.js";
 import { openReviewBranch } from "../../branches/review-branch.js";
 import { branchStatus } from "../../branches/status.js";
 import { AceError } from "../../errors.js";
@@ -19,18 +20,18 @@ import type { Review, ReviewReport } from "./report.js";
 export async function openReview(store: Store, options: SyncOptions): Promise<Review> {
   const review: Omit<Review, "settled"> = { items: [], branches: [] };
   const { margin } = resolveSettings(store.config);
+  const head = await resolveCommit(store.repo, "HEAD");
   for (const branch of await existingBranches(store, options)) {
     const found = await branchStatus(store, branch, await resolveCommit(store.repo, branch.ref));
-    review.branches.push({ ...found, branch });
-    append(
-      review.items,
-      pendingItems(branch.name, found.left, await readSnapshot(store, branch.baseTip), margin),
-    );
+    // A request is for the base, whatever this branch has.
+    const decided = await decidedAt(store, branch, options.pr ? null : head);
+    const left = found.left.filter(({ key }) => !decided.has(key));
+    review.branches.push({ ...found, left, branch });
+    const base = await readSnapshot(store, branch.baseTip);
+    append(review.items, pendingItems(branch.name, found.left, base, { margin, decided }));
   }
   const fetches = options.pr && !options.dryRun;
-  const home = fetches
-    ? (await openReviewBranch(store, "learn", options)).baseTip
-    : await resolveCommit(store.repo, "HEAD");
+  const home = fetches ? (await openReviewBranch(store, "learn", options)).baseTip : head;
   const decided = new Set(
     review.branches.flatMap(({ left }) =>
       left
