@@ -1,8 +1,10 @@
 // Measures ace beside its targets and its peers. docs/performance.md gives the method.
 
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { backlog, learnAfterMove, rejectAll } from "./backlog.js";
 import { learnHistories } from "./histories.js";
+import { repositoryWithFix, sendEvent, TOOL_EVENTS } from "./hook-events.js";
 import { largeLog, logOfShortRuns, runsThatTeach, splicedPlaybook } from "./inputs.js";
 import { bareParse, distinctSessions } from "./sessions.js";
 import { LATENCY_MS, standIn } from "./stand-in.js";
@@ -12,6 +14,7 @@ import {
   ace,
   corpusFile,
   corpusText,
+  emptyNode,
   here,
   medians,
   pythonWith,
@@ -29,6 +32,11 @@ function row(work, measured, target, isMet) {
   console.log(
     `| ${work} | ${measured} | ${target} | ${isMet === undefined ? "" : isMet ? "met" : "MISSED"} |`,
   );
+}
+
+function ratioRow(work, ratio, against, most, took) {
+  const measured = `${took ? `${seconds(took)}: ` : ""}${times(ratio)} ${against}`;
+  row(work, measured, `at most ${most} ×`, ratio <= most);
 }
 
 const small = () => corpusText("playbooks", "appworld-offline.txt");
@@ -188,18 +196,61 @@ const BENCHES = {
   },
 
   async render() {
-    const repo = await repository(small());
-    const [node, own] = await medians(
-      41,
-      () => timed(process.execPath, ["-e", ""]),
-      () => ace(repo, ["render"]),
+    const [plain, configured] = [await repository(small()), await repository(small())];
+    writeFileSync(join(configured, "ace.config.json"), '{ "margin": 3 }\n');
+    const ways = {
+      "`render`, 318 bullets": () => ace(plain, ["render"]),
+      "The same, with a config file": () => ace(configured, ["render"]),
+      "The same, with `--budget`": () => ace(plain, ["render", "--budget", "2000"]),
+      "The same, with `--path`": () => ace(plain, ["render", "--path", "src/app.js"]),
+    };
+    const [node, ...own] = await medians(41, emptyNode, ...Object.values(ways));
+    for (const [at, work] of Object.keys(ways).entries())
+      ratioRow(work, own[at] / node, "an empty node", 2);
+  },
+
+  async hook() {
+    const repo = await repositoryWithFix(small());
+    const jobs = TOOL_EVENTS.map((each) => (round) => sendEvent(repo, each, round));
+    // The first failure after the playbook has changed builds an index, which the rest read.
+    const first = await jobs.at(-1)("first");
+    const [node, ...own] = await medians(41, emptyNode, ...jobs);
+    for (const [at, { name }] of TOOL_EVENTS.entries())
+      ratioRow(`The hook, after ${name}`, own[at] / node, "an empty node", 2);
+    row("The first failure after the playbook has changed", seconds(first.seconds), "");
+  },
+
+  async backlog() {
+    const repos = [
+      await backlog({ bullets: 200, pending: 40 }),
+      await backlog({ bullets: 2000, pending: 400 }),
+    ];
+    const works = {
+      "`review`": (folder) => ace(folder, ["review"]),
+      "`learn --review` of one log after main has moved": learnAfterMove,
+    };
+    for (const [work, job] of Object.entries(works)) {
+      const [few, many] = await medians(7, ...repos.map((repo) => (round) => job(repo, round)));
+      ratioRow(`${work}, 400 pending on 2,000 bullets`, many / few, "40 on 200", 3, many);
+    }
+  },
+
+  async reject() {
+    const sizes = [400, 4000];
+    const repos = [];
+    for (const pending of sizes) repos.push(await backlog({ bullets: 200, pending }));
+    const [few, many] = await medians(
+      3,
+      ...sizes.map((pending, at) => () => rejectAll(repos[at], pending)),
     );
-    row(
-      "`render`, 318 bullets",
-      `${times(own / node)} an empty node`,
-      "at most 2 ×; aim 1.5",
-      own / node <= 2,
-    );
+    ratioRow("`review --reject all`, 4,000 items", many / few, "400", 12, many);
+    const [start] = await medians(3, async () => {
+      const event = JSON.stringify({ hook_event_name: "SessionStart", cwd: repos[1] });
+      const run = await ace(repos[1], ["hook", "run", "claude"], undefined, event);
+      if (!/4,?000 lessons wait/.test(run.stdout)) throw new Error("The hook gave no count.");
+      return run;
+    });
+    row("The start hook, with 4,000 pending", seconds(start), "under 10 s", start < 10);
   },
 
   async refine() {

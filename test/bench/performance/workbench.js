@@ -15,13 +15,14 @@ const GIT = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "gc.auto", GIT_CONFIG_VAL
 const ENV = { PATH: process.env.PATH, HOME: scratch, GIT_CONFIG_NOSYSTEM: "1", ...GIT };
 
 /** Gives the seconds from start to exit, and what it printed. */
-export function timed(program, args, { cwd = scratch, env } = {}) {
+export function timed(program, args, { cwd = scratch, env, input } = {}) {
   const began = performance.now();
   const child = spawn(program, args, {
     cwd,
     env: { ...ENV, ...env },
-    stdio: ["ignore", "pipe", "pipe"],
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
   });
+  child.stdin?.end(input);
   const printed = Promise.all(
     [child.stdout, child.stderr].map(async (stream) =>
       Buffer.concat(await stream.toArray()).toString(),
@@ -42,8 +43,13 @@ export function timed(program, args, { cwd = scratch, env } = {}) {
   });
 }
 
-export const ace = (cwd, args, env) =>
-  timed(process.execPath, [here("../../../bin/ace.js"), ...args], { cwd, env });
+export const ace = (cwd, args, env, input) =>
+  timed(process.execPath, [here("../../../bin/ace.js"), ...args], { cwd, env, input });
+
+export const emptyNode = () => timed(process.execPath, ["-e", ""]);
+
+const IDENTITY = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
+export const git = (cwd, ...args) => timed("git", [...IDENTITY, ...args], { cwd });
 
 /** Runs each in turn, many times over, so that a slow moment falls on all of them. */
 export async function medians(times, ...jobs) {
