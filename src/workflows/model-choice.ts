@@ -5,6 +5,7 @@ import { findAgent } from "../model/agent.js";
 import { DEFAULT_BASE_URL } from "../model/backends.js";
 import type { Store } from "../store/store.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
+import { hint, hintOptions } from "../system/hint.js";
 import { shortHash } from "../text/hash.js";
 import { isObject, parseIfJson } from "../text/json.js";
 import { contextOf, type Invocation } from "./context.js";
@@ -96,7 +97,10 @@ export function storedChoice(store: Store): StoredChoice | undefined {
   const bytes = readIfPresent(choicePath(store));
   const stored = bytes ? parseIfJson(bytes.toString()) : undefined;
   if (isObject(stored)) return stored as StoredChoice;
-  if (bytes) store.warn(`${choicePath(store)} is damaged. Run \`ace setup\` to choose a model.`);
+  if (bytes)
+    store.warn(
+      `${choicePath(store)} is damaged. Run ${hint("setup", hintOptions(store))} to choose a model.`,
+    );
   return undefined;
 }
 
@@ -104,13 +108,12 @@ export function storedChoice(store: Store): StoredChoice | undefined {
 export function withStoredChoice<Request extends Invocation & { redactCommand?: string }>(
   store: Store,
   request: Request,
-  again: string,
 ): Request {
   const stored = storedChoice(store);
   if (!stored) return request;
   const { flags, env, redactCommand = stored.redactCommand } = request;
   const isOverridden = namesModel(flags) || (env.ACE_MODEL && env.ACE_MODEL !== stored.aceModel);
   if (isOverridden) return { ...request, redactCommand };
-  const chosen = invocationFor(stored, env, again);
+  const chosen = invocationFor(stored, env, hint("setup", hintOptions(store)));
   return { ...request, redactCommand, env: chosen.env, flags: { ...chosen.flags, ...flags } };
 }

@@ -66,7 +66,7 @@ export const learnCommand = command({
     const { withStop } = await import("../../workflows/learn/stopped.js");
     const callLimit = new CallLimit(args);
     const uneventful: Uneventful = {};
-    const options: LearnRequest = {
+    const given: LearnRequest = {
       ...args,
       ...invocationOf(args),
       callLimit,
@@ -80,8 +80,11 @@ export const learnCommand = command({
       onProgress: ({ read, done }) => status(`Learning: ${done} of ${read} done`),
     };
     const { storeForLearning } = await import("../store-for-learning.js");
-    const store = await storeForLearning(args, options);
+    const store = await storeForLearning(args, given);
     if (!store) return;
+    const options = args.sessions
+      ? (await import("../../workflows/model-choice.js")).withStoredChoice(store, given)
+      : given;
     if (args.estimate) {
       if (args.queued) throw new AceError("usage", "--estimate takes logs, and not --queued.");
       const { estimate } = await import("../../workflows/learn/estimate.js");

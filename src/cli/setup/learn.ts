@@ -1,3 +1,4 @@
+import type { ReviewOptions } from "../../branches/target.js";
 import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
 import type { FoundAgents } from "../../integrations/setup/agents.js";
 import { earlierChoice } from "../../integrations/setup/choice.js";
@@ -9,7 +10,7 @@ import { type LearnRequest, learn } from "../../workflows/learn/learn.js";
 import { withStop } from "../../workflows/learn/stopped.js";
 import { invocationFor, type ModelChoice } from "../../workflows/model-choice.js";
 import { applyDecisions, decisionsFrom, openReview } from "../../workflows/review/review.js";
-import { flagsIn, NO_MODEL } from "../../workflows/settings.js";
+import { type Flags, flagsIn, NO_MODEL } from "../../workflows/settings.js";
 import { askReviewer } from "../ask-reviewer.js";
 import { status } from "../output.js";
 import { describeFailures, describeUsage } from "../views/learn.js";
@@ -28,10 +29,12 @@ export async function learnRequest(
   const { flags, env } = invocationFor(choice, open.env, hint("setup", hints));
   // A dry run makes no first commit, so a new repository has nothing for a review branch to start from.
   const review = (await resolveCommit(store.repo, "HEAD")) !== null;
+  // The lessons are not shown as they are made, so no push may send them before a review.
+  const place: Flags & ReviewOptions = { review, unreviewed: true };
   return {
     cwd: open.cwd,
     env,
-    flags: { ...flagsIn({ ...flags, sessions: true }), review },
+    flags: { ...flagsIn({ ...flags, sessions: true }), ...place },
     redactCommand: args.redactCommand ?? earlierChoice(store)?.redactCommand,
     dryRun: report.dryRun,
     onProgress: ({ read, done }) => status(`Reading the sessions: ${done} of ${read} done`),

@@ -82,7 +82,7 @@ export function describeSending(
       ? `Excerpts of ${counted(estimate.trajectories, "session")} go to ${to}: about ${rough(estimate.inputTokens)} tokens, in about ${counted(estimate.calls, "call")}.${onward} ${limit}`
       : `No session so far has anything new to send to ${to}.`,
     `Excerpts hold your messages, the agent's commands and what those printed, which may be code. ace first takes out the secrets and personal data that it recognises${redactCommand ? `, and runs \`${oneLine(redactCommand)}\`` : ""}.`,
-    "The choice is kept in this clone, and is not committed. From then on `ace learn --sessions` sends excerpts of new sessions there, and the hooks, if installed, send each session as it ends.",
+    "The choice is kept in this clone, and is not committed. From then on `ace learn --sessions` sends excerpts of any session that has not been learned, and the hooks, if installed, send each session as it ends.",
   );
 }
 

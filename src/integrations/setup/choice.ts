@@ -1,4 +1,5 @@
 import type { Store } from "../../store/store.js";
+import { hint, hintOptions } from "../../system/hint.js";
 import {
   invocationFor,
   type ModelChoice,
@@ -50,7 +51,7 @@ export function installAsChosen(
 ): Promise<InstallReport> {
   const earlier = hookModel(store.repo, agent, store.path);
   const chosen = choice ?? earlier ?? storedChoice(store) ?? { model: NO_MODEL };
-  const reach = invocationFor(chosen, env, "`ace setup`");
+  const reach = invocationFor(chosen, env, hint("setup", hintOptions(store)));
   const { redactCommand } = chosen;
   const options = { ...reach.flags, redactCommand, holdout: earlier?.holdout };
   // `install` notes the host that the environment names, and this shell may name none.

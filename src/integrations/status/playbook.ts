@@ -72,6 +72,8 @@ export async function playbookStatus(open: StoreOptions): Promise<PlaybookStatus
   };
   const add = async (read: () => Promise<Partial<PlaybookStatus>>): Promise<void> => {
     const part = await orError(read);
+    // A misspelt name is the user's slip, and no state of the repository.
+    if (isAceError(part, "no-playbook") && part.data.meant) throw part;
     if (isAceError(part, "no-playbook")) status.exists = false;
     else if (!(part instanceof Error)) Object.assign(status, part);
     else status.problems = [...new Set([...status.problems, withRemedy(part)])];
