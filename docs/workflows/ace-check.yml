@@ -1,6 +1,7 @@
-# Copy to .github/workflows/, and set ACE_SOURCE below. It checks each pull request that changes a
-# playbook. To score the change too, set the variable ACE_TASKS to a file of tasks, and the secret
-# OPENAI_API_KEY. The variable ACE_MODEL names another model than gpt-6-luna. The score fails the
+# Copy to .github/workflows/, and set ACE_SOURCE below. It checks every playbook, on each pull request
+# that may change one. To score the change too, set the variable ACE_TASKS to a file of tasks, and the
+# secret OPENAI_API_KEY. The variable ACE_PLAYBOOK gives the path of the playbook to score, if that is
+# not playbooks/default.md, and ACE_MODEL names another model than gpt-6-luna. The score fails the
 # check for a loss that is beyond noise, or for any loss if the model repeats itself. If it does not,
 # the variable ACE_TRIALS runs each task that many times, which shows a smaller loss.
 name: Check the playbook
@@ -12,7 +13,8 @@ env:
 
 on:
   pull_request:
-    paths: ["playbooks/**", "ace.config.json"]
+    # A playbook, or a file with its block, may be anywhere. Add any that has another ending.
+    paths: ["playbooks/**", "**.md", "**.mdc", "ace.config.json"]
   # ace-nightly.yml starts the check this way when it has only the job's own token.
   workflow_dispatch:
 
@@ -44,8 +46,12 @@ jobs:
       - if: >-
           vars.ACE_TASKS != '' && (github.event_name != 'pull_request' ||
           github.event.pull_request.head.repo.full_name == github.repository)
-        run: git ace eval "$TASKS" --against "$BASE" --temperature 0 --trials "${TRIALS:-1}"
+        run: |
+          if ! git diff --quiet "$BASE...HEAD" -- "$PLAYBOOK" ace.config.json; then
+            git ace eval "$TASKS" -p "$PLAYBOOK" --against "$BASE" --temperature 0 --trials "${TRIALS:-1}"
+          fi
         env:
+          PLAYBOOK: ${{ vars.ACE_PLAYBOOK || 'playbooks/default.md' }}
           TASKS: ${{ vars.ACE_TASKS }}
           TRIALS: ${{ vars.ACE_TRIALS }}
           ACE_MODEL: ${{ vars.ACE_MODEL || 'gpt-6-luna' }}

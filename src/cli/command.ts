@@ -6,7 +6,7 @@ import type {
   PositionalOptions,
 } from "yargs";
 import { AceError } from "../errors.js";
-import type { Store } from "../store/store.js";
+import type { Store, StoreOptions } from "../store/store.js";
 import type { Invocation } from "../workflows/context.js";
 import type { Reader } from "../workflows/render.js";
 import { type Flags, flagsIn } from "../workflows/settings.js";
@@ -111,6 +111,11 @@ export const WRITES = {
   "dry-run": flag("Show what would change, and change nothing"),
 } as const;
 
+/** For a command that covers every playbook unless one is named. */
+export const COVERS_ALL = {
+  playbook: { ...text("A playbook's name or path (default: all of them)"), alias: "p" },
+} as const;
+
 /** What follows `--`, which may look like options and is not. */
 export function operands({ _: words }: { _: (string | number)[] }): string[] {
   return words.slice(1).map(String);
@@ -125,7 +130,12 @@ export function invocationOf(args: Flags & { playbook?: string }): Invocation & 
   return { ...where(args), flags: flagsIn(args) };
 }
 
+/** For a workflow that may push. */
+export function storeOptions(args: { playbook?: string; json?: boolean }): StoreOptions {
+  return { ...where(args), beforePush: pushListing(args) };
+}
+
 export async function storeFor(args: { playbook?: string; json?: boolean }): Promise<Store> {
   const { openStore } = await import("../store/store.js");
-  return openStore({ ...where(args), beforePush: pushListing(args) });
+  return openStore(storeOptions(args));
 }

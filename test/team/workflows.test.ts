@@ -33,13 +33,18 @@ test("the night's pushes use the team's token, or else its last step starts the 
     expect(checkout.split("- uses")[0]).toContain("secrets.ACE_GH_TOKEN");
   expect(textOf("ace-check.yml")).toMatch(/^ {2}workflow_dispatch:/m);
 
-  const [, script, BRANCH] = /run: \|\n(.*?)\n +env:\n +BRANCH: (\S+)/s.exec(text);
+  const [, script] = /run: \|\n(.*?)\n +env:/s.exec(text);
   const box = (await team()).member("job");
-  expect(await runStep(box, script, "gh", { BRANCH })).toMatchObject({ status: 0, stdout: "" });
-  await box.ok(["learn", "--review", "--push"], teaching("Always oil the hinge first."));
-  expect((await runStep(box, script, "gh", { BRANCH })).stdout).toContain(
+  expect(await runStep(box, script, "gh", {})).toMatchObject({ status: 0, stdout: "" });
+  for (const name of ["default", "web"])
+    await box.ok(
+      ["learn", "-p", name, "--review", "--push"],
+      teaching("Always oil the hinge first."),
+    );
+  expect((await runStep(box, script, "gh", {})).stdout.trim().split("\n")).toEqual([
     "gh workflow run ace-check.yml --ref ace/learn/default",
-  );
+    "gh workflow run ace-check.yml --ref ace/learn/web",
+  ]);
 });
 
 test("the commands of the two workflows open one pull request from all shards, and check it", async () => {

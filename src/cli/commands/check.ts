@@ -1,5 +1,6 @@
 import { counted, oneLine } from "../../text/plain.js";
-import { command, flag, WRITES, where } from "../command.js";
+import type { CheckReport } from "../../workflows/check.js";
+import { COVERS_ALL, command, flag, WRITES, where } from "../command.js";
 import { BUDGET } from "../options.js";
 import { print, printJson } from "../output.js";
 
@@ -10,24 +11,19 @@ export const checkCommand = command({
     "ace check --budget 4000": "In CI: exit with 1 on a fault",
     "ace check --fix": "Mend what is safe, and give list items ids",
   },
-  options: { ...WRITES, fix: flag("Mend the file, for you to commit"), budget: BUDGET },
+  options: {
+    ...WRITES,
+    ...COVERS_ALL,
+    fix: flag("Mend the file, for you to commit"),
+    budget: BUDGET,
+  },
   async run(args) {
-    const { check } = await import("../../workflows/check.js");
-    const report = await check(where(args), args);
-    if (!report.ok) process.exitCode = 1;
-    if (args.json) return printJson(report);
-    const { findings, playbook, bullets, tokens } = report;
-    const count = (wanted: string): number =>
-      findings.filter(({ level }) => level === wanted).length;
-    print(
-      findings.map(({ file, line, level, message }) =>
-        oneLine(`${file}:${line}: ${level}: ${message}`),
-      ),
-    );
-    print(
-      `${oneLine(playbook)}: ${counted(bullets, "bullet")}, about ${tokens} tokens, ${report.ok ? "no faults" : counted(count("error"), "fault")}.`,
-    );
-    if (count("fixed") > 0)
+    const { checkAll, combineChecks } = await import("../../workflows/check-all.js");
+    const reports = await checkAll(where(args), args);
+    if (reports.some(({ ok }) => !ok)) process.exitCode = 1;
+    if (args.json) return printJson(combineChecks(reports));
+    print(reports.flatMap(describeCheck));
+    if (reports.some(({ findings }) => findings.some(({ level }) => level === "fixed")))
       print(
         args.dryRun
           ? (await import("../views/edit.js")).DRY_RUN
@@ -35,3 +31,14 @@ export const checkCommand = command({
       );
   },
 });
+
+function describeCheck({ ok, findings, playbook, bullets, tokens }: CheckReport): string[] {
+  const faults = findings.filter(({ level }) => level === "error");
+  const summary = faults.some(({ kind }) => kind === "unreadable")
+    ? "not checked"
+    : `${counted(bullets, "bullet")}, about ${tokens} tokens, ${ok ? "no faults" : counted(faults.length, "fault")}`;
+  return [
+    ...findings.map(({ file, line, level, message }) => `${file}:${line}: ${level}: ${message}`),
+    `${playbook}: ${summary}.`,
+  ].map(oneLine);
+}

@@ -1,4 +1,4 @@
-import { choice, command, READS, storeFor } from "../command.js";
+import { COVERS_ALL, choice, command, READS, where } from "../command.js";
 import { print, printJson } from "../output.js";
 
 export const diffCommand = command({
@@ -13,14 +13,31 @@ export const diffCommand = command({
     a: { type: "string", describe: "A revision or a range (default: HEAD)" },
     b: { type: "string", describe: "A revision (default: the work tree)" },
   },
-  options: { ...READS, format: choice(["text", "markdown"], "How to print it") },
+  options: { ...READS, ...COVERS_ALL, format: choice(["text", "markdown"], "How to print it") },
   async run(args) {
-    const store = await storeFor(args);
-    const { diff } = await import("../../workflows/diff.js");
-    const ops = await diff(store, args.a, args.b);
-    if (args.json) return printJson(ops);
-    if (args.format === "markdown")
-      return print((await import("../../render/changes.js")).changesAsMarkdown(store.path, ops));
-    print((await import("../views/diff.js")).describeDiff(ops).join("\n"));
+    const { coverDiff, diff } = await import("../../workflows/diff.js");
+    const { reportFailures, underHeadings } = await import("../several.js");
+    const coverage = await coverDiff(where(args), args.a, args.b);
+    const results = await coverage.each((store) => diff(store, args.a, args.b));
+    reportFailures(coverage);
+    if (args.json) return printJson(coverage.listed(results));
+    const changed = results.filter(([, ops]) => ops.length > 0);
+    const shown = changed.length > 0 ? changed : results;
+    if (args.format === "markdown") {
+      const { changesAsMarkdown, MOST_BYTES } = await import("../../render/changes.js");
+      // Together they must still fit in one comment.
+      const bytes = MOST_BYTES / shown.length;
+      return print(
+        shown.map(([{ path }, ops]) => changesAsMarkdown(path, ops, { bytes })).join("\n\n"),
+      );
+    }
+    const { describeDiff } = await import("../views/diff.js");
+    if (changed.length === 0 && !process.exitCode) return print(describeDiff([]));
+    print(
+      underHeadings(
+        coverage,
+        shown.map(([store, ops]) => [store, describeDiff(ops)]),
+      ),
+    );
   },
 });

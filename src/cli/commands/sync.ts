@@ -1,6 +1,7 @@
 import type { Outbox } from "../../branches/outbox.js";
 import { isExpected, withRemedy } from "../../errors.js";
-import { command, flag, storeFor, WRITES } from "../command.js";
+import { oneLine } from "../../text/plain.js";
+import { COVERS_ALL, command, flag, storeOptions, WRITES } from "../command.js";
 import { BRANCH } from "../options.js";
 import { fail, note, print, printJson } from "../output.js";
 
@@ -13,21 +14,37 @@ export const syncCommand = command({
   },
   options: {
     ...WRITES,
+    ...COVERS_ALL,
     ...BRANCH,
     push: flag("Push what `learn --push` could not, and the review branches"),
   },
   async run(args) {
     const { sync, unsent } = await import("../../workflows/sync.js");
     const { describeSynced } = await import("../views/branches.js");
-    const store = await storeFor(args);
-    const outbox = args.push ? await unsent(store) : null;
-    if (outbox) await send(outbox, args.dryRun, args.json ? note : print);
-    const results = await sync(store, args);
-    if (args.json) return printJson(results);
-    if (results.length === 0 && !outbox)
+    const { coverBranches } = await import("../../workflows/coverage.js");
+    const { reportFailures, underHeadings } = await import("../several.js");
+    const { coverage, hasWork } = await coverBranches(storeOptions(args), args);
+    if (coverage.first && !args.dryRun)
+      await (await import("../../store/land.js")).recover(coverage.first);
+    // These move the base, so they all go before any branch is replayed on it.
+    const sent = await coverage.each(async (store) => {
+      const outbox = args.push && hasWork(store) ? await unsent(store) : null;
+      const say = (line: string): void =>
+        (args.json ? note : print)(coverage.isSeveral ? oneLine(`${store.path}: ${line}`) : line);
+      if (outbox) await send(outbox, args.dryRun, say);
+      return outbox;
+    });
+    const results = await coverage.each(async (store) => (hasWork(store) ? sync(store, args) : []));
+    reportFailures(coverage);
+    const synced = coverage.listed(results);
+    if (args.json) return printJson(synced);
+    if (synced.length === 0 && !sent.some(([, outbox]) => outbox) && !process.exitCode)
       return print(`There is no review branch to sync${args.push ? ", and nothing to push" : ""}.`);
     print(
-      results.flatMap(describeSynced),
+      underHeadings(
+        coverage,
+        results.map(([store, each]) => [store, each.flatMap(describeSynced)]),
+      ),
       args.dryRun ? [(await import("../views/edit.js")).DRY_RUN] : [],
     );
   },
