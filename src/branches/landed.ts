@@ -93,16 +93,17 @@ export function verdictsByHand(pending: readonly Pending[]): ReviewerDecision[] 
     op.op === "add"
       ? refined.has(op.id)
       : op.op === "update" && op.text !== undefined && op.text === earlierTexts.get(op.id);
-  return pending
-    .filter(({ delta }) => !delta || delta.kind === "review" || delta.kind === "revert")
-    .map(({ ops, author, message, delta }) => ({
-      author,
-      why: delta?.note ?? message.split("\n", 1)[0] ?? "",
-      rejected: ops.flatMap((op) =>
-        op.op === "remove" && op.reason === "reject" ? [op.bullet] : [],
-      ),
-      kept: ops.filter(restores).map(({ id }) => id),
-    }));
+  // A revert that is itself up for review is a proposal, and no reviewer's verdict.
+  const isVerdict = ({ delta }: Pending): boolean =>
+    !delta || delta.kind === "review" || (delta.kind === "revert" && !delta.forReview);
+  return pending.filter(isVerdict).map(({ ops, author, message, delta }) => ({
+    author,
+    why: delta?.note ?? message.split("\n", 1)[0] ?? "",
+    rejected: ops.flatMap((op) =>
+      op.op === "remove" && op.reason === "reject" ? [op.bullet] : [],
+    ),
+    kept: ops.filter(restores).map(({ id }) => id),
+  }));
 }
 
 /** For deltas that were taken off a branch, or that landed without a part of what they did. */

@@ -12,6 +12,7 @@ import { readTrailers } from "../playbook/trailer.js";
 import { pullRequestBody, pullRequestTitle } from "../render/pull-request.js";
 import { SensitiveBullets } from "../store/sensitive-bullets.js";
 import type { Store } from "../store/store.js";
+import { hintOptions } from "../system/hint.js";
 import { shortHash } from "../text/hash.js";
 import { changesBetween } from "./changes-between.js";
 import { readPending } from "./pending.js";
@@ -27,6 +28,8 @@ import { lacking } from "./sides.js";
 import type { KeptBack } from "./unreviewed.js";
 
 export interface Published {
+  /** As `-p` takes it. */
+  playbook: string;
   branch: string;
   base: string;
   /**
@@ -68,7 +71,13 @@ async function tryPublish(
   const forge = await findForge(repo, branch.remote as string);
   const proposal = tip && request ? await describe(store, branch, tip) : null;
   const ops = tip && tip !== remoteTip ? await newToRemote(store, branch, tip) : [];
-  const where = { branch: name, base, ops, keptBack };
+  const where = {
+    playbook: hintOptions(store).playbook ?? store.name,
+    branch: name,
+    base,
+    ops,
+    keptBack,
+  };
   if (tip !== remoteTip) await store.beforePush?.(name, ops);
   if (tip && proposal && forge.isGitLab) {
     const mergeRequest = await pushMergeRequest(store, branch, tip, forge, proposal);
@@ -169,7 +178,13 @@ async function describe(
   return {
     head: name,
     base,
-    title: pullRequestTitle(kind, store.name, ops),
-    body: pullRequestBody(store.path, ops, deltas, await effectsOfChanged(store, tip, ops)),
+    title: pullRequestTitle(kind, store.name, ops, deltas),
+    body: pullRequestBody(
+      store.path,
+      ops,
+      deltas,
+      await effectsOfChanged(store, tip, ops),
+      store.name,
+    ),
   };
 }

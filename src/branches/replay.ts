@@ -19,10 +19,12 @@ import { rejectionsIn } from "../store/rejections.js";
 import type { Transaction } from "../store/transaction.js";
 import type { ReviewerDecision } from "./landed.js";
 import type { Pending } from "./pending.js";
+import { PersonalChanges } from "./personal-changes.js";
 
 /** Applies deltas that were made for another version of the playbook, so that each counts once. */
 export class Replay {
   private readonly ledger: Ledger;
+  private readonly personal: PersonalChanges;
   private readonly index: BulletIndex;
   private readonly rejections: BulletIndex;
   private readonly addedByHand: Set<string>;
@@ -32,6 +34,7 @@ export class Replay {
   constructor(private readonly transaction: Transaction) {
     const { base } = transaction;
     this.ledger = new Ledger(deltasIn(base.history));
+    this.personal = new PersonalChanges(transaction);
     this.index = new BulletIndex(base.playbook.bullets);
     this.rejections = new BulletIndex(withLocalText(rejectionsIn(base), base.local));
     const learned = base.history.changes.flatMap(({ delta, ops }) =>
@@ -89,9 +92,10 @@ export class Replay {
   private delta(delta: Delta): Op[] {
     const { transaction } = this;
     if (delta.kind === "refine" && !stillFits(delta.ops, transaction.draft)) return [];
-    const ops = delta.kind === "learn" ? this.relearned(delta) : delta.ops;
+    const ops = delta.kind === "learn" ? this.relearned(delta) : this.personal.refit(delta);
     const { applied } = transaction.apply({ ...delta, ops });
     this.ledger.add({ ...delta, ops: applied });
+    this.personal.note({ ...delta, ops: applied });
     return applied;
   }
 

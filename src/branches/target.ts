@@ -57,6 +57,14 @@ export async function currentBranch(store: Store, given: LocalBranch): Promise<T
   return targetAt(store, here, { setup: await setUpIfMissing(store, here) });
 }
 
+/** As `currentBranch`, for a command that has nothing to do where there is no playbook. */
+export async function branchAsItIs(
+  store: Store,
+  given: LocalBranch & Pick<Destination, "forgets">,
+): Promise<Target> {
+  return targetAt(store, { ...(await writable(store, given)), forgets: given.forgets }, {});
+}
+
 export async function reviewBranch(
   store: Store,
   here: LocalBranch,

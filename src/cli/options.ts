@@ -35,6 +35,22 @@ export const BRANCH = {
   pr: flag("Push the review branch, and open or update its pull request"),
 } as const;
 
+/** For a person's own change, which is otherwise committed on the current branch. */
+export const CHANGE = {
+  review: flag("Commit on ace/learn/<playbook>, for a person to review"),
+  ...BRANCH,
+  pr: flag("As --review, and then push it and open or update its pull request"),
+} as const;
+
+/** The tags and globs that were given. Empty text gives none, and so does `--no-tag` or `--no-paths`. */
+export function listsIn({ tag, paths }: { tag?: string[]; paths?: string[] }): {
+  tags?: string[];
+  paths?: string[];
+} {
+  const words = tag?.filter(Boolean).flatMap((tags) => tags.split(",").map((each) => each.trim()));
+  return { tags: words?.filter(Boolean), paths: paths?.filter(Boolean) };
+}
+
 export const BUDGET = wholeNumber("Tokens that the rendered playbook should fit in");
 
 export const WHY = { ...text("The reason, kept with the rejection"), alias: ["m", "why"] } as const;

@@ -8,6 +8,7 @@ export interface HintOptions {
   review?: boolean;
   onto?: string;
   pr?: boolean;
+  push?: boolean;
 }
 
 const TAKES_REVIEW = /^(add|edit|vote|import|revert|learn)\b/;
@@ -17,11 +18,13 @@ const TAKES_PR = /^(add|edit|vote|import|revert|learn|refine|review|sync)\b/;
  * A command to type next, in backticks, such as `ace revert mis-1 --pr -p api`. Pasted, it acts on
  * the same playbook, and proposes what this command would have proposed.
  */
-export function hint(words: string, { playbook, review, onto, pr }: HintOptions = {}): string {
+export function hint(words: string, options: HintOptions = {}): string {
+  const { playbook, review, onto, pr, push } = options;
   const parts = ["ace", words];
   if (!/ --(pr|push|review)\b/.test(words)) {
     if (pr && TAKES_PR.test(words)) parts.push("--pr");
     else if ((review || onto) && TAKES_REVIEW.test(words)) parts.push("--review");
+    if (push && !pr && words.startsWith("learn")) parts.push("--push");
   }
   if (playbook) parts.push("-p", shellWord(playbook.replace(/^-/, "./-")));
   return `\`${parts.join(" ")}\``;

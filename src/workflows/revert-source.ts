@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { AceError } from "../errors.js";
 import type { Delta } from "../playbook/delta.js";
 import type { Change } from "../store/history.js";
+import { type HintOptions, hint } from "../system/hint.js";
 import { counted } from "../text/plain.js";
 
 type NamedSource = NonNullable<Delta["sources"]>[number];
@@ -21,8 +22,9 @@ export function taughtBySource(
   history: readonly Change[],
   { wanted, place }: { wanted: string; place: string },
   withdrawn: ReadonlySet<string>,
+  hints: HintOptions = {},
 ): SourceUndo {
-  const chosen = new Set(sourcesNamed(history, wanted, place));
+  const chosen = new Set(sourcesNamed(history, wanted, place, hints));
   const ids = [...new Set([...chosen].map(({ id }) => id))];
   const reverted = new Set(history.flatMap(({ delta }) => delta?.reverts ?? []));
   const isGone = ({ id }: NamedSource): boolean => ids.includes(id) || withdrawn.has(id);
@@ -50,20 +52,31 @@ export function taughtBySource(
   return { changes, ids, notes };
 }
 
-function sourcesOf({ delta }: Change): NamedSource[] {
+export function isFromSource(change: Pick<Change, "delta">, wanted: string): boolean {
+  return sourcesOf(change).some((source) => isNamed(source, wanted));
+}
+
+function isNamed({ name, id }: NamedSource, wanted: string): boolean {
+  return name === basename(wanted) || (wanted.length >= 6 && id.startsWith(wanted));
+}
+
+function sourcesOf({ delta }: Pick<Change, "delta">): NamedSource[] {
   const teaches = delta?.kind === "learn" || delta?.kind === "import";
   return teaches ? (delta.sources ?? (delta.source ? [delta.source] : [])) : [];
 }
 
-function sourcesNamed(history: readonly Change[], wanted: string, place: string): NamedSource[] {
+function sourcesNamed(
+  history: readonly Change[],
+  wanted: string,
+  place: string,
+  hints: HintOptions,
+): NamedSource[] {
   const name = basename(wanted);
-  const matching = history
-    .flatMap(sourcesOf)
-    .filter((each) => each.name === name || (wanted.length >= 6 && each.id.startsWith(wanted)));
+  const matching = history.flatMap(sourcesOf).filter((each) => isNamed(each, wanted));
   if (matching.length === 0)
     throw new AceError(
       "not-found",
-      `No log with the name or source id ${wanted} has taught on this branch. \`ace log\` shows both.`,
+      `No log with the name or source id ${wanted} has taught on this branch. ${hint("log", hints)} shows both.`,
     );
   const fromThere = matching.filter((each) => each.place === place);
   const chosen = fromThere.length > 0 ? fromThere : matching;
@@ -71,7 +84,7 @@ function sourcesNamed(history: readonly Change[], wanted: string, place: string)
   if (new Set(byName.map((each) => each.place ?? each.id)).size > 1)
     throw new AceError(
       "usage",
-      `Several logs are named ${name}. Give the path that one was learned from, or a source id from \`ace log\`.`,
+      `Several logs are named ${name}. Give the path that one was learned from, or a source id from ${hint("log", hints)}.`,
     );
   return chosen;
 }

@@ -1,5 +1,7 @@
-import { writable } from "../branches/target.js";
-import { AceError } from "../errors.js";
+import { deltasOf } from "../branches/pending.js";
+import { branchAsItIs, writable } from "../branches/target.js";
+import { AceError, isAceError } from "../errors.js";
+import { readCommits } from "../git/log.js";
 import { resolveCommit } from "../git/refs.js";
 import { git } from "../git/repository.js";
 import { append } from "../lists.js";
@@ -16,7 +18,6 @@ import {
 } from "../playbook/invert.js";
 import { addedBullet, addOp, opsIn, takenIds } from "../playbook/ops.js";
 import type { Change } from "../store/history.js";
-import { land } from "../store/land.js";
 import { localBulletFor } from "../store/local-bullets.js";
 import { addPatternNotes, withdrawnSources } from "../store/pattern-notes.js";
 import { displacedEntries } from "../store/rejections.js";
@@ -26,22 +27,31 @@ import { snapshotAt } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { unpushedBullets } from "../store/unpushed.js";
+import { type HintOptions, hint, hintOptions } from "../system/hint.js";
+import { redactSecrets } from "../text/redact.js";
+import {
+  type ChangeOptions,
+  type Delivered,
+  deliver,
+  isProposed,
+  onlyPending,
+  proposalTarget,
+} from "./change-target.js";
 import { placeOf } from "./logs.js";
-import { taughtBySource } from "./revert-source.js";
+import { isFromSource, taughtBySource } from "./revert-source.js";
 import { applyDecisions, openReview } from "./review/review.js";
 
-export interface RevertOptions {
+export interface RevertOptions extends ChangeOptions {
   why?: string;
   /** Record what is rejected by a fingerprint alone, and keep its text in this clone. */
   forget?: boolean;
   cwd: string;
-  dryRun?: boolean;
 }
 
 /** A bullet's id, a commit or a delta's id; or a log's name or source id. */
 export type RevertTarget = { target: string } | { source: string };
 
-export interface RevertReport {
+export interface RevertReport extends Delivered {
   ops: Op[];
   commits: string[];
   /** What could not be undone, or only in part, and why. */
@@ -56,35 +66,90 @@ interface Undo {
   ops: Op[];
 }
 
+type Undone = Pick<RevertReport, "ops" | "commits" | "notes">;
+
+/** The commits that a target stands for, and the deltas in them. */
+interface NamedCommits {
+  commits: string[];
+  deltas: string[];
+}
+
 /** Undoes by bullet, so it needs no merge driver however much has happened since. */
 export async function revert(
   store: Store,
   what: RevertTarget,
-  { why, forget, dryRun, cwd }: RevertOptions,
+  given: RevertOptions,
 ): Promise<RevertReport> {
-  const destination = await writable(store, { dryRun });
-  if (forget && "target" in what) {
-    const report = await forgetPending(store, what.target, { why, dryRun });
+  const options = { ...given, why: given.why && redactSecrets(given.why) };
+  if (options.forget && "target" in what && !isProposed(options)) {
+    const report = await forgetPending(store, what.target, options);
     if (report) return report;
   }
-  const commit = "target" in what ? await resolveCommit(store.repo, what.target) : null;
+  const named = await commitsNamed(store, what);
+  try {
+    return await revertNamed(store, what, named, options);
+  } catch (error) {
+    if (!isAceError(error, "not-found") || isProposed(options)) throw error;
+    throw (await whyOnlyPending(store, what, named)) ?? error;
+  }
+}
+
+async function commitsNamed(store: Store, what: RevertTarget): Promise<NamedCommits> {
+  const { repo } = store;
+  const commit = "target" in what ? await resolveCommit(repo, what.target) : null;
+  if (!commit) return { commits: [], deltas: [] };
   // A merge commit stands for all that it brought in.
-  const isMerge = commit && (await resolveCommit(store.repo, `${commit}^2`));
-  const commits = isMerge
-    ? (await git(store.repo, ["rev-list", `${commit}^..${commit}`])).split("\n")
-    : commit
-      ? [commit]
-      : [];
-  const done = await land(store, { ...destination, forgets: forget }, async (transaction) => {
-    if (forget) transaction.rejected.putBack(displacedEntries(transaction.base));
+  if (await resolveCommit(repo, `${commit}^2`)) {
+    const brought = await git(repo, ["rev-list", `${commit}^..${commit}`]);
+    return { commits: brought.split("\n"), deltas: [] };
+  }
+  const deltas = (await readCommits(repo, [commit])).flatMap((each) => deltasOf(store, each));
+  return { commits: [commit], deltas: deltas.map(({ key }) => key) };
+}
+
+function whyOnlyPending(
+  store: Store,
+  what: RevertTarget,
+  { commits, deltas }: NamedCommits,
+): Promise<AceError | null> {
+  if ("source" in what)
+    return onlyPending(store, `What ${what.source} taught`, (change) =>
+      isFromSource(change, what.source),
+    );
+  const { target } = what;
+  return onlyPending(
+    store,
+    target,
+    ({ commit, delta, ops }) =>
+      commits.includes(commit) ||
+      (delta !== null && [target, ...deltas].includes(delta.id)) ||
+      ops.some(({ op, id }) => op === "add" && id === target),
+  );
+}
+
+async function revertNamed(
+  store: Store,
+  what: RevertTarget,
+  named: NamedCommits,
+  options: RevertOptions,
+): Promise<RevertReport> {
+  const { why, forget, dryRun, cwd } = options;
+  const [forReview, hints] = [isProposed(options), hintOptions(store, options)];
+  const target = await (forReview
+    ? proposalTarget(store, options)
+    : branchAsItIs(store, { dryRun, forgets: forget }));
+  const place = forReview ? target.name : "this branch";
+  const done = await target.land(async (transaction) => {
+    if (forget && !forReview) transaction.rejected.putBack(displacedEntries(transaction.base));
     const { changes } = transaction.base.history;
     const log = "source" in what && { wanted: what.source, place: placeOf(cwd, what.source) };
-    const taught = log ? taughtBySource(changes, log, withdrawnSources(store)) : undefined;
-    const report: RevertReport = { ops: [], commits: [], notes: taught?.notes ?? [], remains: [] };
+    const taught = log ? taughtBySource(changes, log, withdrawnSources(store), hints) : undefined;
+    const report: Undone = { ops: [], commits: [], notes: taught?.notes ?? [] };
     const undos =
       "target" in what
-        ? undoTarget(transaction, what.target, commits)
+        ? undoTarget(transaction, what.target, named)
         : undoAll(taught?.changes ?? [], changes);
+    if (!undos) throw nothingNamed("target" in what ? what.target : "", named, place, hints);
     const unpushed = await unpushedBullets(store, transaction.base);
     const sensitive = new SensitiveBullets(store.config.redact);
     const ops = opsIn(undos);
@@ -98,7 +163,7 @@ export async function revert(
         .filter((id) => forget || unpushed.has(id) || withSecrets.has(id)),
     );
     for (const [at, undo] of undos.entries()) {
-      apply(transaction, undo, { note: why, forgotten }, report);
+      apply(transaction, undo, { note: why, forgotten, forReview, hints }, report);
       const made =
         undos[at + 1]?.change?.commit === undo.change?.commit && undo.change
           ? null
@@ -113,7 +178,13 @@ export async function revert(
       store,
       done.sources.map((withdrawn) => ({ withdrawn })),
     );
-  return { ...done.report, remains: await findRemains(store, new Set(done.withheld), { dryRun }) };
+  const { commits, ...delivered } = await deliver(store, target, done.report.commits, options);
+  return {
+    ...done.report,
+    commits: commits.filter((commit) => commit !== null),
+    remains: await findRemains(store, new Set(done.withheld), { dryRun }),
+    ...delivered,
+  };
 }
 
 /** Rejects a lesson that is only on a review branch. Null if `id` names no such lesson. */
@@ -122,25 +193,26 @@ async function forgetPending(
   id: string,
   { why, dryRun }: Pick<RevertOptions, "why" | "dryRun">,
 ): Promise<RevertReport | null> {
+  await writable(store, { dryRun });
   const { history } = await snapshotAt(store, "HEAD");
   if (!isId(id) || opsIn(history.changes).some((op) => op.id === id)) return null;
   const review = await openReview(store, { dryRun });
   const item = review.items.find((each) => each.id === id);
   if (!item) return null;
-  const { ops } = await applyDecisions(store, review, [{ item, verdict: "reject", why }], {
+  const { ops, branch } = await applyDecisions(store, review, [{ item, verdict: "reject", why }], {
     dryRun,
   });
   const tip = dryRun ? null : await resolveCommit(store.repo, "HEAD");
   const remains = await findRemains(store, new Set([id]), { dryRun });
-  return { ops, commits: tip ? [tip] : [], notes: [], remains };
+  return { ops, commits: tip ? [tip] : [], notes: [], remains, branch, pullRequest: null };
 }
 
+/** Null if the branch has nothing by that name. */
 function undoTarget(
   { base, draft, rejected }: Transaction,
   target: string,
-  commits: readonly string[],
-): Undo[] {
-  const [commit] = commits;
+  { commits, deltas }: NamedCommits,
+): Undo[] | null {
   const { changes } = base.history;
   const added = changes.findLast(({ ops }) =>
     ops.some(({ op, id }) => op === "add" && id === target),
@@ -160,12 +232,23 @@ function undoTarget(
     (change) => commits.includes(change.commit) || change.delta?.id === target,
   );
   if (named.length > 0) return undoAll(named, changes);
+  // A replay, a rebase or a squash has since given the commit's deltas another commit.
+  const moved = changes.filter(({ delta }) => delta && deltas.includes(delta.id));
+  return moved.length > 0 ? undoAll(moved, changes) : null;
+}
+
+function nothingNamed(
+  target: string,
+  { commits: [commit] }: NamedCommits,
+  place: string,
+  hints: HintOptions,
+): AceError {
   const missing = commit
-    ? `Commit ${commit.slice(0, 7)} made no change to this playbook on this branch`
-    : `There is no ${isId(target) ? "bullet" : "bullet or commit"} ${target} on this branch`;
-  throw new AceError(
+    ? `Commit ${commit.slice(0, 7)} made no change to this playbook on ${place}`
+    : `There is no ${isId(target) ? "bullet" : "bullet or commit"} ${target} on ${place}`;
+  return new AceError(
     "not-found",
-    `${missing}. \`ace log\` shows what can be reverted, and \`ace review\` what is pending.`,
+    `${missing}. ${hint("log", hints)} shows what can be reverted, and ${hint("review", hints)} what is pending.`,
   );
 }
 
@@ -207,8 +290,18 @@ function idOf({ delta, commit }: Change): string {
 function apply(
   transaction: Transaction,
   { change, ops }: Undo,
-  { note, forgotten }: { note: string | undefined; forgotten: ReadonlySet<string> },
-  report: RevertReport,
+  {
+    note,
+    forgotten,
+    forReview,
+    hints,
+  }: {
+    note: string | undefined;
+    forgotten: ReadonlySet<string>;
+    forReview: boolean;
+    hints: HintOptions;
+  },
+  report: Undone,
 ): void {
   const { draft, survivors, base } = transaction;
   const possible = ops.flatMap((op): Op[] => {
@@ -223,7 +316,7 @@ function apply(
       .flatMap((each) => each.ops.flatMap((other) => (other.op === "merge" ? other.bullets : [])))
       .findLast(({ id }) => id === op.id);
     report.notes.push(
-      `${op.id} was merged into ${survivor.id}, which stays. Its votes are taken back from there, and it is rejected. \`ace revert ${survivor.id}\` removes the advice itself.`,
+      `${op.id} was merged into ${survivor.id}, which stays. Its votes are taken back from there, and it is rejected. ${hint(`revert ${survivor.id}`, hints)} removes the advice itself.`,
     );
     return [takeBack(survivor.id, merged ? [merged] : []), op];
   });
@@ -231,6 +324,7 @@ function apply(
   const more = {
     ...(change && { reverts: idOf(change) }),
     ...(keeps.length > 0 && { keeps }),
+    ...(forReview && { forReview }),
     note,
   };
   const { applied, refused } = transaction.apply(transaction.newDelta("revert", possible, more), {

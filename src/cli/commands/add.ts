@@ -1,5 +1,6 @@
 import { AceError } from "../../errors.js";
 import { command, flag, operands, storeFor, text, texts, WRITES } from "../command.js";
+import { CHANGE, listsIn } from "../options.js";
 import { printReport } from "../output.js";
 
 export const addCommand = command({
@@ -10,6 +11,8 @@ export const addCommand = command({
       "Single quotes keep the backticks",
     "ace add 'Never drop a column in a deploy.' --pin --tag db --tag deploy":
       "Always rendered, never changed by ace",
+    "ace add 'Migrate with `make db`.' --paths 'services/api/**' --pr":
+      "For one folder, in a pull request",
     "ace add -- '--dry-run comes before any migration.'": "Text that starts with a dash",
   },
   positionals: { text: { type: "string", describe: "The advice" } },
@@ -17,15 +20,16 @@ export const addCommand = command({
     ...WRITES,
     section: text("A section's name or prefix; a new name makes one (default: Strategies)"),
     tag: texts("A tag; repeat it, or use commas"),
+    paths: texts("Globs, from the repository's root, of the files that it is for"),
     pin: flag("Always render it, and keep ace from changing it"),
+    ...CHANGE,
   },
   async run(args) {
     const [advice, ...extra] = [...(args.text === undefined ? [] : [args.text]), ...operands(args)];
     if (advice === undefined || extra.length > 0)
       throw new AceError("usage", "Give the bullet's text as one argument, in quotes.");
-    const tags = args.tag?.flatMap((tag) => tag.split(",").map((each) => each.trim()));
     const { add } = await import("../../workflows/edit.js");
-    const report = await add(await storeFor(args), advice, { ...args, tags });
+    const report = await add(await storeFor(args), advice, { ...args, ...listsIn(args) });
     printReport(args, report, (await import("../views/edit.js")).describeEdit);
   },
 });

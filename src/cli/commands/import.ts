@@ -1,6 +1,7 @@
 import { counted, oneLine } from "../../text/plain.js";
 import type { Imported } from "../../workflows/import/importer.js";
 import { command, storeFor, WRITES } from "../command.js";
+import { CHANGE } from "../options.js";
 import { print, printJson, warn } from "../output.js";
 
 export const importCommand = command({
@@ -8,6 +9,7 @@ export const importCommand = command({
   summary: "Bring in another playbook, or an AGENTS.md",
   examples: {
     "ace import AGENTS.md": "Make a bullet of each list item and rule",
+    "ace import AGENTS.md --pr": "The same, in a pull request",
     "ace import playbook.txt skillbook.json": "One commit for each file",
   },
   positionals: {
@@ -18,20 +20,25 @@ export const importCommand = command({
       describe: "Text, Markdown or JSON",
     },
   },
-  options: WRITES,
+  options: { ...WRITES, ...CHANGE },
   async run(args) {
     const { importFiles } = await import("../../workflows/import/import.js");
     const report = await importFiles(await storeFor(args), args.files, {
+      ...args,
       cwd: process.cwd(),
-      dryRun: args.dryRun,
     });
     for (const { file, problems } of report.files)
       for (const problem of problems) warn(`${file}: ${problem}.`);
     if (args.json) return printJson(report);
-    const { describeSetup, DRY_RUN } = await import("../views/edit.js");
+    const { describeDelivery, describeSetup, DRY_RUN } = await import("../views/edit.js");
     print(
       describeSetup(report.setup),
       report.files.map(describeImport),
+      describeDelivery(
+        report,
+        report.files.some(({ commit }) => commit),
+        args,
+      ),
       report.dryRun ? [DRY_RUN] : [],
     );
   },

@@ -1,5 +1,6 @@
 import { bareId } from "../../playbook/bullet.js";
 import { command, storeFor, WRITES } from "../command.js";
+import { CHANGE } from "../options.js";
 import { printReport } from "../output.js";
 
 export const voteCommand = command({
@@ -12,7 +13,7 @@ export const voteCommand = command({
     id: { type: "string", demandOption: true, describe: "A bullet's id" },
     verdict: { choices: ["helpful", "harmful"] as const, demandOption: true },
   },
-  options: WRITES,
+  options: { ...WRITES, ...CHANGE },
   async run(args) {
     const { vote } = await import("../../workflows/edit.js");
     const report = await vote(await storeFor(args), bareId(args.id), args.verdict, args);

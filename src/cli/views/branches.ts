@@ -1,7 +1,7 @@
 import type { Pushed } from "../../branches/outbox.js";
 import type { Published } from "../../branches/publish.js";
-import type { KeptBack } from "../../branches/unreviewed.js";
 import type { Op } from "../../playbook/delta.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { Synced } from "../../workflows/sync.js";
 import { describeOp } from "./ops.js";
@@ -20,14 +20,19 @@ export function describeOutgoing(to: string, ops: readonly Op[]): string[] {
   );
 }
 
-function describeKeptBack({ lessons, votes }: KeptBack): string[] {
+function hintsFor({ playbook }: { playbook: string }): HintOptions {
+  return playbook === "default" ? {} : { playbook };
+}
+
+function describeKeptBack(published: Published): string[] {
+  const { lessons, votes } = published.keptBack;
   const parts = lines(
     lessons > 0 && counted(lessons, "lesson"),
     votes > 0 && `votes on ${counted(votes, "bullet")}`,
   );
   if (parts.length === 0) return [];
   return [
-    `Kept back ${parts.join(" and ")}, from hooks or from a branch that the remote deleted. \`ace review --pr\` publishes what you accept.`,
+    `Kept back ${parts.join(" and ")}, from hooks or from a branch that the remote deleted. ${hint("review --pr", hintsFor(published))} publishes what you accept.`,
   ];
 }
 
@@ -39,16 +44,16 @@ export function describePushed({ to, commits, upToDate }: Pushed): string[] {
 }
 
 export function describePublished(published: Published): string[] {
-  const { branch, base, status, url, keptBack } = published;
+  const { branch, base, status, url } = published;
   const at = url ? `: ${url}` : ".";
   const said = {
     opened: `Opened a pull request from ${branch} into ${base}${at}`,
     updated: `The pull request from ${branch} is up to date${at}`,
     link: `Pushed ${branch}. There is no \`gh\` here, so open a pull request into ${base} yourself${at}`,
-    pushed: `Pushed ${branch}. \`ace sync --pr\` opens a pull request for it.`,
+    pushed: `Pushed ${branch}. ${hint("sync --pr", hintsFor(published))} opens a pull request for it.`,
     empty: `${branch} has nothing to propose.`,
   };
-  return [oneLine(said[status]), ...describeKeptBack(keptBack)];
+  return [oneLine(said[status]), ...describeKeptBack(published)];
 }
 
 export function describeSynced(synced: Synced): string[] {
@@ -65,7 +70,7 @@ export function describeSynced(synced: Synced): string[] {
       ? ["A reviewer took these out, so they are rejected:", ...rejected.flatMap(describeOp)]
       : []),
     unpushed && "The remote's copy differs. `ace sync --pr` updates it.",
-    ...(pullRequest?.status === "empty" ? describeKeptBack(pullRequest.keptBack) : []),
+    ...(pullRequest?.status === "empty" ? describeKeptBack(pullRequest) : []),
     ...(pullRequest && pullRequest.status !== "empty" ? describePublished(pullRequest) : []),
   );
 }

@@ -4,6 +4,7 @@ import type { Usage } from "../../model/model.js";
 import type { Op } from "../../playbook/delta.js";
 import { opsIn } from "../../playbook/ops.js";
 import { fromRuns } from "../../playbook/seen.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import type { RoleNames } from "../../workflows/context.js";
 import type { PatternResult } from "../../workflows/learn/commit-patterns.js";
@@ -40,7 +41,11 @@ export function countOf(
   );
 }
 
-export function describeLearning(report: LearnReport, uneventful: Uneventful): string[] {
+export function describeLearning(
+  report: LearnReport,
+  uneventful: Uneventful,
+  asked: HintOptions = {},
+): string[] {
   const { trajectories, patterns, usage, dryRun } = report;
   const leftOut =
     report.leftOut > 0
@@ -72,7 +77,7 @@ export function describeLearning(report: LearnReport, uneventful: Uneventful): s
     report.branch.startsWith("ace/learn/") &&
       !report.pullRequest &&
       results.some(({ commit }) => commit) &&
-      "`ace review` steps through what is pending.",
+      `${hint("review", asked)} steps through what is pending.`,
     dryRun && DRY_RUN,
   );
 }
@@ -155,7 +160,10 @@ export function describeUsage(usage: Usage): string {
 }
 
 /** One message for each cause, however many trajectories it struck. */
-export function describeFailures({ trajectories, errors }: LearnReport): string[] {
+export function describeFailures(
+  { trajectories, errors }: LearnReport,
+  asked: HintOptions = {},
+): string[] {
   const failed = trajectories.filter(({ status }) => status === "failed");
   const causes = [...new Set(failed.map(({ error }) => error))].map((cause) => {
     const struck = failed.filter(({ error }) => error === cause);
@@ -164,7 +172,7 @@ export function describeFailures({ trajectories, errors }: LearnReport): string[
       struck.length === 1
         ? `The trajectory from ${first?.source.name} is`
         : `${struck.length} trajectories are`;
-    return `${cause}\n${what} ${struck.every(({ queued }) => queued) ? "in the queue. `ace learn --queued` finishes the job." : "not learned, and not queued."}`;
+    return `${cause}\n${what} ${struck.every(({ queued }) => queued) ? `in the queue. ${hint("learn --queued", asked)} finishes the job.` : "not learned, and not queued."}`;
   });
   return [...errors, ...causes];
 }

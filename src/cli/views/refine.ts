@@ -1,4 +1,5 @@
 import { summarise } from "../../render/changes.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { RefineReport } from "../../workflows/refine/refine.js";
 import { describePublished } from "./branches.js";
@@ -9,7 +10,7 @@ import { indented, lines, paint } from "./style.js";
 
 const MOST_SHOWN = 30;
 
-export function describeRefinement(report: RefineReport): string[] {
+export function describeRefinement(report: RefineReport, asked: HintOptions = {}): string[] {
   const { steps, contradictions, tokens, commits, branch, usage, dryRun, pullRequest } = report;
   const more = ({ length }: readonly unknown[]): string[] =>
     length > MOST_SHOWN ? [`  …and ${length - MOST_SHOWN} more, which --json lists.`] : [];
@@ -58,7 +59,7 @@ export function describeRefinement(report: RefineReport): string[] {
     ...(pullRequest
       ? describePublished(pullRequest)
       : commits.length > 0
-        ? ["`ace review` steps through what is pending."]
+        ? [`${hint("review", asked)} steps through what is pending.`]
         : []),
     dryRun && DRY_RUN,
   );

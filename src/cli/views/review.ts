@@ -1,3 +1,4 @@
+import { isRejection } from "../../playbook/invert.js";
 import { describeVote } from "../../playbook/ops.js";
 import { describeRemains } from "../../store/remains.js";
 import { counted, oneLine } from "../../text/plain.js";
@@ -40,6 +41,11 @@ export function describeItem(item: ReviewItem): string[] {
     total !== "" && `  ${paint.cyan("votes")} ${total}`,
     deltas.some(({ unreviewed }) => unreviewed) &&
       paint.dim("  It is not pushed until you accept it."),
+    deltas.some(({ kind }) => kind === "revert") &&
+      ops.some(isRejection) &&
+      paint.yellow(
+        "  A person proposes to take it out for good. Rejecting leaves things as they are.",
+      ),
     advice && paint.yellow(`  ${oneLine(advice)}`),
   );
 }

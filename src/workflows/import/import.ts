@@ -9,12 +9,20 @@ import { fromJson } from "../../playbook/import/from-json.js";
 import { fromText } from "../../playbook/import/from-text.js";
 import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
+import { type HintOptions, hint, hintOptions } from "../../system/hint.js";
 import { decode } from "../../text/encoding.js";
 import { isTooDeep, parseScanned } from "../../text/json.js";
 import { stripEscapeCodes } from "../../text/plain.js";
+import {
+  type ChangeOptions,
+  type Delivered,
+  deliver,
+  isProposed,
+  proposalTarget,
+} from "../change-target.js";
 import { type Imported, Importer } from "./importer.js";
 
-export interface ImportReport {
+export interface ImportReport extends Delivered {
   files: Imported[];
   setup: Setup | null;
   dryRun: boolean;
@@ -24,23 +32,32 @@ export interface ImportReport {
 export async function importFiles(
   store: Store,
   paths: readonly string[],
-  { cwd, dryRun = false }: { cwd: string; dryRun?: boolean },
+  options: ChangeOptions & { cwd: string },
 ): Promise<ImportReport> {
+  const { cwd, dryRun = false } = options;
   const read: { path: string; foreign: Foreign }[] = [];
   for (const path of paths)
-    read.push({ path, foreign: await readForeign(resolve(cwd, path), path) });
-  const { setup, land } = await currentBranch(store, { dryRun });
-  const files = await land(async (transaction) => {
+    read.push({
+      path,
+      foreign: await readForeign(resolve(cwd, path), path, hintOptions(store, options)),
+    });
+  const target = await (isProposed(options)
+    ? proposalTarget(store, options)
+    : currentBranch(store, { dryRun }));
+  const imported = await target.land(async (transaction) => {
     const importer = new Importer(transaction, store.config);
     const results: Imported[] = [];
     for (const { path, foreign } of read)
       results.push(await importer.take(basename(path), foreign));
     return results;
   });
-  return { files, setup, dryRun };
+  const made = imported.map(({ commit }) => commit);
+  const { commits, ...delivered } = await deliver(store, target, made, options);
+  const files = imported.map((each, at) => ({ ...each, commit: commits[at] ?? null }));
+  return { files, setup: target.setup, dryRun, ...delivered };
 }
 
-async function readForeign(file: string, name: string): Promise<Foreign> {
+async function readForeign(file: string, name: string, hints: HintOptions): Promise<Foreign> {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory())
     throw new AceError("not-found", `${name} is not a file. Check the path.`);
@@ -57,7 +74,7 @@ async function readForeign(file: string, name: string): Promise<Foreign> {
   if (foreign) return withBullets(foreign, name);
   throw new AceError(
     "unknown-format",
-    `${name} is JSON, but no playbook of kayba's, ace-playbook's or ace's. For a log, use \`ace learn\`.`,
+    `${name} is JSON, but no playbook of kayba's, ace-playbook's or ace's. For a log, use ${hint("learn", hints)}.`,
   );
 }
 
