@@ -202,9 +202,9 @@ describe.concurrent("an agent that starts in a subfolder", () => {
 });
 
 test.concurrent.each([
-  ["claude", ["SubagentStart"]],
-  ["codex", ["SubagentStart", "SubagentStop", "Stop"]],
-  ["gemini", ["BeforeAgent"]],
+  ["claude", ["SubagentStart", "PostToolUseFailure", "PostToolUse"]],
+  ["codex", ["SubagentStart", "PostToolUse", "SubagentStop", "Stop"]],
+  ["gemini", ["BeforeAgent", "AfterTool"]],
 ])("the two hooks that 0.1.0 gave %s still work, and install adds %j", async (agent, missing) => {
   const { box } = await installed(agent);
   await box.ok(["hook", "uninstall", agent]);

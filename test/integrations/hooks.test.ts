@@ -221,6 +221,7 @@ describe.concurrent("hooks", () => {
       "hook run",
       "hook run",
       "hook run",
+      "hook run",
     ]);
     expect(box.read(SETTINGS.gemini)).not.toContain(process.execPath);
     await box.ok(["hook", "uninstall", "gemini"]);

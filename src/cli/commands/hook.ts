@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AceError } from "../../errors.js";
 import { AGENT_NAMES } from "../../integrations/hooks/agents.js";
+import { playbookFlag } from "../../integrations/hooks/playbook-flag.js";
 import { command, flag, numberFrom, storeFor, WRITES } from "../command.js";
 import { MODEL, SAFETY } from "../options.js";
 import { fail, printReport } from "../output.js";
@@ -61,7 +62,7 @@ export const hookCommand = command({
       return printReport(
         args,
         await (await import("../../integrations/hooks/status.js")).hookStatus(store, process.cwd()),
-        views.describeStatus,
+        (status) => views.describeStatus(status, playbookFlag(store)),
       );
     if (action === "drain") {
       if (dryRun) throw new AceError("usage", "`ace hook status` lists what `drain` would take.");
@@ -82,7 +83,7 @@ export const hookCommand = command({
       printReport(
         args,
         await install(store, agent, { ...args, cwd: process.cwd(), env: process.env }),
-        (report) => views.describeInstall(agent, report, dryRun),
+        (report) => views.describeInstall(agent, report, dryRun, playbookFlag(store)),
       );
     else
       printReport(args, { files: await uninstall(store, agent, dryRun) }, ({ files }) =>

@@ -1,10 +1,14 @@
-interface HookedEvent {
+export interface HookedEvent {
   /**
    * In the agent's own unit. Codex allows an end hook 3 s at most, and Gemini counts milliseconds.
    */
   timeout: number;
   /** For `hook run`. */
   flag?: string;
+  /** The tools that it is for. With none, it is for all. */
+  matcher?: string;
+  /** Gemini would show Git's complaint to a teammate without ace, each time that it fires. */
+  isQuiet?: true;
 }
 
 export interface HookedAgent {
@@ -18,13 +22,20 @@ export interface HookedAgent {
 /** Keeps a prompt's hook silent, except at the first prompt after `/clear`. */
 export const AFTER_CLEAR = "after-clear";
 
+/** The events that follow a tool call. */
+export const AFTER_CALLS = ["PostToolUse", "PostToolUseFailure", "AfterTool"];
+
+// A start hook may read a long history for the first time, and one that is cut off gives nothing.
 export const AGENTS = {
   claude: {
     title: "Claude Code",
     settings: ".claude/settings.json",
     events: {
-      SessionStart: { timeout: 10 },
+      SessionStart: { timeout: 60 },
       SubagentStart: { timeout: 10 },
+      PostToolUseFailure: { timeout: 10 },
+      // A pipe or a later command hides the status of many a command that failed.
+      PostToolUse: { timeout: 10, matcher: "Bash|PowerShell" },
       SessionEnd: { timeout: 5 },
     },
   },
@@ -32,8 +43,9 @@ export const AGENTS = {
     title: "Codex",
     settings: ".codex/hooks.json",
     events: {
-      SessionStart: { timeout: 10 },
+      SessionStart: { timeout: 60 },
       SubagentStart: { timeout: 10 },
+      PostToolUse: { timeout: 10, matcher: "Bash" },
       // Nothing else names a sub-agent's log.
       SubagentStop: { timeout: 5 },
       // SessionEnd came with Codex 0.145, and does not fire when the terminal is closed.
@@ -47,9 +59,10 @@ export const AGENTS = {
     title: "Gemini CLI",
     settings: ".gemini/settings.json",
     events: {
-      SessionStart: { timeout: 10_000 },
+      SessionStart: { timeout: 60_000 },
       // After `/clear`, Gemini runs the start hook and drops the context that it gives.
-      BeforeAgent: { timeout: 10_000, flag: AFTER_CLEAR },
+      BeforeAgent: { timeout: 10_000, flag: AFTER_CLEAR, isQuiet: true },
+      AfterTool: { timeout: 10_000, isQuiet: true },
       SessionEnd: { timeout: 5_000 },
     },
     afterInstall:

@@ -11,7 +11,7 @@ import { confinedPath } from "../../store/location.js";
 import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
-import { builtFile, isFromNpx, shellWord } from "../../system/own-paths.js";
+import { commandFile, isFromNpx, shellWord } from "../../system/own-paths.js";
 import { decode, encodeLike } from "../../text/encoding.js";
 import { contextOf } from "../../workflows/context.js";
 import { NO_MODEL } from "../../workflows/settings.js";
@@ -20,6 +20,7 @@ import {
   AGENTS,
   type AgentName,
   type HookedAgent,
+  type HookedEvent,
   PERSONAL_SETTINGS,
 } from "./agents.js";
 import {
@@ -28,6 +29,7 @@ import {
   settingsFiles,
   settingsFor,
 } from "./places.js";
+import { playbookFlag } from "./playbook-flag.js";
 import { SettingsFile } from "./settings-file.js";
 import { type HookModel, modelNote, removeNote, writeNote } from "./state.js";
 
@@ -59,16 +61,15 @@ const ALIAS_MARK = "ace_cli=";
 /** One that only names Node and the bundle, by their full paths, is ace's too. */
 const BARE_ALIAS = /^!'?(\/|\w:).*node(\.exe)?'? '?(\/|\w:).*[\\/]dist[\\/]cli\.js'?$/;
 
-function argumentsFor({ name }: Store, agent: AgentName, flag?: string): string {
-  const playbook = name === "default" ? "" : ` -p ${shellWord(name)}`;
-  return `hook run ${agent}${playbook}${flag ? ` --${flag}` : ""}`;
+function argumentsFor(store: Store, agent: AgentName, flag?: string): string {
+  return `hook run ${agent}${playbookFlag(store)}${flag ? ` --${flag}` : ""}`;
 }
 
 /**
  * It holds no path, so a team can share it. Git finds `git-ace` on PATH or else the clone's alias,
  * and for a teammate with neither it does nothing. Windows PowerShell has no `||`.
  */
-function commandFor(store: Store, agent: AgentName, flag?: string): string {
+function commandFor(store: Store, agent: AgentName, { flag, isQuiet }: HookedEvent): string {
   // Shells agree on the quoting of nothing else, and a link in a clone can choose the name.
   if (!/^[\p{L}\p{M}\p{N}_./ -]+$/u.test(store.name))
     throw new AceError(
@@ -76,9 +77,8 @@ function commandFor(store: Store, agent: AgentName, flag?: string): string {
       `${store.path} cannot be named in a hook's command. Keep its path to letters, digits, spaces and _ . - /`,
     );
   const ace = "git -c help.autocorrect=never ace";
-  // Gemini would show Git's complaint to a teammate without ace at every prompt. Only an alias can
-  // drop it in every shell, since Git runs that with sh.
-  const program = flag ? `git -c 'alias.quiet-ace=!${ace} 2>/dev/null' quiet-ace` : ace;
+  // Only an alias can drop Git's complaint in every shell, since Git runs that with sh.
+  const program = isQuiet ? `git -c 'alias.quiet-ace=!${ace} 2>/dev/null' quiet-ace` : ace;
   return `${program} ${argumentsFor(store, agent, flag)} ; exit 0`;
 }
 
@@ -142,11 +142,12 @@ async function filesToWrite(
 
 function putHooks(store: Store, agent: AgentName, settings: SettingsFile): void {
   const { events }: HookedAgent = AGENTS[agent];
-  for (const [event, { timeout, flag }] of Object.entries(events)) {
+  for (const [event, hooked] of Object.entries(events)) {
+    const { timeout, flag, matcher } = hooked;
     // Without the flag, it is a hook that the user added, to answer every prompt.
     if (flag && settings.has(event, oursFor(store, agent, [undefined]))) continue;
-    const command = commandFor(store, agent, flag);
-    settings.put(event, { type: "command", command, timeout }, oursFor(store, agent));
+    const command = commandFor(store, agent, hooked);
+    settings.put(event, { type: "command", command, timeout }, oursFor(store, agent), matcher);
   }
 }
 
@@ -238,7 +239,7 @@ async function chooseModel(
 
 /** An agent started from a desktop often has a shorter PATH than the shell that ran `install`. */
 async function registerAlias({ repo }: Store): Promise<void> {
-  const [node, cli] = [process.execPath, builtFile("cli.js")].map(shellWord);
+  const [node, cli] = [process.execPath, commandFile()].map(shellWord);
   // A version manager may take this Node away, and npx this ace.
   const alias = [
     `!${ALIAS_MARK}${cli}; node=${node}; [ -x "$node" ] || node=node;`,

@@ -1,17 +1,15 @@
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { resolve } from "node:path";
 import { AceError, messageOf } from "../../errors.js";
 import { findRepository, type Repository } from "../../git/repository.js";
 import { playbookOnTrial } from "../../measure/on-trial.js";
 import { INSIDE_MODEL_CALL } from "../../model/model.js";
-import { findRoot, type Location, locatePlaybook } from "../../store/location.js";
-import { realPath } from "../../system/files.js";
+import { type Location, locatePlaybook } from "../../store/location.js";
 import { builtFile } from "../../system/own-paths.js";
 import { shortHash } from "../../text/hash.js";
-import { asObject, asString, isObject, type JsonObject, parseIfJson } from "../../text/json.js";
-import { AGENT_NAMES } from "./agents.js";
+import { asString, isObject, type JsonObject } from "../../text/json.js";
+import { AFTER_CALLS, AGENT_NAMES } from "./agents.js";
+import { type HookCall, playbookOf, replyWith } from "./event.js";
 import {
   hookModel,
   inboxOf,
@@ -23,34 +21,15 @@ import {
   writeNote,
 } from "./state.js";
 
-interface HookCall {
-  agent: string | undefined;
-  playbook?: string;
-  /** Answer a prompt only if it is the first after `/clear`. */
-  afterClear?: boolean;
-  /** What the agent wrote to standard input. */
-  input: string;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-}
-
 const STARTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "BeforeAgent"];
 const ENDS = ["SessionEnd", "Stop", "SubagentStop", "AfterAgent"];
-const COUNTING_MS = 3000;
 /** As long as Codex waits before it ends an idle session. */
 const IDLE_MS = 30 * 60_000;
 
 /** Gives the one object that the agent is to be sent. A failure is noted for `ace hook status`. */
 export async function runHook(call: HookCall): Promise<JsonObject> {
-  const event = parseIfJson(call.input.replace(/^\ufeff/, ""));
-  const { env } = call;
-  const folders = [
-    asString(asObject(event).cwd),
-    env.CLAUDE_PROJECT_DIR,
-    env.GEMINI_PROJECT_DIR,
-    call.cwd,
-  ];
-  const root = folders.map((folder) => folder && homeOf(folder, call.playbook)).find(Boolean);
+  const { event } = call;
+  const root = playbookOf(call)?.root;
   const repo = root ? await findRepository(root) : null;
   if (!repo || call.env[INSIDE_MODEL_CALL]) return {};
   try {
@@ -68,19 +47,12 @@ export async function runHook(call: HookCall): Promise<JsonObject> {
   }
 }
 
-/** The nearest repository that has the playbook. The agent may have moved into a nested one. */
-function homeOf(folder: string, playbook: string | undefined): string | undefined {
-  const root = findRoot(realPath(resolve(folder)));
-  if (!root) return undefined;
-  // The command names a playbook's path from the root, wherever the agent started.
-  const location = locatePlaybook(root, playbook);
-  if (location.inRepository && existsSync(location.file)) return location.root;
-  return dirname(root) === root ? undefined : homeOf(dirname(root), playbook);
-}
-
 async function respond(event: JsonObject, call: HookCall, repo: Repository): Promise<JsonObject> {
   const name = asString(event.hook_event_name) ?? "";
   const location = locatePlaybook(call.cwd, call.playbook);
+  const open = { ...call, warn: (message: string) => noteError(repo, message) };
+  if (AFTER_CALLS.includes(name))
+    return (await import("./answer-failure.js")).answerFailure(open, event);
   const wasCleared = call.agent === "gemini" && followClearing(event, location, repo);
   if (call.afterClear && !wasCleared) return {};
   // A run that is being measured must not teach.
@@ -90,25 +62,21 @@ async function respond(event: JsonObject, call: HookCall, repo: Repository): Pro
     if (hasDueLogs(repo)) drainInBackground(repo);
   }
   if (!STARTS.includes(name)) return {};
-  const { contextFor, noteGiven, waitingNotice } = await import("./start.js");
-  const open = { ...call, warn: (message: string) => noteError(repo, message) };
+  const { contextFor, noteGiven, prepareSession } = await import("./start.js");
   const query = call.afterClear ? undefined : asString(event.prompt);
   const holdout = holdoutFor(event, call, location, repo);
-  const rendering = await contextFor(open, location.root, { query, ...holdout });
+  const rendering = await contextFor(open, repo, location, { query, ...holdout });
   const { text, leftOut } = rendering;
   const unnoted =
     !isOnTrial && noteGiven(event, rendering, { agent: call.agent, repo, playbook: location.name });
-  const late = sleep(COUNTING_MS, "", { ref: false });
   const notices =
     name === "SessionStart"
       ? [
           leftOut > 0 && `ace: ${leftOut} of the least useful bullets did not fit in the context.`,
-          await Promise.race([waitingNotice(open), late]),
+          await prepareSession(open),
         ]
       : [];
-  const systemMessage = [...notices, unnoted].filter(Boolean).join("\n");
-  const hookSpecificOutput = { hookEventName: name, additionalContext: text };
-  return { ...(text && { hookSpecificOutput }), ...(systemMessage && { systemMessage }) };
+  return replyWith(event, text, [...notices, unnoted].filter(Boolean).join("\n"));
 }
 
 /** A sub-agent's event has its parent's session id, so nothing withheld comes back by that way. */

@@ -62,13 +62,18 @@ export class SettingsFile {
     return this.find(isOurs).some((path) => path[1] === event);
   }
 
-  put(event: string, hook: HookEntry, isOurs: (command: string) => boolean): void {
+  /** A hook that is there keeps its other settings, since one that changed must be trusted again. */
+  put(
+    event: string,
+    hook: HookEntry,
+    isOurs: (command: string) => boolean,
+    matcher?: string,
+  ): void {
     const place = this.find(isOurs).find((path) => path[1] === event);
-    if (!place)
-      this.set(["hooks", event, asObjects(this.at(["hooks", event])).length > 0 ? -1 : 0], {
-        hooks: [hook],
-      });
-    else if (this.at([...place, "command"]) !== hook.command)
+    if (!place) {
+      const at = asObjects(this.at(["hooks", event])).length > 0 ? -1 : 0;
+      this.set(["hooks", event, at], { ...(matcher && { matcher }), hooks: [hook] });
+    } else if (this.at([...place, "command"]) !== hook.command)
       this.set([...place, "command"], hook.command);
   }
 

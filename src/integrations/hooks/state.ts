@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import type { GitFolders } from "../../git/folders.js";
 import { localPath, type Repository } from "../../git/repository.js";
 import { Queue } from "../../store/queue.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
@@ -63,7 +64,7 @@ export function modelName({ model, modelCommand, via }: HookModel): string | nul
 
 /** Undefined in a clone whose owner has not run `install`, where the hooks learn nothing. */
 export function hookModel(
-  repo: Repository,
+  repo: GitFolders,
   agent: string,
   playbookPath: string,
 ): HookModel | undefined {
@@ -71,7 +72,7 @@ export function hookModel(
 }
 
 export function readNote<Name extends keyof Notes>(
-  repo: Repository,
+  repo: GitFolders,
   name: Name,
 ): Notes[Name] | undefined {
   const bytes = readIfPresent(localPath(repo, "hooks", `${name}.json`));
