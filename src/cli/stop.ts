@@ -7,7 +7,7 @@ import { note } from "./output.js";
 const NOTICED_MS = 2000;
 const WHAT_NEXT: Record<string, string> = {
   learn:
-    "The same command learns the rest, and `ace learn --queued` what was piped in or waits for a model.",
+    "The same command learns the rest, and `ace learn --queued`, with the same options, what was piped in or waits for a model.",
   train: "The same command goes on from there.",
 };
 

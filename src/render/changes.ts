@@ -1,6 +1,7 @@
 import { diffWordsWithSpace } from "diff";
 import type { Op } from "../playbook/delta.js";
 import { describeMarks, describeVote } from "../playbook/ops.js";
+import { scopeOf } from "../playbook/scope.js";
 import { describeSeen } from "../playbook/seen.js";
 import { defused } from "../text/defuse.js";
 import { clip, counted, oneLine } from "../text/plain.js";
@@ -46,10 +47,19 @@ function rowOf(op: Exclude<Op, { op: "vote" }>, effect?: string): string {
   return `| ${change} | ${cell(`\`${op.id}\``)} | ${text} | ${evidence} |`;
 }
 
+/** What a reviewer should know of a new bullet, besides its text. */
+function marksOf(flags: string[]): string[] {
+  const scope = scopeOf({ flags });
+  return [
+    ...["held", "pinned"].flatMap((flag) => (flags.includes(flag) ? `**${flag}**` : [])),
+    ...(scope.length > 0 ? [`for ${cell(scope.join(", "))}`] : []),
+  ];
+}
+
 function wordsFor(op: Exclude<Op, { op: "vote" }>): [change: string, text: string] {
   switch (op.op) {
     case "add":
-      return [op.flags?.includes("held") ? "Add, **held**" : "Add", cell(op.text)];
+      return [["Add", ...marksOf(op.flags ?? [])].join(", "), cell(op.text)];
     case "remove":
       return [op.reason === "prune" ? "Prune" : "Remove", `<del>${cell(op.bullet.text)}</del>`];
     case "merge":

@@ -38,6 +38,6 @@ export const bisectCommand = command({
     const views = await import("../views/bisect.js");
     const revert = views.revertCommandFor(report, args.playbook);
     if (args.json) printJson({ ...report, revert });
-    else print(views.describeCulprit(report, revert));
+    else print(views.describeCulprit(report, revert, args));
   },
 });

@@ -23,6 +23,6 @@ export const effectCommand = command({
     const { effect } = await import("../../workflows/effect.js");
     const report = await effect(logs, { ...args, ...where(args), fault: fail });
     const { describeEffects } = await import("../views/effect.js");
-    printReport(args, report, (found) => describeEffects(found, { isRecord: !logs }));
+    printReport(args, report, (found) => describeEffects(found, { isRecord: !logs }, args));
   },
 });

@@ -18,6 +18,6 @@ export const failuresCommand = command({
     const { failures } = await import("../../workflows/failures.js");
     const report = await failures(logs, { ...args, ...where(args), fault: fail });
     const { describeRecurring } = await import("../views/failures.js");
-    printReport(args, report, (found) => describeRecurring(found, { isRecord: !logs }));
+    printReport(args, report, (found) => describeRecurring(found, { isRecord: !logs }, args));
   },
 });

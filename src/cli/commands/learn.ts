@@ -99,12 +99,13 @@ export const learnCommand = command({
       : await learn(store, { logs: await logsFor(args) }, options);
     const report = withStop(learned, callLimit);
     const total = views.countOf(report, uneventful);
-    const failures = views.describeFailures(report);
+    const asked = { ...args, review: options.flags.review };
+    const failures = views.describeFailures(report, asked);
     if (!args.json)
       print(
         args.queued && total + failures.length + report.waiting === 0
           ? ["The queue is empty."]
-          : views.describeLearning(report, uneventful),
+          : views.describeLearning(report, uneventful, asked),
       );
     for (const failure of failures) fail(failure);
     let refined: RefineReport | null = null;
@@ -118,7 +119,7 @@ export const learnCommand = command({
       if (args.json) printJson({ ...report, refine: refined });
     }
     if (refined && !args.json)
-      print("", (await import("../views/refine.js")).describeRefinement(refined));
-    if (!args.json) print(describeStop(report));
+      print("", (await import("../views/refine.js")).describeRefinement(refined, asked));
+    if (!args.json) print(describeStop(report, asked));
   },
 });

@@ -28,6 +28,6 @@ export const listCommand = command({
     const { playbook, config } = await readPlaybook(where(args));
     const { describeBullets } = await import("../views/bullets.js");
     const { margin } = resolveSettings(config);
-    printReport(args, playbook.bullets, (bullets) => describeBullets(bullets, margin));
+    printReport(args, playbook.bullets, (bullets) => describeBullets(bullets, margin, args));
   },
 });

@@ -1,3 +1,4 @@
+import { type HintOptions, hint } from "../../system/hint.js";
 import { shellWord } from "../../system/own-paths.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { BisectReport } from "../../workflows/bisect.js";
@@ -14,6 +15,7 @@ export function revertCommandFor({ revertTarget }: BisectReport, playbook?: stri
 export function describeCulprit(
   { change, op, bullet, deltas, runs }: BisectReport,
   revert: string | null,
+  asked: HintOptions = {},
 ): string[] {
   const source = change?.delta?.source;
   const origin = change
@@ -24,7 +26,7 @@ export function describeCulprit(
     ? [`To undo it${others ? ", with the rest of its delta" : ""}:`, `  ${paint.bold(revert)}`]
     : [
         change
-          ? "That bullet has since been merged or removed. `ace show` tells where it went."
+          ? `That bullet has since been merged or removed. ${hint(`show ${oneLine(op.id)}`, asked)} tells where it went.`
           : "Undo it in the file.",
       ];
   return [

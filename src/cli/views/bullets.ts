@@ -1,6 +1,7 @@
 import { type Bullet, whyHidden } from "../../playbook/bullet.js";
 import { bySection } from "../../render/render.js";
 import { describeRejection, type Rejection } from "../../store/rejection-entry.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { counted, oneLine } from "../../text/plain.js";
 import { indented, paint } from "./style.js";
 
@@ -23,9 +24,13 @@ function describeBullet(bullet: Bullet, margin: number): string {
   return `  ${head.join(" ")}\n${indented(text, 4)}`;
 }
 
-export function describeBullets(bullets: readonly Bullet[], margin: number): string {
+export function describeBullets(
+  bullets: readonly Bullet[],
+  margin: number,
+  asked: HintOptions = {},
+): string {
   if (bullets.length === 0)
-    return "The playbook has no bullets yet. `ace learn` and `ace add` make them.";
+    return `The playbook has no bullets yet. ${hint("learn", asked)} and ${hint("add", asked)} make them.`;
   const sections = [...bySection(bullets)].map(([title, members]) =>
     [
       paint.bold(oneLine(title) || "No section"),

@@ -1,14 +1,19 @@
+import { type HintOptions, hint } from "../../system/hint.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { Comparison } from "../../workflows/measure/compare.js";
 import type { EvalReport } from "../../workflows/measure/evaluate.js";
 import { lines, paint } from "./style.js";
 
 /** What changed, and then why that does or does not count. */
-export function describeComparison(report: EvalReport, against: Comparison): string[] {
+export function describeComparison(
+  report: EvalReport,
+  against: Comparison,
+  asked: HintOptions = {},
+): string[] {
   const { gained, lost, difference, differenceInterval, pValue, results } = against;
   if (results === report.results) return ["Both render the same, so the tasks were run once."];
   if (gained.length + lost.length === 0)
-    return lines("No task flipped.", describeBullet(report, against));
+    return lines("No task flipped.", describeBullet(report, against, asked));
   const outcome =
     difference > 0 ? paint.green("A gain") : difference < 0 ? paint.red("A loss") : "Level";
   const size = differenceInterval
@@ -18,7 +23,7 @@ export function describeComparison(report: EvalReport, against: Comparison): str
   return lines(
     `${outcome}: ${counted(gained.length, "task")} gained and ${lost.length} lost${size}${p}).`,
     difference !== 0 && describeGrounds(report, against),
-    describeBullet(report, against),
+    describeBullet(report, against, asked),
   );
 }
 
@@ -43,12 +48,16 @@ function describeGrounds({ trials, without }: EvalReport, against: Comparison): 
   return `The agent's scores vary from run to run, and the ${change} is within that noise${passes}. ${remedy}`;
 }
 
-function describeBullet({ without }: EvalReport, { verdict }: Comparison): string | false {
+function describeBullet(
+  { without }: EvalReport,
+  { verdict }: Comparison,
+  asked: HintOptions,
+): string | false {
   if (!without) return false;
   const id = oneLine(without);
   return {
     gain: `${id} helps on these tasks.`,
-    loss: `${id} harms on these tasks. \`ace revert\` takes a bullet out.`,
+    loss: `${id} harms on these tasks. ${hint(`revert ${id}`, asked)} takes it out.`,
     level: `${id} made no difference to the score on these tasks.`,
     unclear: `These tasks do not show whether ${id} helps.`,
   }[verdict];

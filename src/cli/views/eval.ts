@@ -2,6 +2,7 @@ import { largest } from "../../lists.js";
 import { describeScore, percent } from "../../measure/statistics.js";
 import { METHOD_NAMES, type TaskName } from "../../measure/training.js";
 import type { Ambiguity, Crash } from "../../measure/verdicts.js";
+import type { HintOptions } from "../../system/hint.js";
 import { clip, oneLine } from "../../text/plain.js";
 import type { Comparison } from "../../workflows/measure/compare.js";
 import type { EvalReport } from "../../workflows/measure/evaluate.js";
@@ -60,7 +61,7 @@ export function otherSide({ against, without }: EvalReport): string {
   return oneLine(without ? `without ${without}` : `with ${against?.revision}`);
 }
 
-export function describeEvaluation(report: EvalReport): string[] {
+export function describeEvaluation(report: EvalReport, asked: HintOptions = {}): string[] {
   const { against, without, trials, usage, method } = report;
   const revision = against?.revision === "none" ? METHOD_NAMES.none : `At ${against?.revision}`;
   const other = oneLine(without ? `Without ${without}` : revision);
@@ -79,7 +80,7 @@ export function describeEvaluation(report: EvalReport): string[] {
       : []),
     ...rows.map(([name, score]) => `${`${name}:`.padEnd(width)} ${describeScore(score)}`),
     trials > 1 && `Each task was run ${trials} times, and counts once, by its mean.`,
-    ...(against ? describeComparison(report, against) : []),
+    ...(against ? describeComparison(report, against, asked) : []),
     usage.calls > 0 && describeUsage(usage),
   );
 }

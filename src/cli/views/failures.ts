@@ -1,4 +1,5 @@
 import { describePlace, describeSpan } from "../../playbook/seen.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { counted, oneLine } from "../../text/plain.js";
 import { type FailureReport, isOrdinary, type RecurringFailure } from "../../workflows/failures.js";
 import { indented, lines, paint } from "./style.js";
@@ -8,10 +9,13 @@ const MOST_SHOWN = 20;
 export function describeRecurring(
   { runs, failures }: FailureReport,
   { isRecord = false },
+  asked: HintOptions = {},
 ): string[] {
   const where = `${counted(runs, "run")}${isRecord ? " on record" : ""}`;
   if (runs === 0)
-    return ["There is no run to look at. Name a log, or try `ace failures --sessions`."];
+    return [
+      `There is no run to look at. Name a log, or try ${hint("failures --sessions", asked)}.`,
+    ];
   if (failures.length === 0) return [`No call failed in ${where}.`];
   const telling = failures.filter((each) => !isOrdinary(each));
   const recurring = telling.filter((each) => each.runs > 1);

@@ -1,4 +1,5 @@
 import type { Change } from "../../store/history.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { oneLine } from "../../text/plain.js";
 import { originOf, type Story, staleNote, WHY_HIDDEN } from "../../workflows/story.js";
 import { describeOp } from "./ops.js";
@@ -9,7 +10,7 @@ export function describeChange(change: Change): string[] {
   return [title, ...change.ops.flatMap(describeOp)];
 }
 
-export function describeStory(story: Story): string[] {
+export function describeStory(story: Story, asked: HintOptions = {}): string[] {
   const { id, bullet, confidence, seenAgain, hidden, pendingOn, effect, history } = story;
   const events = history.flatMap((change) => ["", ...describeChange(change)]);
   if (!bullet) return [`${paint.bold(`[${id}]`)} is no longer in the playbook.`, ...events];
@@ -30,7 +31,7 @@ export function describeStory(story: Story): string[] {
     effect
       ? `  Effect: ${paint.bold(effect.verdict)}, ${effect.summary}.`
       : paint.dim(
-          "  Effect: not measured yet, as no run is on record. `ace learn` records runs, and `ace effect LOGS` measures without that.",
+          `  Effect: not measured yet, as no run is on record. ${hint("learn", asked)} records runs, and ${hint("effect LOGS", asked)} measures without that.`,
         ),
     ...(events.length > 0 ? events : ["", "No commit tells where it came from."]),
   );

@@ -1,3 +1,4 @@
+import { type HintOptions, hint } from "../../system/hint.js";
 import { counted } from "../../text/plain.js";
 import type { Forecast } from "../../workflows/learn/forecast.js";
 import type { Stopped } from "../../workflows/learn/stopped.js";
@@ -23,16 +24,15 @@ export function describeForecast(
   ].join(" ");
 }
 
-export function describeStop({
-  stopped,
-  waiting,
-  dryRun,
-}: Stopped & { dryRun: boolean }): string[] {
+export function describeStop(
+  { stopped, waiting, dryRun }: Stopped & { dryRun: boolean },
+  asked: HintOptions = {},
+): string[] {
   if (!stopped) return [];
   const left = `${counted(waiting, "trajectory", "trajectories")} left`;
   if (waiting === 0) return [`Stopped calling the model at --${stopped}, with no trajectory left.`];
   if (dryRun) return [`Stopped at --${stopped}, with ${left}.`];
   return [
-    `Stopped at --${stopped}, with ${left} in the queue. \`ace learn --queued\` goes on from there.`,
+    `Stopped at --${stopped}, with ${left} in the queue. ${hint("learn --queued", asked)} goes on from there.`,
   ];
 }

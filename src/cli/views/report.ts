@@ -23,6 +23,7 @@ import { describeSaving, type Summary } from "../../report/summary.js";
 import { confinedPath, locatePlaybook } from "../../store/location.js";
 import { describeRejection } from "../../store/rejection-entry.js";
 import { realPath, writeAtomically } from "../../system/files.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { clip, counted, oneLine } from "../../text/plain.js";
 import { note } from "../output.js";
 import { describeUsage } from "./learn.js";
@@ -96,7 +97,7 @@ function scoreLines(summary: Summary): string[] {
   ];
 }
 
-export function describeSummary(summary: Summary): string[] {
+export function describeSummary(summary: Summary, asked: HintOptions = {}): string[] {
   const { size, growth, accuracy, rejections, gateRefusals, usage } = summary;
   const counts = growth.map(({ bullets }) => bullets);
   const voted = (bullets: Bullet[]): string[] =>
@@ -141,7 +142,9 @@ export function describeSummary(summary: Summary): string[] {
         .reverse()
         .map((each) => bulletLine(each, describeRejection(each))),
       ...(rejections.length > MOST_SHOWN
-        ? [`…and ${rejections.length - MOST_SHOWN} more, which \`ace list --rejected\` lists.`]
+        ? [
+            `…and ${rejections.length - MOST_SHOWN} more, which ${hint("list --rejected", asked)} lists.`,
+          ]
         : []),
       ...(gateRefusals > 0
         ? [`The gate kept out ${counted(gateRefusals, "batch", "batches")} of deltas.`]

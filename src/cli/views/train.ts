@@ -3,6 +3,7 @@ import { describeScore, percent } from "../../measure/statistics.js";
 import { type GateRefusal, METHOD_NAMES } from "../../measure/training.js";
 import type { Op } from "../../playbook/delta.js";
 import { summarise } from "../../render/changes.js";
+import { type HintOptions, hint } from "../../system/hint.js";
 import { counted, oneLine } from "../../text/plain.js";
 import type { RoleNames } from "../../workflows/context.js";
 import type { TrainReport } from "../../workflows/train/options.js";
@@ -57,14 +58,14 @@ function inOneLine(op: Op): string {
   return `  ${mark} [${op.id}] ${paint.dim(oneLine(("text" in op && op.text) || ""))}`;
 }
 
-export function describeTraining(report: TrainReport): string[] {
+export function describeTraining(report: TrainReport, asked: HintOptions = {}): string[] {
   const { ops, refusals, resumedAt, usage, stopped, done, total } = report;
   const changes = ops.filter(({ op }) => op !== "vote");
   const more = changes.length - MOST_OPS_SHOWN;
   return lines(
     ...describeSetup(report.setup),
     ...changes.slice(0, MOST_OPS_SHOWN).flatMap(describeOp),
-    more > 0 && `  …and ${more} more, which \`ace log\` lists.`,
+    more > 0 && `  …and ${more} more, which ${hint("log", asked)} lists.`,
     changes.length > 0 && "",
     ...refusals.filter(({ after }) => after > resumedAt).flatMap(describeRefusal),
     ...describeAmbiguous(report.ambiguous),

@@ -5,6 +5,7 @@ import type { Usage } from "../../model/model.js";
 import { tokensOf } from "../../refine/plan.js";
 import { snapshotAt } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
+import { hint, hintOptions } from "../../system/hint.js";
 import { contextOf, type Invocation, warnOfUnusedKey } from "../context.js";
 import { recordCommand } from "../records.js";
 import { resolveSettings } from "../settings.js";
@@ -41,7 +42,7 @@ export async function refine(store: Store, options: RefineRequest): Promise<Refi
   if (!snapshot.exists)
     throw new AceError(
       "no-playbook",
-      `${target.base} has no committed playbook at ${store.path}. Run \`ace init\` first.`,
+      `${target.base} has no committed playbook at ${store.path}. Run ${hint("init", hintOptions(store))} first.`,
     );
   const { steps, ...found } = await planRefinement(store, snapshot, judges, context.settings, {
     findings: options.findings ?? (await effectFindings(store, snapshot)),
