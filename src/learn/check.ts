@@ -10,12 +10,16 @@ import { plainLesson } from "./plain-lesson.js";
 import { PlantedOrders } from "./planted.js";
 import { EXAMPLE_LESSON } from "./prompts.js";
 import { type Passage, Quotes } from "./quotes.js";
+import type { Packages } from "./scopes/packages.js";
+import { RunSites } from "./scopes/run-sites.js";
 import { isUserTrusted } from "./users-words.js";
 
 export interface CheckOptions {
   /** By default, only the user of a coding agent's interactive session is trusted. */
   untrustedUser?: boolean;
   redactPatterns: readonly string[];
+  /** Present in a monorepo. */
+  packages?: Packages;
 }
 
 const PLACEHOLDER = anyOf(
@@ -45,6 +49,7 @@ export function refusalOf(
 /** Decides which lessons one trajectory supports. Nothing in a log or a reply changes how. */
 export class LessonCheck {
   private quotes: Quotes | undefined;
+  private sites: RunSites | undefined;
   private planted: PlantedOrders | undefined;
 
   constructor(
@@ -83,7 +88,11 @@ export class LessonCheck {
     const [signature] = sources.flatMap(({ step }) =>
       step?.type === "tool" ? (signatureOf(step, cwd) ?? []) : [],
     );
+    const { packages } = this.options;
+    this.sites ??= packages && new RunSites(this.run.trajectory, packages);
+    const site = this.sites?.ofLesson(text, sources);
     return {
+      ...(site && { site }),
       ...(raw.advises && { advises: raw.advises }),
       ...(signature && { signature }),
       text,

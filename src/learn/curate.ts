@@ -18,6 +18,7 @@ import type { Lesson, Refusal, RunToReflect } from "./lesson.js";
 import { Quotes } from "./quotes.js";
 import { rejectionOf } from "./rejected.js";
 import type { CuratorOp } from "./replies.js";
+import { joinedSite } from "./scopes/site.js";
 
 export { NEAREST } from "./ask-curator.js";
 
@@ -230,7 +231,10 @@ function reworded(
       : [...trajectory.steps, { type: "message", role: "assistant", text } as const];
   const check = new LessonCheck({ ...run, trajectory: { ...trajectory, steps } }, options);
   const checked = check.one({ ...lesson, ...change });
-  return "reason" in checked ? checked : { ...lesson, ...checked, evidence: lesson.evidence };
+  if ("reason" in checked) return checked;
+  // The quote as it is stored may not be found in all the places where it was.
+  const site = lesson.site && joinedSite([lesson.site, checked.site ?? lesson.site]);
+  return { ...lesson, ...checked, evidence: lesson.evidence, site };
 }
 
 interface DecisionParts extends NearBullets {

@@ -11,5 +11,11 @@ export function failuresMet({ job, reflector }: Proposal): Lesson[] {
   const isNew = (at: number): boolean => (run.stepRecords[at] ?? 0) > learnedTo && !copied?.has(at);
   return failures
     .filter(({ cause, step }) => reflector === RULES && cause !== "faults" && isNew(step - 1))
-    .map(({ key, error }) => ({ text: "", section: "", evidence: error, signature: key }));
+    .map(({ key, error, site }) => ({
+      text: "",
+      section: "",
+      evidence: error,
+      signature: key,
+      site,
+    }));
 }

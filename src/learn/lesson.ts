@@ -2,6 +2,7 @@ import type { Bullet } from "../playbook/bullet.js";
 import type { Support } from "../playbook/delta.js";
 import type { Basis } from "../playbook/ops.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
+import type { Site } from "./scopes/site.js";
 
 /** One trajectory, ready for a Reflector: redacted, and with any copy of the playbook taken out. */
 export interface RunToReflect {
@@ -34,6 +35,8 @@ export interface Lesson {
   subject?: string;
   /** If it rests on several runs, what they show. */
   seen?: Support;
+  /** In a monorepo, where its evidence lies. */
+  site?: Site;
 }
 
 /** The rules have one lesson for a failure, however they word it. A model may have several. */

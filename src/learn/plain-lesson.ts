@@ -2,7 +2,7 @@ import { ID_PATTERN } from "../playbook/bullet.js";
 import { visible } from "../text/plain.js";
 
 const ECHOED_HEAD = new RegExp(
-  String.raw`^(?:[-*] )?\[${ID_PATTERN}\] (?:helpful=\d+ harmful=\d+ :: )?`,
+  String.raw`^(?:(?:[-*] )?\[${ID_PATTERN}\] (?:helpful=\d+ harmful=\d+ :: )?)?(?:\(only for \x60\S+(?: \x60\S+)*\x60\) )?`,
   "u",
 );
 const FENCED = /^[ \t]*```([\w+#.-]*)[ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$/gm;

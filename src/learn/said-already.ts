@@ -1,4 +1,5 @@
 import { escapeRegExp } from "../text/plain.js";
+import { isSameFix } from "../text/same-fix.js";
 import { covers } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
 import type { Lesson } from "./lesson.js";
@@ -18,6 +19,16 @@ export function saysGist(line: string, { advises, subject }: Gist): boolean {
   const isInside = subject && advises && mentions(subject, advises).length > 0;
   if (isInside && asFailing.length > 0) return false;
   return mentions(line, advises).some(([before]) => !RULES_OUT.test(before));
+}
+
+/** Whether a bullet's text gives this lesson's advice, and not another fix for the same failure. */
+export function saysTheSame(text: string, lesson: Lesson): boolean {
+  const { advises, subject } = lesson;
+  return (
+    covers(wordingOf(text), wordingOf(lesson.text)) ||
+    isSameFix(text, lesson.text) ||
+    saysGist(text, advises ? { advises } : { subject })
+  );
 }
 
 /** What stands before and after each mention. `npm test` and `npm run test` are one command. */

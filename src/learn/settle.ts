@@ -13,6 +13,7 @@ import type { Draft } from "../playbook/draft.js";
 import { newBulletId } from "../playbook/ids.js";
 import { areOpposites, type PlacedText } from "../playbook/opposites.js";
 import { addOp, updateOp, voteOp } from "../playbook/ops.js";
+import { scopeOf, withScope } from "../playbook/scope.js";
 import { chooseSection, type SectionKind } from "../playbook/sections.js";
 import { covers } from "../text/similarity.js";
 import { wordingOf } from "../text/wording.js";
@@ -22,7 +23,14 @@ import { isByRules, type Lesson, type Refusal, type Vote } from "./lesson.js";
 import { hashed } from "./observe/signature.js";
 import { keyOf, type Origins } from "./patterns/origins.js";
 import { rejectedOrigin, rejectionOf } from "./rejected.js";
-import type { Instructions } from "./said-already.js";
+import { type Instructions, saysTheSame } from "./said-already.js";
+import {
+  foldersBeyond,
+  isForOtherPackages,
+  isForSite,
+  scopeFor,
+  widenedScope,
+} from "./scopes/site.js";
 
 /** The playbook as it is at the moment of committing. */
 export interface Present {
@@ -37,6 +45,7 @@ export interface Present {
   margin: number;
   /** Whether only a person may take this bullet out of the prompt, or change it. */
   isPersons(bullet: Bullet): boolean;
+  hasPersonsScope(bullet: Bullet): boolean;
   /** All of it will be reviewed, so no change needs holding. */
   isForReview: boolean;
   /** The bullets that a failure or a pattern has given before. */
@@ -82,12 +91,18 @@ function opposes({ text }: Lesson, bullet: Bullet): boolean {
 class Settlement {
   readonly result: Settled = { ops: [], refused: [], held: {}, notices: {} };
   private readonly added: Bullet[] = [];
+  /** The failure or the pattern that gave each of those, by id. */
+  private readonly keys = new Map<string, string | undefined>();
   private readonly reworded: Bullet[] = [];
   /** The bullets whose present text the ops so far take out of the prompt. */
   private readonly outgoing = new Set<string>();
   private readonly judged: Set<string>;
   /** For the quote of each lesson that would retire a bullet which needs review, that bullet. */
   private readonly replaced = new Map<string, string>();
+  /** For the quote of each lesson that retires a bullet, that bullet. */
+  private readonly retired = new Map<string, Bullet>();
+  /** The bullets whose scope the ops so far widen, as they will be. */
+  private readonly widened = new Map<string, Bullet>();
 
   constructor(
     private readonly present: Present,
@@ -119,12 +134,18 @@ class Settlement {
       return;
     }
     const bullet = intent.action === "add" ? undefined : this.live(intent.bullet.id);
+    // What holds in one package is no reason to change another's bullet.
+    if (bullet && intent.action !== "duplicate" && isForOtherPackages(bullet, lesson.site)) {
+      if (intent.action === "update") this.add(lesson);
+      return;
+    }
     const edited = this.result.ops.some(({ op, id }) => op === "update" && id === bullet?.id);
     const editable = bullet && !edited && !hasFlag(bullet, "pinned") ? bullet : undefined;
     if (intent.action === "deprecate") {
       if (editable && this.needsReview(editable)) this.replaced.set(lesson.evidence, editable.id);
       else if (editable && !hasFlag(editable, "deprecated")) {
         this.update(editable, { flags: [...editable.flags, "deprecated"] }, lesson);
+        this.retired.set(lesson.evidence, editable);
         this.result.notices[editable.id] = "is retired, and leaves the prompt";
       }
     } else if (intent.action === "duplicate" && bullet && !opposes(lesson, bullet))
@@ -136,7 +157,10 @@ class Settlement {
       if (this.needsReview(editable)) this.hold(reworded, "rewords", editable.id);
       else if (this.opposite({ ...editable, text: intent.text }, editable.id))
         this.insert(reworded, [`rewords=${editable.id}`], editable.id);
-      else this.update(editable, { text: intent.text, flags: this.revived(editable) }, lesson);
+      else {
+        this.update(editable, { text: intent.text, flags: this.revived(editable) }, lesson);
+        this.widen({ ...editable, text: intent.text }, lesson);
+      }
     } else if (this.replaced.has(lesson.evidence))
       this.hold(lesson, "replaces", this.replaced.get(lesson.evidence) ?? "");
     else this.add(lesson);
@@ -144,17 +168,22 @@ class Settlement {
 
   meet(failure: Lesson): void {
     const bullet = this.bulletFrom(failure);
-    if (bullet && !this.judged.has(bullet.id) && !hasFlag(bullet, "held"))
-      this.repeat(bullet, failure);
+    if (!bullet || hasFlag(bullet, "held")) return;
+    // In another package the same failure may have had another fix, which has a bullet of its own.
+    const isAnswered = [...this.keys.values()].includes(keyOf(failure));
+    if (isAnswered && !isForSite(bullet, failure.site)) return;
+    if (this.judged.has(bullet.id)) this.widen(bullet, failure);
+    else this.repeat(bullet, failure);
   }
 
   /** The bullet that the same failure gave, unless it has done harm, and another fix may do better. */
   private bulletFrom(lesson: Lesson): Bullet | undefined {
     const { origins, margin } = this.present;
-    return origins
+    const given = origins
       .of(keyOf(lesson))
-      .map(({ id }) => this.live(id))
-      .findLast((bullet) => bullet && !isVotedDown(bullet, margin));
+      .flatMap(({ id }) => this.live(id) ?? [])
+      .filter((bullet) => !isVotedDown(bullet, margin));
+    return given.findLast((each) => isForSite(each, lesson.site)) ?? given.at(-1);
   }
 
   private needsReview(bullet: Bullet): boolean {
@@ -177,18 +206,38 @@ class Settlement {
   }
 
   private add(lesson: Lesson): void {
-    const { index, instructions } = this.present;
     const wording = wordingOf(lesson.text);
-    if (this.added.some(({ text }) => covers(wordingOf(text), wording))) return;
     const key = isByRules(lesson) && keyOf(lesson);
-    if (key && this.result.ops.some((op) => op.op === "add" && keyOf(op) === key)) return;
-    const alike = index.covering(lesson.text) ?? (key ? this.bulletFrom(lesson) : undefined);
-    const twin = alike && !opposes(lesson, alike) ? alike : undefined;
-    const file = twin ? undefined : instructions.fileSaying(lesson);
+    // One failure may have one fix in this package, and another in that.
+    const answers = (bullet: Bullet): boolean =>
+      isForSite(bullet, lesson.site) || saysTheSame(bullet.text, lesson);
+    const added = this.added.find(
+      (bullet) =>
+        covers(wordingOf(bullet.text), wording) ||
+        (key && this.keys.get(bullet.id) === key && answers(bullet)),
+    );
+    if (added) {
+      this.widen(added, lesson);
+      return;
+    }
+    const alike = this.covering(lesson) ?? (key ? this.bulletFrom(lesson) : undefined);
+    const twin = alike && !opposes(lesson, alike) && answers(alike) ? alike : undefined;
+    const file = twin ? undefined : this.present.instructions.fileSaying(lesson);
     if (twin) this.repeat(twin, lesson);
     else if (file)
       this.result.refused.push({ text: lesson.text, reason: `${file} says it already` });
     else this.insert(lesson);
+  }
+
+  /** Of several that say it, the one for the lesson's own place. */
+  private covering(lesson: Lesson): Bullet | undefined {
+    const { index } = this.present;
+    const isThere = (bullet: Bullet): boolean => isForSite(bullet, lesson.site);
+    const first = index.covering(lesson.text);
+    if (!first || isThere(first)) return first;
+    return (
+      index.nearest(first.text).find((each) => each.text === first.text && isThere(each)) ?? first
+    );
   }
 
   /** A bullet that says the opposite, and is rendered once the ops so far have landed. */
@@ -202,10 +251,18 @@ class Settlement {
   }
 
   /** `changed` is the bullet that `marks` ask to change. */
-  private insert(lesson: Lesson, marks: string[] = [], changed?: string): void {
+  private insert(
+    lesson: Lesson,
+    marks: string[] = [],
+    changed?: string,
+    scope = this.scopeOfNew(lesson, changed),
+  ): void {
     const { draft, sections } = this.present;
     const { name, prefix } = chooseSection(lesson.section, sections);
-    const opposite = this.opposite({ text: lesson.text, section: name, tags: [] }, changed);
+    const opposite = this.opposite(
+      { text: lesson.text, section: name, tags: [], flags: withScope([], scope) },
+      changed,
+    );
     const clash = opposite && `it says the opposite of ${opposite.id}`;
     if (opposite && hasFlag(opposite, "pinned")) {
       this.result.refused.push({ text: lesson.text, reason: `${clash}, which is pinned` });
@@ -222,11 +279,12 @@ class Settlement {
       text: lesson.text,
       helpful: 0,
       harmful: 0,
-      flags: held ? ["held", ...asks] : [],
+      flags: withScope(held ? ["held", ...asks] : [], scope),
       tags: [],
     };
     if (held) this.result.held[id] = held;
     this.added.push(bullet);
+    this.keys.set(id, keyOf(lesson));
     const { signature, seen } = lesson;
     const kept = (key: string): string => (this.present.keepEvidence ? key : hashed(key));
     this.result.ops.push({
@@ -236,8 +294,50 @@ class Settlement {
     });
   }
 
+  /** A lesson that takes a bullet's place is for all the places that the bullet was for. */
+  private scopeOfNew(lesson: Lesson, changed?: string): string[] {
+    const old = changed ? this.live(changed) : this.retired.get(lesson.evidence);
+    if (!old) return scopeFor(lesson.site);
+    const beyond = foldersBeyond(old, lesson.site);
+    return beyond.length > 0 ? widenedScope(scopeOf(old), beyond) : scopeOf(old);
+  }
+
+  /** A lesson that comes up outside its bullet's scope holds there too. */
+  private widen(found: Bullet, lesson: Lesson): void {
+    const { index, rejections, margin, hasPersonsScope, isForReview } = this.present;
+    const bullet = this.widened.get(found.id) ?? found;
+    const isNew = this.added.includes(found);
+    if (isForSite(bullet, lesson.site)) return;
+    if (lesson.held && !hasFlag(bullet, "held")) return;
+    if (whyHidden(bullet, margin) === "harmful") return;
+    const wording = wordingOf(bullet.text);
+    const copies = [...index.nearest(bullet.text), ...this.added].filter(
+      ({ id, text }) => id !== bullet.id && covers(wordingOf(text), wording),
+    );
+    const beyond = copies.reduce(
+      (folders, copy) => foldersBeyond(copy, { folders }),
+      foldersBeyond(bullet, lesson.site),
+    );
+    if (beyond.length === 0) return;
+    const flags = withScope(bullet.flags, widenedScope(scopeOf(bullet), beyond));
+    // A pattern comes up with every reading of its runs, and only a bullet's rejection is kept.
+    const isReviewed = isForReview && !lesson.seen;
+    const isPersons =
+      hasFlag(bullet, "pinned") || (!isNew && !isReviewed && hasPersonsScope(bullet));
+    if (!isPersons && !this.opposite({ ...bullet, flags }, bullet.id)) {
+      this.update(bullet, { flags }, lesson);
+      this.widened.set(bullet.id, { ...bullet, flags });
+    } else if (!rejections.nearCopyOf(bullet.text)) {
+      // A copy for the new places waits for review, and the bullet stays as it is.
+      const held = `it has come up outside the scope of ${bullet.id}`;
+      const { text, section } = bullet;
+      this.insert({ ...lesson, text, section, held }, [], undefined, widenedScope([], beyond));
+    }
+  }
+
   private repeat(bullet: Bullet, lesson: Lesson): void {
     const { id } = bullet;
+    this.widen(bullet, lesson);
     // The runs of a pattern have each had their own say.
     if (lesson.seen) return;
     // Whoever can only get a lesson held must not be able to promote one.

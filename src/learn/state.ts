@@ -14,7 +14,8 @@ import { Ledger, type LedgerEntry } from "./ledger.js";
 import type { Lesson } from "./lesson.js";
 import { keyOf, Origins } from "./patterns/origins.js";
 import { rejectedOrigin, rejectionOf } from "./rejected.js";
-import { Instructions, saysGist } from "./said-already.js";
+import { Instructions, saysGist, saysTheSame } from "./said-already.js";
+import { foldersBeyond } from "./scopes/site.js";
 import { type Present, type Settled, settle } from "./settle.js";
 
 /** What one branch holds of a playbook. */
@@ -157,6 +158,17 @@ export class PlaybookState {
     );
   }
 
+  /** Whether a pattern has by now been seen outside the scope of the bullet that it gave. */
+  hasSpread(lesson: Lesson): boolean {
+    const given = this.origins.of(keyOf(lesson)).flatMap(({ id }) => this.index.get(id) ?? []);
+    const isBeyond = (folder: string): boolean =>
+      given.every((bullet) => foldersBeyond(bullet, { folders: [folder] }).length > 0);
+    return (
+      given.some(({ text }) => saysTheSame(text, lesson)) &&
+      (lesson.site?.folders ?? []).some(isBeyond)
+    );
+  }
+
   settle(proposal: Proposal, draft: Draft, survivors: Survivors): Settled {
     const { run } = proposal.job;
     const judged = this.landed.judgedBy(run);
@@ -176,8 +188,9 @@ export class PlaybookState {
     const { index, rejections, sections, origins, instructions } = this;
     const { keepEvidence, margin, forReview: isForReview = false } = this.settings;
     const isPersons = (bullet: Bullet): boolean => this.authorship.isPersons(bullet);
+    const hasPersonsScope = (bullet: Bullet): boolean => this.authorship.hasPersonsScope(bullet);
     const facts = { draft, survivors, index, rejections, sections, origins, instructions, judged };
-    return { ...facts, keepEvidence, margin, isPersons, isForReview };
+    return { ...facts, keepEvidence, margin, isPersons, hasPersonsScope, isForReview };
   }
 
   /** Where nothing says which steps are copies, as in another clone, forks have one say between them. */

@@ -1,5 +1,6 @@
-import { type Bullet, whyHidden } from "./bullet.js";
+import { type Bullet, sameWords, whyHidden } from "./bullet.js";
 import type { Delta, OpOf } from "./delta.js";
+import { carryFlags, scopeOf } from "./scope.js";
 
 export interface CastVote {
   op: OpOf<"vote">;
@@ -10,6 +11,8 @@ export interface CastVote {
 export class Authorship {
   /** The text that ace gave each bullet on which no person has had a say. */
   private readonly learned = new Map<string, string>();
+  /** The flags that deltas have left each bullet with. */
+  private readonly flags = new Map<string, string[]>();
   private readonly against = new Map<string, CastVote[]>();
 
   constructor(deltas: readonly Delta[] = []) {
@@ -21,6 +24,12 @@ export class Authorship {
     // A delta that does not say may have been accepted in a review.
     const isAutomatic = kind === "learn" ? forReview === false : kind === "refine";
     for (const op of ops) {
+      if (op.op === "add") this.flags.set(op.id, op.flags ?? []);
+      else if (op.op === "update" && op.flags)
+        this.flags.set(
+          op.id,
+          carryFlags(this.flags.get(op.id) ?? [], op.before.flags ?? [], op.flags),
+        );
       if (op.op === "vote") this.count({ op, delta });
       else if (op.op === "merge")
         this.against.set(
@@ -38,6 +47,12 @@ export class Authorship {
   /** A text that no delta gave it was written by hand. */
   isPersons({ id, text }: Bullet): boolean {
     return this.learned.get(id) !== text;
+  }
+
+  /** So was a scope that no delta gave it. */
+  hasPersonsScope(bullet: Bullet): boolean {
+    const given = scopeOf({ flags: this.flags.get(bullet.id) ?? [] });
+    return this.isPersons(bullet) || !sameWords(given, scopeOf(bullet));
   }
 
   /** The harmful votes that ace cast, and that no person has taken back or joined since. */

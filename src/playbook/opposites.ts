@@ -1,8 +1,9 @@
 import { mayForbid, type Stances, stancesOf } from "../text/stances.js";
 import { type Bullet, carryWords, whyHidden } from "./bullet.js";
 import { forbids } from "./forbidding.js";
+import { areScopedApart } from "./scope.js";
 
-export type PlacedText = Pick<Bullet, "text" | "section" | "tags">;
+export type PlacedText = Pick<Bullet, "text" | "section" | "tags"> & { flags?: string[] };
 
 // A heading such as "Windows" or "web/" is a condition on all that stands under it.
 const NAMES_A_PLACE =
@@ -19,7 +20,8 @@ function applyTogether(a: PlacedText, b: PlacedText): boolean {
   // Tags choose what is rendered, so bullets with different ones are for different prompts.
   const areTaggedApart =
     a.tags.length > 0 && b.tags.length > 0 && !a.tags.some((tag) => b.tags.includes(tag));
-  return place(a) === place(b) && !areTaggedApart;
+  const areApart = areScopedApart({ flags: a.flags ?? [] }, { flags: b.flags ?? [] });
+  return place(a) === place(b) && !areTaggedApart && !areApart;
 }
 
 /** Finds the advice that rules out what another asks for, with no comparing of every pair. */

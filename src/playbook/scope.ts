@@ -73,3 +73,41 @@ function mergedScope(ours: string[], base: string[], theirs: string[]): string[]
 function globsIn(list: string): string[] {
   return (list.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((glob) => glob.trim()).filter(Boolean);
 }
+
+/** Whether no file can be in both scopes. In doubt they are not apart. */
+export function areScopedApart(a: Pick<Bullet, "flags">, b: Pick<Bullet, "flags">): boolean {
+  const [some, others] = [scopeOf(a), scopeOf(b)];
+  return (
+    some.length > 0 &&
+    others.length > 0 &&
+    some.every((glob) => others.every((other) => areApart(glob, other)))
+  );
+}
+
+/** Globs are apart if they start in different folders, or end in different extensions. */
+function areApart(a: string, b: string): boolean {
+  const [[start = "", end], [otherStart = "", otherEnd]] = [fixedEnds(a), fixedEnds(b)];
+  if (!start.startsWith(otherStart) && !otherStart.startsWith(start)) return true;
+  return Boolean(end && otherEnd && !end.endsWith(otherEnd) && !otherEnd.endsWith(end));
+}
+
+function fixedEnds(glob: string): [start?: string, extension?: string] {
+  if (glob.startsWith("!")) return [];
+  const whole = fromAnyDepth(glob);
+  return [whole && `${whole}/`.split(/[*?[{]/, 1)[0], /\*(\.[\w.]+)$/.exec(whole)?.[1]];
+}
+
+/** The scope of a bullet that stands for all of these. If one is for every place, so is it. */
+export function joinedScope(bullets: readonly Pick<Bullet, "flags">[]): string[] {
+  const scopes = bullets.map(scopeOf);
+  return scopes.some(({ length }) => length === 0) ? [] : [...new Set(scopes.flat())];
+}
+
+/** Whether `outer` is for every place that `inner` is for. In doubt it is not. */
+export function isWithinScope(inner: Pick<Bullet, "flags">, outer: Pick<Bullet, "flags">): boolean {
+  const [some, others] = [scopeOf(inner), scopeOf(outer)];
+  const folderOf = (glob: string): string => `${fromAnyDepth(glob).replace(/\/\*\*$/, "")}/`;
+  const isCovered = (glob: string): boolean =>
+    others.some((other) => folderOf(glob).startsWith(folderOf(other)));
+  return others.length === 0 || (some.length > 0 && some.every(isCovered));
+}

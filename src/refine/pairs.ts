@@ -1,4 +1,5 @@
 import type { Bullet } from "../playbook/bullet.js";
+import { isWithinScope } from "../playbook/scope.js";
 import { forEachInTurns } from "../system/safe-stop.js";
 import { CONTRADICTION_OVERLAP, covers, mayLack, seemsToContradict } from "../text/similarity.js";
 import { type Wording, wordingOf } from "../text/wording.js";
@@ -15,6 +16,14 @@ export type Pair = [Worded, Worded];
 export interface Findings {
   duplicates: Pair[];
   contradictions: Pair[];
+}
+
+/**
+ * The fuller bullet may say more, and that must not spread to places that it was never for. So it
+ * takes in a bullet for other places only if the two say the same.
+ */
+export function mayTakeIn([whole, part]: Pair): boolean {
+  return isWithinScope(part.bullet, whole.bullet) || covers(part.wording, whole.wording);
 }
 
 /** The fullest first, since it is the one that a merge keeps. Among equals, the earliest. */
@@ -53,7 +62,10 @@ export async function findByWords(
       ...sets.near(at, reach).map((other) => sorted[other] as Worded),
     ]);
     const whole = mayMerge(part.bullet)
-      ? [...near].find((other) => mayMerge(other.bullet) && covers(other.wording, wording))
+      ? [...near].find(
+          (other) =>
+            mayMerge(other.bullet) && covers(other.wording, wording) && mayTakeIn([other, part]),
+        )
       : undefined;
     if (whole) {
       findings.duplicates.push([whole, part]);

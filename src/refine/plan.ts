@@ -1,9 +1,10 @@
 import { applyOps } from "../playbook/apply.js";
-import { type Bullet, hasFlag, isVotedDown, whyHidden } from "../playbook/bullet.js";
+import { type Bullet, hasFlag, isVotedDown, sameWords, whyHidden } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
 import type { Draft } from "../playbook/draft.js";
 import { standsFor } from "../playbook/fingerprinted.js";
 import { updateOp } from "../playbook/ops.js";
+import { joinedScope, scopeOf, withScope } from "../playbook/scope.js";
 import { render, renderBullet } from "../render/render.js";
 import { bestFirst } from "../render/select.js";
 import { countTokens } from "../text/tokens.js";
@@ -31,8 +32,12 @@ export function planMerges(duplicates: readonly Pair[], draft: Draft): PlannedSt
   return [...groups].map(([id, from]) => {
     const survivor = draft.get(id) as Bullet;
     const bullets = from.flatMap((each) => draft.get(each) ?? []);
+    const scope = joinedScope([survivor, ...bullets]);
     const tagging = updateOp(survivor, {
       ...survivor,
+      flags: sameWords(scope, scopeOf(survivor))
+        ? survivor.flags
+        : withScope(survivor.flags, scope),
       tags: [...new Set([survivor, ...bullets].flatMap(({ tags }) => tags))],
     });
     const ops: Op[] = [{ op: "merge", id, from, bullets }, ...(tagging ? [tagging] : [])];
@@ -95,12 +100,15 @@ export function tokensOf(bullets: readonly Bullet[], margin: number): number {
 }
 
 /**
- * Whether a step still holds: nothing that it touches was pinned, reworded or found helpful since.
+ * Whether a step still holds: nothing that it touches was pinned, reworded, given another scope
+ * or found helpful since.
  */
 export function stillFits(ops: readonly Op[], draft: Draft): boolean {
   const isAsItWas = (then: Bullet): boolean => {
     const now = draft.get(then.id);
-    return !now || (standsFor(then.text, now.text) && !hasFlag(now, "pinned"));
+    if (!now) return true;
+    const isAsScoped = sameWords(scopeOf(then), scopeOf(now));
+    return standsFor(then.text, now.text) && isAsScoped && !hasFlag(now, "pinned");
   };
   return ops.every((op) => {
     const now = draft.get(op.id);

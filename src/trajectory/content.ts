@@ -63,14 +63,24 @@ export function isShellTool(name: string): boolean {
 
 /** A shell tool's input is its command line. Any other's is its arguments, as JSON. */
 export function toolInput(name: string, input: unknown): string {
-  const args =
-    typeof input === "string" && input.startsWith("{") ? (parseIfJson(input) ?? input) : input;
+  const args = argumentsIn(input);
   const command = isShellTool(name) && isObject(args) ? (args.command ?? args.cmd) : undefined;
   if (Array.isArray(command)) {
     const words = command.map(asName);
     return words.slice(/^-l?c$/.test(words[1] ?? "") ? 2 : 0).join(" ");
   }
   return asString(command) ?? asString(args) ?? JSON.stringify(args) ?? "";
+}
+
+/** The folder that a call tells a shell tool to run in. */
+export function toolFolder(name: string, input: unknown): string | undefined {
+  const args = isShellTool(name) ? argumentsIn(input) : undefined;
+  if (!isObject(args)) return undefined;
+  return asString(args.workdir ?? args.cwd ?? args.dir_path ?? args.directory) || undefined;
+}
+
+function argumentsIn(input: unknown): unknown {
+  return typeof input === "string" && input.startsWith("{") ? (parseIfJson(input) ?? input) : input;
 }
 
 const FAILURE_OPENING =

@@ -26,6 +26,7 @@ const toolStep = z.object({
     .boolean()
     .optional()
     .describe("The log ends before the call's result, or the harness cancelled the call."),
+  cwd: z.string().optional().describe("The folder that the call ran in, if it is not the run's."),
   agent,
 });
 

@@ -16,6 +16,8 @@ export interface ToolStep {
   failed?: boolean;
   /** It has no result of its own: the log ends first, or the harness cancelled it. */
   unfinished?: boolean;
+  /** The folder that it ran in, if the log names another than the run's. */
+  cwd?: string;
   agent?: string;
 }
 
@@ -120,7 +122,7 @@ export function mapText(trajectory: Trajectory, change: (text: string) => string
     ...(withheld && { withheld: withheld.map((id) => change(id)) }),
     steps: steps.map((step) =>
       step.type === "tool"
-        ? mapped(step, ["name", "input", "output", "agent"])
+        ? mapped(step, ["name", "input", "output", "cwd", "agent"])
         : mapped(step, ["text", "agent"]),
     ),
     ...(outcome && { outcome: mapped(outcome, ["status", "feedback", "expected"]) }),

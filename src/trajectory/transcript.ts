@@ -4,7 +4,7 @@ import { canonicalJson, isObject } from "../text/json.js";
 import { stripEscapeCodes } from "../text/plain.js";
 import { renderedIds } from "../text/rendered.js";
 import { CallPairs } from "./call-pairs.js";
-import { textOf, toolInput, wordsOf } from "./content.js";
+import { textOf, toolFolder, toolInput, wordsOf } from "./content.js";
 import { factsIn, type RawFacts } from "./facts.js";
 import { isCancellation, usersOwnWords } from "./harness.js";
 import { marksOf } from "./marks.js";
@@ -49,6 +49,8 @@ export class Transcript {
    * has the same, and no other run has.
    */
   origin: string | undefined;
+  /** Where the calls that are added next ran, for a log that says so in each record. */
+  folder: string | undefined;
   /** What the run shares with its forks, where that is not its first step. */
   family: string | undefined;
   /** From `idOfSession`, for an agent that has hooks. */
@@ -138,6 +140,8 @@ export class Transcript {
     const call = toolStep(name, input, agent);
     call.unfinished = true;
     const step = this.pairs.call(id, call, reply);
+    const cwd = toolFolder(call.name, input) ?? this.folder;
+    if (cwd && cwd !== this.trajectory.cwd) step.cwd = cwd;
     if (step === call) return this.add(step);
     if (this.resultsAlone.delete(step)) {
       step.agent = agent;

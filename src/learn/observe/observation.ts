@@ -1,4 +1,5 @@
 import type { Source } from "../../playbook/delta.js";
+import type { Site } from "../scopes/site.js";
 
 // The run record stores these. It can be rebuilt from the logs, so they may change freely, if
 // `RECORD_VERSION` changes with them.
@@ -50,6 +51,8 @@ interface Placed {
   step: number;
   /** A fork's copy of the step has the same one. */
   mark?: string;
+  /** In a monorepo, where the call took place. */
+  site?: Site;
 }
 
 export interface SeenFailure extends Placed {

@@ -7,6 +7,8 @@ import { attemptsAt } from "../rules/attempts.js";
 import { isFlag, type ShellCommand, textOfCommand } from "../rules/shell.js";
 import { generalCommand } from "../rules/wording.js";
 import { citedIds } from "../run-to-reflect.js";
+import type { Packages } from "../scopes/packages.js";
+import { RunSites } from "../scopes/run-sites.js";
 import { isUserTrusted } from "../users-words.js";
 import { bareCommandsOf, checkKindOf, isShellWord, jobOf, taskOf } from "./commands.js";
 import { diagnose } from "./failed-call.js";
@@ -20,6 +22,7 @@ export interface ObserveOptions {
   isRedacted?: boolean;
   untrustedUser?: boolean;
   redactPatterns: readonly string[];
+  packages?: Packages;
 }
 
 const CALLS_TO_FOLLOW = 8;
@@ -85,6 +88,7 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
       return [{ ...each, text: clean(each.text) }];
     }),
   ];
+  const sites = options.packages && new RunSites(trajectory, options.packages);
   const { id, name, place, to, digest, family } = run.source;
   const shown = trajectory.shown?.filter(isId) ?? [];
   const used = citedIds(trajectory)
@@ -103,7 +107,9 @@ export function observe(run: Run, options: ObserveOptions): ObservedRun {
     worked: worked.filter(isClean),
     observations: observations.map((each) => {
       const mark = each.step === 0 ? marks?.task : marks?.steps[each.step - 1];
-      return mark ? { ...each, mark } : each;
+      const step = steps[each.step - 1];
+      const site = step?.type === "tool" ? sites?.ofCall(step) : undefined;
+      return { ...each, ...(mark && { mark }), ...(site && { site }) };
     }),
   };
 }

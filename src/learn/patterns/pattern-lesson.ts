@@ -1,5 +1,6 @@
 import type { Lesson } from "../lesson.js";
 import type { ObservedRun } from "../observe/observation.js";
+import { joinedSite } from "../scopes/site.js";
 import { runsOf, type Sighting, seenIn } from "./patterns.js";
 
 /** A lesson that rests on several runs. */
@@ -15,5 +16,6 @@ export function patternLesson(
   lesson: Omit<PatternLesson, "seen" | "sources">,
 ): PatternLesson {
   const sources = runsOf(sightings).map(({ source }) => source);
-  return { ...lesson, seen: seenIn(key, sightings, example), sources };
+  const site = joinedSite(sightings.map(({ observation }) => observation.site));
+  return { ...lesson, ...(site && { site }), seen: seenIn(key, sightings, example), sources };
 }

@@ -8,6 +8,7 @@ import type { ObservedRun } from "../observe/observation.js";
 import { inTimeOrder } from "../patterns/patterns.js";
 import { PlantedOrders } from "../planted.js";
 import type { CitingLesson } from "../replies.js";
+import { joinedSite } from "../scopes/site.js";
 import type { BatchRun } from "./batch-run.js";
 import type { Digest } from "./digests.js";
 import { type PatternDigest, seenAcross } from "./pattern-digests.js";
@@ -54,6 +55,9 @@ export class CitationCheck {
     const { signature } = first.pattern ?? first.lesson;
     const key = this.keyFor(first.pattern?.seen.key ?? signature, first.lesson.text);
     const seen = seenAcross(key, runs, first.run.observed, placeOf(first));
+    const site = joinedSite(
+      citations.flatMap(({ lesson, pattern }) => [lesson.site, ...(pattern ? [pattern.site] : [])]),
+    );
     const { text, section, evidence } = first.lesson;
     return {
       lesson: {
@@ -61,6 +65,7 @@ export class CitationCheck {
         section,
         evidence,
         seen,
+        ...(site && { site }),
         ...(signature && { signature }),
         ...(held && { held }),
       },

@@ -14,6 +14,7 @@ import {
   runsOf,
   seenIn,
 } from "../patterns/patterns.js";
+import { joinedSite, type Site } from "../scopes/site.js";
 import type { BatchRun } from "./batch-run.js";
 import { commonFaults } from "./common-faults.js";
 import { callLine, failureLines, indented } from "./excerpts.js";
@@ -31,6 +32,8 @@ export interface PatternDigest {
   isHabit: boolean;
   /** What the rules make of a failure. */
   byRules?: Lesson;
+  /** In a monorepo, where all its sightings lie. */
+  site?: Site;
 }
 
 const MOST_EXAMPLES = 3;
@@ -107,6 +110,7 @@ function failureDigests(
         signature: key,
         isHabit: false,
         byRules: rules.find(({ signature }) => signature === key),
+        site: joinedSite(sightings.map(({ observation }) => observation.site)),
       },
     ];
   };

@@ -98,10 +98,10 @@ function leftToRules({ patterns }: Digest, lessons: readonly CitedLesson[]): Cit
   const keys = new Set(lessons.map(({ lesson }) => lesson.seen?.key));
   const cited = new Set(lessons.flatMap((each) => each.patterns));
   return patterns.flatMap((pattern) => {
-    const { byRules, seen, runs, examples } = pattern;
+    const { byRules, seen, site, runs, examples } = pattern;
     const [run] = examples;
     if (!byRules || !run || cited.has(pattern) || keys.has(seen.key)) return [];
     const sources = runs.map(({ source }) => source);
-    return [{ lesson: { ...byRules, seen }, run, sources, patterns: [pattern] }];
+    return [{ lesson: { ...byRules, seen, site }, run, sources, patterns: [pattern] }];
   });
 }

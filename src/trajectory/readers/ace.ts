@@ -76,7 +76,7 @@ function readStep(step: NonNullable<TrajectoryInput["steps"]>[number]): Step {
       agent: step.agent,
     };
   }
-  const { name = "tool", input, output, failed, unfinished, agent } = step;
+  const { name = "tool", input, output, failed, unfinished, cwd, agent } = step;
   const result = output === undefined ? undefined : stripEscapeCodes(textOf(output));
   return {
     type: "tool",
@@ -85,6 +85,7 @@ function readStep(step: NonNullable<TrajectoryInput["steps"]>[number]): Step {
     output: result,
     failed: failed ?? (unfinished ? undefined : false),
     unfinished,
+    ...(cwd && { cwd }),
     agent,
   };
 }

@@ -72,6 +72,7 @@ export const claudeCodeSession: EventReader = {
 function readContext(transcript: Transcript, { timestamp, cwd, attachment }: JsonObject): void {
   const { type, tools } = asObject(attachment);
   transcript.describe({ time: timestamp, cwd, tools: type === "prompt_snapshot" && tools });
+  transcript.folder = asString(cwd) ?? transcript.folder;
   // Hook context and instruction files are attachments.
   if (!NOT_FOR_THE_MODEL.includes(asName(type))) transcript.promptedWithin(attachment);
 }

@@ -5,6 +5,7 @@ import type { Refusal } from "../../learn/lesson.js";
 import { lessonsAcross } from "../../learn/patterns/lessons.js";
 import { keyOf } from "../../learn/patterns/origins.js";
 import type { PatternLesson } from "../../learn/patterns/pattern-lesson.js";
+import { type Packages, ROOT } from "../../learn/scopes/packages.js";
 import type { PlaybookState } from "../../learn/state.js";
 import type { Delta, Op } from "../../playbook/delta.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -33,13 +34,22 @@ export interface PatternProposal {
 const MOST_SOURCES = 100;
 
 /** The rules' lessons from the record, if a run that was given supports them and they are new. */
-export function proposePatterns(record: RunRecord, state: PlaybookState): PatternProposal[] {
+export function proposePatterns(
+  record: RunRecord,
+  state: PlaybookState,
+  packages?: Packages,
+): PatternProposal[] {
   if (record.given.size === 0) return [];
   const given = new Set(record.given);
   record.given.clear();
   return lessonsAcross(record.all())
     .filter(({ sources }) => sources.some(({ id }) => given.has(id)))
-    .filter((lesson) => state.isNews(lesson))
+    .map(({ site, ...lesson }) => {
+      // The record outlives a package that is moved.
+      const stands = site?.folders.every((folder) => folder === ROOT || packages?.has(folder));
+      return stands ? { ...lesson, site } : lesson;
+    })
+    .filter((lesson) => state.isNews(lesson) || state.hasSpread(lesson))
     .map(({ sources, ...lesson }) => ({ intents: [{ action: "add", lesson }], sources }));
 }
 

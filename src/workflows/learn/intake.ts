@@ -211,12 +211,12 @@ export class Intake {
 
   /** Puts the run on record, unless it is there already. */
   private async observed(given: Job): Promise<{ job: Job; seen: ObservedRun }> {
-    const { record, redactor, context } = this.parts;
+    const { record, redactor, context, packages } = this.parts;
     let job = given;
     let seen = job.again || job.feedback ? undefined : record.get(job.run.source);
     if (!seen) {
       job = redactor.isOnDemand ? job : await redactor.redact(job);
-      seen = observe(job.run, { ...context.settings, isRedacted: job.isRedacted });
+      seen = observe(job.run, { ...context.settings, packages, isRedacted: job.isRedacted });
       record.add(seen, job.run);
     }
     return { job, seen };

@@ -34,7 +34,7 @@ export async function learn(
 ): Promise<LearnReport> {
   const { flags, settings } = context;
   const parts = await partsFor(store, request, context);
-  const { models, reflector, report, queue, redactor, record } = parts;
+  const { models, reflector, report, queue, redactor, record, packages } = parts;
   const forecaster = new Forecaster(input, models, settings, request);
   const intake = new Intake(forecaster.input, request, parts);
   request.onStart?.(roleNames(models));
@@ -61,7 +61,12 @@ export async function learn(
     return report.publish(target);
   }
 
-  const roles = rolesFor(models, state, { ...settings, ...record.forRules() }, store.warn);
+  const roles = rolesFor(
+    models,
+    state,
+    { ...settings, packages, ...record.forRules() },
+    store.warn,
+  );
   const pause = intake.isPiped ? PIPE_PAUSE_MS : undefined;
   const groups = inGroups(forecaster.before(queued), TRAJECTORIES_PER_CURATION, pause);
   // An allowance can end at any call, and reflections that are not curated by then are lost.
@@ -69,7 +74,7 @@ export async function learn(
   const reflectAndCurate = (group: Job[]) => inTurn(() => redactor.propose(group, roles));
   const learnPatterns = async (): Promise<void> => {
     record.save();
-    const proposals = models.reflector ? [] : proposePatterns(record, state);
+    const proposals = models.reflector ? [] : proposePatterns(record, state, packages);
     report.addPatterns(await orError(() => commitPatterns(target, state, proposals, reflector)));
   };
   const votes: Proposal[] = [];

@@ -3,12 +3,14 @@ import { RunRecord } from "../../effect/run-record.js";
 import { orError } from "../../errors.js";
 import { currentRef } from "../../git/refs.js";
 import { type RoleModels, reflectorName } from "../../learn/roles.js";
+import type { Packages } from "../../learn/scopes/packages.js";
 import type { PlaybookState } from "../../learn/state.js";
 import { GivenNotes } from "../../store/given-notes.js";
 import type { Store } from "../../store/store.js";
 import { type Context, openRoleModels } from "../context.js";
 import type { Flags } from "../settings.js";
 import { JobQueue } from "./queue.js";
+import { readPackages } from "./read-packages.js";
 import { readState } from "./read-state.js";
 import { Redactor } from "./redactor.js";
 import { type LearnProgress, ReportBuilder } from "./report.js";
@@ -24,6 +26,8 @@ export interface LearnParts {
   redactor: Redactor;
   record: RunRecord;
   notes: GivenNotes;
+  /** Present in a monorepo. */
+  packages?: Packages;
   /** Opens the target, the first time that it is called. */
   open(): Promise<{ target: Target; state: PlaybookState } | Error>;
 }
@@ -49,6 +53,7 @@ export async function partsFor(
     redactor: new Redactor(context, request.redactCommand),
     record: new RunRecord(store, { ...here, isPrivate: sessions || unreviewed }),
     notes: new GivenNotes(store.repo, store.name),
+    packages: await readPackages(store),
     open() {
       opened ??= orError(async () => {
         const target = await openTarget(store, here, context.flags);

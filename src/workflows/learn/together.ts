@@ -87,7 +87,7 @@ class JointReading {
 
   async learn({ jobs, isLast }: { jobs: Job[]; isLast: boolean }): Promise<void> {
     const { record, state, model, context, forecaster } = this.parts;
-    const { settings } = context;
+    const settings = { ...context.settings, packages: this.parts.packages };
     record.save();
     const batch = batchRuns(jobs, byId(state.playbook.bullets), settings);
     const ids = new Set(jobs.map(({ run }) => run.source.id));

@@ -6,7 +6,8 @@ import type { Op } from "../../playbook/delta.js";
 import { Draft } from "../../playbook/draft.js";
 import { oppositePairs } from "../../playbook/opposites.js";
 import { byId, opsIn } from "../../playbook/ops.js";
-import { byFullness, findByWords, type Pair } from "../../refine/pairs.js";
+import { areScopedApart } from "../../playbook/scope.js";
+import { byFullness, findByWords, mayTakeIn, type Pair } from "../../refine/pairs.js";
 import {
   type PlannedStep,
   planMerges,
@@ -99,9 +100,9 @@ export async function planRefinement(
     const found = judges
       ? await (await import("./with-model.js")).findWithModel(store, live, mayMerge, judges)
       : await findByWords(live, mayMerge);
-    const merges = planMerges(found.duplicates, draft);
+    const merges = planMerges(found.duplicates.filter(mayTakeIn), draft);
     for (const step of merges) steps.push(step);
-    contradictions = found.contradictions;
+    contradictions = found.contradictions.filter(([a, b]) => !areScopedApart(a.bullet, b.bullet));
     if (merges.length === 0) break;
   }
   for (const step of planPrunes(draft, { margin, budget, kept })) steps.push(step);
