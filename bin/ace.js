@@ -4,12 +4,16 @@ const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 
 const args = process.argv.slice(2);
+const quickPrompt = () => require("../dist/quick-prompt.cjs");
 if (!existsSync(join(__dirname, "../dist/cli.js"))) {
   process.stderr.write("error: ace is not built yet. Run `npm ci` in its folder.\n");
   process.exitCode = 1;
 } else if (args[0] === "hook" && args[1] === "run" && !args.includes("--help")) {
   const wholeHook = () => import("../dist/hook-run.js");
   void require("../dist/quick-hook.cjs").quickHook(args.slice(2), wholeHook);
-} else if (args[0] !== "render" || !require("../dist/quick-render.cjs").quickRender(args)) {
+} else if (
+  args[0] !== "render" ||
+  !require("../dist/quick-render.cjs").quickRender(args, quickPrompt)
+) {
   void import("../dist/cli.js");
 }

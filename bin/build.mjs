@@ -5,6 +5,8 @@ import { noticesFor } from "./notices.mjs";
 // Every library is bundled. The `dependencies` in package.json are those that the types name.
 rmSync("dist", { recursive: true, force: true });
 const common = { outdir: "dist", bundle: true, format: "esm", logLevel: "warning", metafile: true };
+// Its main file loads its parts in a way that no bundler can follow.
+const alias = { "jsonc-parser": "jsonc-parser/lib/esm/main.js" };
 const main = await build({
   ...common,
   entryPoints: {
@@ -21,8 +23,7 @@ const main = await build({
   target: "node20",
   // It must be the user's own copy, which holds their settings and traces.
   external: ["@openai/agents"],
-  // Its main file loads its parts in a way that no bundler can follow.
-  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  alias,
   // Bundled CommonJS libraries still ask for Node's own modules with `require`.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
@@ -35,8 +36,9 @@ const dashboard = await build({
 });
 const quick = await build({
   ...common,
-  entryPoints: ["src/cli/quick-render.ts", "src/cli/quick-hook.ts"],
+  entryPoints: ["src/cli/quick-render.ts", "src/cli/quick-prompt.ts", "src/cli/quick-hook.ts"],
   format: "cjs",
+  alias,
   platform: "node",
   outExtension: { ".js": ".cjs" },
 });

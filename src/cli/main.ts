@@ -1,5 +1,5 @@
 import { note, reportFailure, warn, watchOutput } from "./output.js";
-import { plainRenderArguments } from "./render-arguments.js";
+import { describeLeftOut, plainRenderArguments } from "./render-arguments.js";
 
 watchOutput();
 
@@ -10,9 +10,10 @@ try {
   if (render) {
     const { playbookForAgent } = await import("../workflows/render.js");
     const open = { ...render, cwd: process.cwd(), env: process.env, warn };
-    const { text } = await playbookForAgent(open, render);
+    const { text, leftOut } = await playbookForAgent(open, render);
     process.stdout.write(text);
-    if (text === "" && process.stdout.isTTY) note("The playbook has nothing to render yet.");
+    if (leftOut > 0) note(describeLeftOut(leftOut));
+    else if (text === "" && process.stdout.isTTY) note("The playbook has nothing to render yet.");
   } else if (args[0] === "hook" && args[1] === "run" && !args.includes("--help"))
     await (await import("./hook-run.js")).answerHook(args.slice(2));
   // So does the merge driver, once for each commit of a rebase.

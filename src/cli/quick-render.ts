@@ -9,29 +9,39 @@ import { parsePlaybook } from "../playbook/parse.js";
 import { render } from "../render/render.js";
 import { locatePlaybook } from "../store/location.js";
 import { watchOutput } from "./output.js";
-import { plainRenderArguments } from "./render-arguments.js";
+import type { quickPrompt } from "./quick-prompt.js";
+import { describeLeftOut, plainRenderArguments } from "./render-arguments.js";
+
+type LoadPrompt = () => { quickPrompt: typeof quickPrompt };
 
 /**
- * The commonest render, built as one small file. False leaves the job to the whole program, which
- * is the one to read a config or another encoding, and to word a warning or an error.
+ * The commonest renders, built as one small file. False leaves the job to the whole program, which
+ * is the one to read another encoding, and to word a warning or an error.
  */
-export function quickRender(args: readonly string[]): boolean {
-  const text = renderedFor(args);
-  if (text) writeOut(Buffer.from(text));
-  return Boolean(text);
+export function quickRender(args: readonly string[], loadPrompt: LoadPrompt): boolean {
+  const { text, leftOut = 0 } = renderedFor(args, loadPrompt) ?? {};
+  if (!text) return false;
+  writeOut(1, text);
+  if (leftOut > 0) writeOut(2, `${describeLeftOut(leftOut)}\n`);
+  return true;
 }
 
-function renderedFor(args: readonly string[]): string | undefined {
+function renderedFor(
+  args: readonly string[],
+  loadPrompt: LoadPrompt,
+): { text: string; leftOut?: number } | undefined {
   const parsed = plainRenderArguments(args);
   if (!parsed || process.env[ON_TRIAL]) return undefined;
   try {
     const { root, file } = locatePlaybook(process.cwd(), parsed.playbook);
     const stats = statSync(file);
-    if (existsSync(join(root, CONFIG_FILE)) || !stats.isFile() || stats.size > LIMITS.playbookBytes)
-      return undefined;
+    if (!stats.isFile() || stats.size > LIMITS.playbookBytes) return undefined;
     const bytes = readFileSync(file);
     const playbook = isUtf8(bytes) && !bytes.includes(0) ? parsePlaybook(bytes.toString()) : null;
-    return playbook?.problems.length === 0 ? render(playbook.bullets, parsed).text : undefined;
+    if (playbook?.problems.length !== 0) return undefined;
+    return parsed.budget || parsed.path || existsSync(join(root, CONFIG_FILE))
+      ? loadPrompt().quickPrompt(playbook.bullets, root, parsed)
+      : render(playbook.bullets, parsed);
   } catch (error) {
     if (!isExpected(error)) throw error;
     return undefined;
@@ -39,17 +49,18 @@ function renderedFor(args: readonly string[]): string | undefined {
 }
 
 /** Making `process.stdout` is slow, so it is used only for a pipe that is full, or on Windows. */
-function writeOut(bytes: Buffer): void {
+function writeOut(to: 1 | 2, text: string): void {
+  const bytes = Buffer.from(text);
   let written = 0;
   try {
     while (process.platform !== "win32" && written < bytes.length)
-      written += writeSync(1, bytes, written);
+      written += writeSync(to, bytes, written);
   } catch (error) {
     // The stream meets the same fault, and deals with it.
     if (!isSystemError(error)) throw error;
   }
   if (written < bytes.length) {
     watchOutput();
-    process.stdout.write(bytes.subarray(written));
+    (to === 1 ? process.stdout : process.stderr).write(bytes.subarray(written));
   }
 }

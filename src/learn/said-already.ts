@@ -22,7 +22,7 @@ export function saysGist(line: string, { advises, subject }: Gist): boolean {
 }
 
 /** Whether a bullet's text gives this lesson's advice, and not another fix for the same failure. */
-export function saysTheSame(text: string, lesson: Lesson): boolean {
+export function givesSameAdvice(text: string, lesson: Lesson): boolean {
   const { advises, subject } = lesson;
   return (
     covers(wordingOf(text), wordingOf(lesson.text)) ||

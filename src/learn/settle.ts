@@ -23,7 +23,7 @@ import { isByRules, type Lesson, type Refusal, type Vote } from "./lesson.js";
 import { hashed } from "./observe/signature.js";
 import { keyOf, type Origins } from "./patterns/origins.js";
 import { rejectedOrigin, rejectionOf } from "./rejected.js";
-import { type Instructions, saysTheSame } from "./said-already.js";
+import { givesSameAdvice, type Instructions } from "./said-already.js";
 import {
   foldersBeyond,
   isForOtherPackages,
@@ -210,7 +210,7 @@ class Settlement {
     const key = isByRules(lesson) && keyOf(lesson);
     // One failure may have one fix in this package, and another in that.
     const answers = (bullet: Bullet): boolean =>
-      isForSite(bullet, lesson.site) || saysTheSame(bullet.text, lesson);
+      isForSite(bullet, lesson.site) || givesSameAdvice(bullet.text, lesson);
     const added = this.added.find(
       (bullet) =>
         covers(wordingOf(bullet.text), wording) ||

@@ -14,7 +14,7 @@ import { Ledger, type LedgerEntry } from "./ledger.js";
 import type { Lesson } from "./lesson.js";
 import { keyOf, Origins } from "./patterns/origins.js";
 import { rejectedOrigin, rejectionOf } from "./rejected.js";
-import { Instructions, saysGist, saysTheSame } from "./said-already.js";
+import { givesSameAdvice, Instructions, saysGist } from "./said-already.js";
 import { foldersBeyond } from "./scopes/site.js";
 import { type Present, type Settled, settle } from "./settle.js";
 
@@ -164,7 +164,7 @@ export class PlaybookState {
     const isBeyond = (folder: string): boolean =>
       given.every((bullet) => foldersBeyond(bullet, { folders: [folder] }).length > 0);
     return (
-      given.some(({ text }) => saysTheSame(text, lesson)) &&
+      given.some(({ text }) => givesSameAdvice(text, lesson)) &&
       (lesson.site?.folders ?? []).some(isBeyond)
     );
   }

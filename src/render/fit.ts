@@ -13,7 +13,7 @@ export interface Room {
 export function isWithin(text: string, { tokens, bytes }: Room): boolean {
   return (
     (bytes === undefined || Buffer.byteLength(text) <= bytes) &&
-    (tokens === undefined || countTokens(text) <= tokens)
+    (tokens === undefined || countTokens(text, tokens) <= tokens)
   );
 }
 
@@ -42,7 +42,7 @@ export function fit(
   for (const bullet of [...ranked.filter(isPinned), ...ranked.filter((each) => !isPinned(each))]) {
     const text = `${sections.has(bullet.section) ? "" : `\n## ${bullet.section}\n`}${renderBullet(bullet, false, cite)}\n`;
     const next = {
-      tokens: spent.tokens + countTokens(text),
+      tokens: spent.tokens + countTokens(text, tokens - spent.tokens),
       bytes: spent.bytes + Buffer.byteLength(text),
     };
     if (next.bytes > bytes || (next.tokens > tokens && !isPinned(bullet))) continue;

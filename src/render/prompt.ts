@@ -1,6 +1,6 @@
-import { type Bullet, DEFAULT_MARGIN, sameWords, whyHidden } from "../playbook/bullet.js";
+import { type Bullet, DEFAULT_MARGIN, whyHidden } from "../playbook/bullet.js";
 import { byId } from "../playbook/ops.js";
-import { scopeOf } from "../playbook/scope.js";
+import { saysTheSame } from "../playbook/shared-ids.js";
 import { firstLine } from "../text/rendered.js";
 import { fit, isWithin, type Room } from "./fit.js";
 import { isForPaths } from "./places.js";
@@ -42,15 +42,6 @@ function eligible(bullets: readonly Bullet[], options: PromptOptions): Bullet[] 
       whyHidden(bullet, margin) === null &&
       isForHere(bullet) &&
       (isPinned(bullet) || wanted(bullet)),
-  );
-}
-
-/** A bullet under another heading or for another place means something else, so either counts as a rewording. */
-function saysTheSame(bullet: Bullet, other: Bullet | undefined): boolean {
-  return (
-    bullet.text === other?.text &&
-    bullet.section === other.section &&
-    sameWords(scopeOf(bullet), scopeOf(other))
   );
 }
 

@@ -1,7 +1,6 @@
 import type { Bullet } from "../playbook/bullet.js";
 import { checkedHoldout, hashOfKey, isWithheld } from "../render/holdout.js";
-import { idsInBlocks } from "../store/block-bullets.js";
-import type { StoreOptions } from "../store/store.js";
+import type { PromptSource } from "./prompt-source.js";
 
 interface OpenHoldout {
   holdoutKey: string;
@@ -10,7 +9,7 @@ interface OpenHoldout {
 }
 
 export function openHoldout(
-  open: StoreOptions,
+  source: PromptSource,
   options: { holdout?: number; key?: string },
 ): OpenHoldout {
   const holdout = checkedHoldout(options.holdout ?? undefined, options.key);
@@ -19,7 +18,7 @@ export function openHoldout(
     async withheldOf(bullets) {
       const drawn = bullets.filter((bullet) => isWithheld(bullet, holdout)).map(({ id }) => id);
       if (drawn.length === 0) return [];
-      const supplied = await idsInBlocks(open);
+      const supplied = await source.idsInBlocks();
       return drawn.filter((id) => !supplied.has(id));
     },
   };

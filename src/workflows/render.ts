@@ -1,11 +1,13 @@
 import { playbookOnTrial, type Trial } from "../measure/on-trial.js";
 import type { Bullet } from "../playbook/bullet.js";
 import { sectionKey } from "../playbook/sections.js";
-import { type Prompt, type PromptOptions, prompt, tieredPrompt } from "../render/prompt.js";
+import { type PromptOptions, prompt, tieredPrompt } from "../render/prompt.js";
 import type { Filters } from "../render/select.js";
+import { locatePlaybook } from "../store/location.js";
 import type { StoreOptions } from "../store/store.js";
 import { countTokens } from "../text/tokens.js";
 import { pathsFromRoot } from "./given-paths.js";
+import type { PromptSource } from "./prompt-source.js";
 import { readPlaybook } from "./read.js";
 import { resolveSettings } from "./settings.js";
 
@@ -68,19 +70,56 @@ export async function bulletsForAgent(
   return { bullets: playbook.bullets, margin: resolveSettings(config).margin };
 }
 
+/** One playbook, or several for one prompt. */
+export type Readers = Reader | readonly [Reader, ...Reader[]];
+
+/** Without those that name a playbook a second time. */
+export function distinctReaders(readers: Readers): [Reader, ...Reader[]] {
+  if ("cwd" in readers) return [readers];
+  const files = readers.map(({ cwd, playbook }) => locatePlaybook(cwd, playbook).file);
+  return [
+    readers[0],
+    ...readers.filter((_, at) => at > 0 && files.indexOf(files[at] ?? "") === at),
+  ];
+}
+
+async function sourceFor(readers: Readers, options: RenderOptions): Promise<PromptSource> {
+  const [first, ...others] = distinctReaders(readers);
+  const sources: [PromptSource, ...PromptSource[]] = [await sourceOfOne(first, options)];
+  for (const open of others) sources.push(await sourceOfOne(open, options));
+  if (others.length === 0) return sources[0];
+  return (await import("./render-several.js")).joinSources(sources);
+}
+
+async function sourceOfOne(open: Reader, { rev, base }: RenderOptions): Promise<PromptSource> {
+  const source = {
+    ...(await bulletsForAgent(open, rev)),
+    open,
+    idsInBlocks: async () => (await import("../store/block-bullets.js")).idsInBlocks(open),
+  };
+  if (!base || source.text !== undefined) return source;
+  const { playbookAt, changeOrder } = await import("../store/at-revision.js");
+  const [{ bullets }, changedAt] = await Promise.all([
+    playbookAt(open, base),
+    changeOrder(open, rev),
+  ]);
+  return { ...source, earlier: { bullets, changedAt } };
+}
+
 /** The text that an agent sees, by whichever way it asks. */
 export async function playbookForAgent(
-  open: Reader,
+  readers: Readers,
   options: RenderOptions,
   { bytes, dress = String, hasAlready }: Placement = {},
 ): Promise<Rendering> {
-  const { bullets, margin, text: baseline, isOnTrial } = await bulletsForAgent(open, options.rev);
+  const source = await sourceFor(readers, options);
+  const { open, bullets, margin, text: baseline, isOnTrial, earlier } = source;
   const holdout =
     (options.holdout ?? options.key ?? null) === null
       ? undefined
-      : (await import("./holdout.js")).openHoldout(open, options);
+      : (await import("./holdout.js")).openHoldout(source, options);
   const noneWithheld = holdout && { withheld: [], holdoutKey: holdout.holdoutKey };
-  if (baseline !== undefined)
+  if (baseline !== undefined && bullets.length === 0)
     return {
       text: dress(baseline),
       ids: [],
@@ -88,12 +127,20 @@ export async function playbookForAgent(
       leftOut: 0,
       ...noneWithheld,
     };
+  // A baseline on trial stands in for one playbook, and the others follow it.
+  const afterBaseline = (text: string): string => dress(baseline ? `${baseline}\n${text}` : text);
   const path = pathsFromRoot(open, options.path);
-  const wanted = { ...options, path, margin, room: { tokens: options.budget, bytes }, dress };
+  const wanted = {
+    ...options,
+    path,
+    margin,
+    room: { tokens: options.budget, bytes },
+    dress: afterBaseline,
+  };
   warnOfUnknownNames(bullets, options, open);
   const needed = hasAlready ? bullets.filter((bullet) => !hasAlready(bullet)) : bullets;
-  const whole = options.base
-    ? await tiered(open, needed, options.base, wanted)
+  const whole = earlier
+    ? tieredPrompt({ base: earlier.bullets, now: needed, changedAt: earlier.changedAt }, wanted)
     : prompt(needed, wanted);
   // A playbook that is on trial is being scored whole.
   const withheld = new Set(isOnTrial ? [] : await holdout?.withheldOf(whole.shown));
@@ -126,18 +173,4 @@ function warnOfUnknownNames(
       warn(`No bullet is in the section "${name}".`);
   for (const name of [tag].flat())
     if (!bullets.some(({ tags }) => tags.includes(name))) warn(`No bullet has the tag "${name}".`);
-}
-
-async function tiered(
-  open: StoreOptions,
-  now: readonly Bullet[],
-  base: string,
-  options: PromptOptions & RenderOptions,
-): Promise<Prompt> {
-  const { playbookAt, changeOrder } = await import("../store/at-revision.js");
-  const [{ bullets }, changedAt] = await Promise.all([
-    playbookAt(open, base),
-    changeOrder(open, options.rev),
-  ]);
-  return tieredPrompt({ base: bullets, now, changedAt }, options);
 }

@@ -4,6 +4,7 @@ import { counted } from "../../text/plain.js";
 import { choice, command, flag, numberFrom, text, texts, WRITES, where } from "../command.js";
 import { BUDGET } from "../options.js";
 import { note, printJson } from "../output.js";
+import { describeLeftOut } from "../render-arguments.js";
 
 const CHOOSING = {
   budget: { ...BUDGET, describe: "Tokens to fit in: pinned bullets, then the best" },
@@ -39,6 +40,7 @@ export const renderCommand = command({
     'my-agent --system "$(ace render)"': "Give the lessons to an agent",
     'ace render --query "refund an order" --budget 1500': "Only what this task needs",
     "ace render --path packages/api/src/db.ts": "Leave out bullets for other places",
+    "ace render -p default -p backend": "Two playbooks in one prompt",
     "ace render --no-cite": "With no ids, for an agent that talks to customers",
     "ace render --base v1.4 --stats": "Keep the start of the prompt as it was",
     'ace render --holdout 0.2 --key "$RUN_ID" --json': "Withhold some at random, to measure each",
@@ -46,6 +48,10 @@ export const renderCommand = command({
   },
   options: {
     ...WRITES,
+    playbook: {
+      ...texts("A playbook's name or path (default: default); give it again for more"),
+      alias: "p",
+    },
     rev: text("The revision to render (default: the work tree)"),
     format: choice(
       ["prompt", ...EXPORT_FORMATS],
@@ -77,23 +83,31 @@ export const renderCommand = command({
         `${into ? "A block's" : "An export's"} bullets are known by their ids, so ${into ? "--into" : `--format ${format}`} takes no --no-cite.`,
       );
     checkHoldoutFlags(args);
+    const { bulletsForAgent, distinctReaders, playbookForAgent } = await import(
+      "../../workflows/render.js"
+    );
+    const [first, ...others] = args.playbook ?? [];
+    const playbooks = distinctReaders([
+      where({ playbook: first }),
+      ...others.map((playbook) => where({ playbook })),
+    ]);
     if (format !== "prompt") {
-      const { bulletsForAgent } = await import("../../workflows/render.js");
-      const { bullets } = await bulletsForAgent(where(args), args.rev);
+      if (playbooks.length > 1)
+        throw new AceError("usage", `--format ${format} exports one playbook, so give -p once.`);
+      const { bullets } = await bulletsForAgent(playbooks[0], args.rev);
       const { exportBullets } = await import("../../render/export.js");
       return void process.stdout.write(exportBullets(bullets, json ? "json" : format));
     }
     if (into) {
       const { renderIntoFiles } = await import("../render-into.js");
-      return renderIntoFiles([where(args)], into, args);
+      return renderIntoFiles(playbooks, into, args);
     }
-    const { playbookForAgent } = await import("../../workflows/render.js");
-    const rendering = await playbookForAgent(where(args), args);
+    const rendering = await playbookForAgent(playbooks, args);
     const stats = args.stats ? await import("../../workflows/render-stats.js") : undefined;
-    const prefixShare = await stats?.prefixShare(where(args), rendering.text);
+    const prefixShare = await stats?.prefixShare(playbooks[0], rendering.text);
     if (json) printJson({ ...rendering, prefixShare });
     else process.stdout.write(rendering.text);
-    noteLeftOut(rendering.leftOut);
+    if (rendering.leftOut > 0) note(describeLeftOut(rendering.leftOut));
     const withheld = rendering.withheld?.length ?? 0;
     if (args.query && rendering.ids.length + rendering.leftOut + withheld === 0)
       note("No bullet matches the query.");
@@ -116,8 +130,4 @@ function checkHoldoutFlags(args: { holdout?: number; key?: string; into?: string
   if (hasShare && !args.key?.trim())
     throw new AceError("usage", "--holdout needs --key TEXT, such as the id of the run.");
   if (hasKey && !hasShare) throw new AceError("usage", "--key needs --holdout SHARE, such as 0.2.");
-}
-
-function noteLeftOut(count: number): void {
-  if (count > 0) note(`Left out ${counted(count, "bullet")} to fit the budget.`);
 }

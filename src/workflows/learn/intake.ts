@@ -4,6 +4,7 @@ import { hasNews } from "../../learn/ledger.js";
 import type { ObservedRun } from "../../learn/observe/observation.js";
 import { observe } from "../../learn/observe/observe.js";
 import { isOwnCall } from "../../learn/own-calls.js";
+import { withOwnIds } from "../../learn/own-ids.js";
 import { redactName } from "../../learn/redact-run.js";
 import type { PlaybookState } from "../../learn/state.js";
 import { ON_TRIAL } from "../../measure/on-trial.js";
@@ -176,7 +177,13 @@ export class Intake {
     const feedback = advice || outcome ? shortHash(advice, outcome) : undefined;
     // Its name is shown even if the run goes no further.
     const source = { ...run.source, name: redactName(run.source.name, settings.redactPatterns) };
-    return { run: { ...run, source }, feedback, arrival: this.nextArrival(), again: flags.again };
+    const trajectory = withOwnIds(run.trajectory, this.parts.playbook);
+    return {
+      run: { ...run, trajectory, source },
+      feedback,
+      arrival: this.nextArrival(),
+      again: flags.again,
+    };
   }
 
   /** If only the failures of runs that had a bullet were on record, it would seem never to work. */

@@ -18,6 +18,8 @@ import { type LearnProgress, ReportBuilder } from "./report.js";
 /** What the steps of one `learn` share. */
 export interface LearnParts {
   context: Context;
+  /** The playbook's name. */
+  playbook: string;
   models: RoleModels;
   /** What trailers call the Reflector. */
   reflector: string;
@@ -46,6 +48,7 @@ export async function partsFor(
   let opened: ReturnType<LearnParts["open"]> | undefined;
   return {
     context,
+    playbook: store.name,
     models,
     reflector,
     queue: new JobQueue(store, here, context, reflector),
