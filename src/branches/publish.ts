@@ -134,7 +134,7 @@ async function pushMergeRequest(
     return { status: "updated", url: notes.request ?? null };
 
   const numbers = remoteTip ? await mergeRequestNumbers(repo, branch.remote as string) : [];
-  const commit = tip === remoteTip ? await redate(repo, tip) : tip;
+  const commit = tip === remoteTip ? await redate(repo, tip, store.config) : tip;
   const said = await pushBranch(store, branch, commit, mergeRequestOptions(proposal));
   if (said === null) return null;
   if (commit !== tip) await refresh(store, branch, { forPush: true });

@@ -61,7 +61,8 @@ export class Replay {
       append(applied, done);
       const next = pending[at + 1];
       if (!delta) await this.transaction.commit({ author, message });
-      else if (next?.commit !== commit || !next.delta) await this.transaction.commit({ author });
+      else if (next?.commit !== commit || !next.delta)
+        await this.transaction.commit({ author, original: message });
     }
     return applied;
   }

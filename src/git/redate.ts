@@ -1,8 +1,13 @@
 import { identity, identityEnv } from "./identity.js";
 import { git, gitBytes, type Repository, readSetting } from "./repository.js";
+import { signedOff } from "./signoff.js";
 
 /** Makes a commit again with a later commit date, so that it has the same content and a new id. */
-export async function redate(repo: Repository, commit: string): Promise<string> {
+export async function redate(
+  repo: Repository,
+  commit: string,
+  { signoff }: { signoff?: boolean },
+): Promise<string> {
   const [raw, me, sign] = await Promise.all([
     gitBytes(repo, ["cat-file", "commit", commit]),
     identity(repo, "COMMITTER"),
@@ -15,16 +20,21 @@ export async function redate(repo: Repository, commit: string): Promise<string> 
   const secondsIn = (ident = ""): number => Number(ident.split(" ").at(-2));
   // Within the same second, the present time would give the same commit.
   const seconds = Math.max(secondsIn(me), secondsIn(values("committer")[0]) + 1);
+  const [author = me] = values("author");
+  const [encoding = "UTF-8"] = values("encoding");
+  const message = raw.subarray(end + 2);
+  // A name cannot be added to a message in another encoding.
+  const signs = signoff && /^utf-?8$/i.test(encoding);
   const args = [
-    ...["-c", `i18n.commitEncoding=${values("encoding")[0] ?? "UTF-8"}`, "commit-tree"],
+    ...["-c", `i18n.commitEncoding=${encoding}`, "commit-tree"],
     ...(sign === "true" ? ["-S"] : []),
     ...values("parent").flatMap((parent) => ["-p", parent]),
     `${commit}^{tree}`,
   ];
   return git(repo, args, {
-    input: raw.subarray(end + 2),
+    input: signs ? signedOff(message.toString(), { author, me, committer: me }) : message,
     env: {
-      ...identityEnv("AUTHOR", values("author")[0] ?? me),
+      ...identityEnv("AUTHOR", author),
       ...identityEnv("COMMITTER", me.replace(/\d+(?= \S+$)/, String(seconds))),
     },
   });

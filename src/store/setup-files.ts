@@ -38,10 +38,7 @@ export async function missingFiles(
 }
 
 /** For a commit of these files. */
-export function setupMessage(
-  { path }: Store,
-  files: readonly string[] = [path, attributesFileOf(path)],
-): string {
+export function setupMessage({ path }: Store, files: readonly string[]): string {
   const name = defused(path);
   const [merges, skips] = [attributesFileOf(path), PRETTIER_IGNORE].map((each) =>
     files.includes(each),

@@ -216,7 +216,8 @@ export class Transaction {
     firstVersion: () => Promise<Buffer>,
   ): Promise<{ files: string[]; commit: string | null }> {
     const files = await missingFiles(this.store, this.base.tip, firstVersion);
-    const commit = files.size > 0 ? await this.commitFiles(files, setupMessage(this.store)) : null;
+    const message = setupMessage(this.store, [...files.keys()]);
+    const commit = files.size > 0 ? await this.commitFiles(files, message) : null;
     return { files: [...files.keys()], commit };
   }
 

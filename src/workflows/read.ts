@@ -5,6 +5,7 @@ import type { ParsedPlaybook } from "../playbook/parse.js";
 import { type Location, locatePlaybook } from "../store/location.js";
 import { describeProblems, playbookFromBytes, readPlaybookFile } from "../store/playbook-file.js";
 import type { StoreOptions } from "../store/store.js";
+import { hint } from "../system/hint.js";
 
 export interface LoadedPlaybook {
   location: Location;
@@ -26,8 +27,10 @@ export async function readPlaybook(
     ? await (await import("../store/at-revision.js")).playbookAt(options, revision)
     : (readPlaybookFile(location.file, location.path) ?? (await readCommitted(location)));
   if (!playbook) {
+    // This refuses a misspelt name, and suggests the near one.
+    if (location.inRepository) await (await import("../store/store.js")).openStore(options);
     const remedy = location.inRepository
-      ? "Run `ace init` to make it"
+      ? `Run ${hint("init", { playbook: name })} to make it`
       : "This is no Git repository. Run `ace init` to make both";
     throw new AceError(
       "no-playbook",

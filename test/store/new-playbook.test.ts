@@ -28,6 +28,8 @@ describe("a misspelt name", () => {
       ["learn", "../run.jsonl", "--push"],
       ["hook", "install", "claude"],
       ["log"],
+      ["list"],
+      ["render"],
       ["review"],
     ]) {
       const { status, stderr } = await box.ace([...args, "-p", "bakend"]);

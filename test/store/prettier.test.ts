@@ -37,6 +37,7 @@ test("`init` adds .prettierignore only once Prettier is taken up", async () => {
   box.write(".prettierrc", "{}");
   expect(await box.ok(["init"])).toMatch(/^Set up \.prettierignore in \w+\.\n.* is ready\.\n$/);
   expect(box.git("show", "HEAD:.prettierignore")).toBe("playbooks/");
+  expect(box.git("log", "-1", "--format=%B")).toMatch(/^Have Prettier skip .*\n\nPrettier .*$/);
 });
 
 test("a review branch that holds a .prettierignore is still ace's own", async () => {

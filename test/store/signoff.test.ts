@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { redate } from "../../src/git/redate.js";
 import { APPLES, BRIDGES, teaching } from "../support/runs.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
@@ -60,4 +61,22 @@ test("with no identity nothing is committed, and a piped log is kept", async () 
   box.git("config", "user.email", "ann@example.com");
   await box.ok(["learn", "--queued"]);
   expect(signoffs(box, "HEAD")).toEqual(Array(2).fill("Ann: Ann <ann@example.com>"));
+});
+
+test("a teammate's lesson keeps their sign-off when it is replayed and accepted", async () => {
+  const box = await Sandbox.withPlaybook();
+  box.commit(CONFIG);
+  await box.at(".", ANN).ok(["learn", "--review"], teaching(APPLES));
+  box.commit({ "src/app.js": "two\n" });
+  await box.ok(["sync"]);
+  await box.ok(["review", "--accept", "all"]);
+  expect(signoffs(box, "HEAD~..")).toEqual(["Ann: Ann <ann@example.com>"]);
+});
+
+test("a redated commit is signed off once", async () => {
+  const box = Sandbox.repo();
+  box.git("config", "user.name", "Test User");
+  box.git("config", "user.email", "test@example.com");
+  const again = (commit) => redate({ root: box.dir }, commit, { signoff: true });
+  expect(signoffs(box, await again(await again(box.head())))).toEqual([`Test User: ${ME}`]);
 });
