@@ -9,12 +9,8 @@ import { asObject, asString, type JsonObject } from "../../text/json.js";
 import { AFTER_CALLS, AGENT_NAMES, CONTEXT } from "./agents.js";
 import { failureIn } from "./call-failures.js";
 import { type HookCall, playbookOf, replyWith } from "./event.js";
-import {
-  type BulletToHand,
-  bulletsAbout,
-  cachedIndex,
-  mayMatchIfRedacted,
-} from "./failure-index.js";
+import type { BulletToHand } from "./failure-index.js";
+import { IndexCache } from "./index-cache.js";
 import { SessionNotes } from "./session-notes.js";
 import { hookModel } from "./state.js";
 
@@ -31,10 +27,10 @@ export function answerFromCache(call: HookCall): JsonObject | undefined {
   const failure = location && !call.env[INSIDE_MODEL_CALL] && failureIn(call, location.root);
   if (!failure) return {};
   const repo = gitFoldersOf(location.root);
-  const index = repo && !call.env[ON_TRIAL] && cachedIndex(repo, location).read();
+  const index = repo && !call.env[ON_TRIAL] && new IndexCache(repo, location).read();
   if (!index) return undefined;
-  const bullets = bulletsAbout(failure, index);
-  if (bullets.length === 0) return mayMatchIfRedacted(failure, index) ? undefined : {};
+  const bullets = index.about(failure);
+  if (bullets.length === 0) return index.mayMatchIfRedacted(failure) ? undefined : {};
   return drawnAmong(bullets, call, repo, location).length > 0
     ? undefined
     : handOver(bullets, event, repo, location);

@@ -8,7 +8,6 @@ import { drawnAmong, handOver } from "./after-call.js";
 import { currentIndex } from "./build-failure-index.js";
 import { failureIn } from "./call-failures.js";
 import type { HookCall } from "./event.js";
-import { bulletsAbout } from "./failure-index.js";
 
 /** Answers the event after a call where the cache alone cannot. */
 export async function answerFailure(
@@ -21,7 +20,7 @@ export async function answerFailure(
   const [plain, redacted] = [failureIn(open, store.root), failureIn(open, store.root, redact)];
   if (!plain || !redacted) return {};
   const failure = { ...plain, names: [...redacted.names, ...plain.names] };
-  const bullets = bulletsAbout(failure, await currentIndex(store, open));
+  const bullets = (await currentIndex(store, open)).about(failure);
   // A playbook that is on trial is being scored whole.
   const drawn = playbookOnTrial(open.env, open) ? [] : drawnAmong(bullets, open, store.repo, store);
   const supplied = drawn.length > 0 ? await idsInBlocks(open) : new Set();

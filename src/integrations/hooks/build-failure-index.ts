@@ -10,11 +10,13 @@ import { snapshotAt } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
 import { visible } from "../../text/plain.js";
 import { bulletsForAgent, type Reader } from "../../workflows/render.js";
-import { cachedIndex, type FailureIndex, PLACEHOLDER } from "./failure-index.js";
+import { FailureIndex, PLACEHOLDER } from "./failure-index.js";
+import { IndexCache } from "./index-cache.js";
+import { indexBy } from "../../lists.js";
 
 /** From the cache, or else from the work tree's bullets and the trailers in this branch's history. */
 export async function currentIndex(store: Store, open: Reader): Promise<FailureIndex> {
-  const cache = cachedIndex(store.repo, store);
+  const cache = new IndexCache(store.repo, store);
   const { bullets, margin, isOnTrial } = await bulletsForAgent(open);
   const known = !isOnTrial && cache.read();
   if (known) return known;
@@ -35,24 +37,22 @@ function indexOf(bullets: readonly Bullet[], margin: number, { changes }: Histor
     if (!id || present.has(id)) return id;
     return passed.includes(id) ? undefined : presentId(survivors.get(id), [...passed, id]);
   };
-  const signatures: FailureIndex["signatures"] = {};
-  const withValues = new Set<string>();
-  for (const op of opsIn(changes)) {
-    const id = op.op === "add" && presentId(op.id);
-    if (!id || !op.signature) continue;
-    const key = hashed(op.signature);
-    signatures[key] = [...new Set([...(signatures[key] ?? []), id])];
-    if (op.signature.includes(PLACEHOLDER)) withValues.add(op.signature);
-  }
-  return {
-    bullets: bullets
-      .filter((bullet) => !whyHidden(bullet, margin))
-      .map((bullet) => ({
+  const signed = opsIn(changes).flatMap((op) =>
+    op.op === "add" && op.signature ? { id: op.id, signature: op.signature } : [],
+  );
+  const byBullet = indexBy(signed, ({ id }) => [presentId(id) ?? ""]);
+  const shown = bullets.filter((bullet) => !whyHidden(bullet, margin));
+  return FailureIndex.of(
+    shown.map((bullet) => {
+      const signatures = [...new Set(byBullet.get(bullet.id)?.map(({ signature }) => signature))];
+      const withValues = signatures.filter((signature) => signature.includes(PLACEHOLDER));
+      return {
         id: bullet.id,
         text: statedScope(bullet) + indentedText(visible(standingAlone(bullet).text)),
         ...(isPinned(bullet) && { isPinned: true }),
-      })),
-    signatures,
-    withValues: [...withValues],
-  };
+        signatures: signatures.map(hashed),
+        ...(withValues.length > 0 && { withValues }),
+      };
+    }),
+  );
 }
