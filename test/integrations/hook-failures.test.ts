@@ -1,7 +1,9 @@
+import { spawn } from "node:child_process";
+import { text as textOf } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { fire, SETTINGS } from "../support/hooks.js";
 import { failed, playbookOf, ran } from "../support/runs.js";
-import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
+import { ACE, PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 const ERROR = "error: the store is locked by another job";
 const SIGNATURE = "shell: deploy: the store is locked by another job";
@@ -166,6 +168,25 @@ test("once a session has started, a failure is answered without git", async () =
   const box = learned();
   await given(box, { hook_event_name: "SessionStart" });
   expect(await given(box.at(".", { PATH: box.path("nothing") }))).toBe(LESSON);
+});
+
+test("an event is read whole if it is long, or comes in parts down a pipe that stays open", async () => {
+  const box = learned();
+  expect(await given(box, { padding: "é".repeat(400_000) })).toBe(LESSON);
+  const event = JSON.stringify({
+    hook_event_name: "PostToolUse",
+    session_id: "slow",
+    tool_name: "Bash",
+    tool_input: { command: "deploy" },
+    tool_response: ERROR,
+  });
+  const child = spawn(process.execPath, [ACE, "hook", "run", "codex"], {
+    cwd: box.dir,
+    env: box.env,
+  });
+  child.stdin.write(event.slice(0, 20));
+  setTimeout(() => child.stdin.write(event.slice(20)), 500);
+  expect(await textOf(child.stdout)).toContain(LESSON);
 });
 
 test("a fault leaves the call alone, and shows in status", async () => {

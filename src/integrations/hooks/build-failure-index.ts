@@ -1,4 +1,5 @@
 import { hashed } from "../../learn/observe/signature.js";
+import { indexBy } from "../../lists.js";
 import { type Bullet, whyHidden } from "../../playbook/bullet.js";
 import { indentedText } from "../../playbook/bullet-line.js";
 import { standingAlone } from "../../playbook/forbidding.js";
@@ -12,7 +13,6 @@ import { visible } from "../../text/plain.js";
 import { bulletsForAgent, type Reader } from "../../workflows/render.js";
 import { FailureIndex, PLACEHOLDER } from "./failure-index.js";
 import { IndexCache } from "./index-cache.js";
-import { indexBy } from "../../lists.js";
 
 /** From the cache, or else from the work tree's bullets and the trailers in this branch's history. */
 export async function currentIndex(store: Store, open: Reader): Promise<FailureIndex> {

@@ -15,7 +15,8 @@ export interface BulletToHand {
 }
 
 export const PLACEHOLDER = "<value>";
-const ADDRESS = /\w@[\w-]+\.[a-z]/i;
+/** An e-mail address or a home directory, which no log keeps. */
+const ALWAYS_REDACTED = /\w@[\w-]+\.[a-z]|[\\/-](?:Users|home)[\\/-]/;
 
 /**
  * All that the hook after a call needs, so that it starts no git and parses no playbook. It has a
@@ -25,7 +26,9 @@ export class FailureIndex {
   constructor(readonly bytes: Buffer) {}
 
   static of(bullets: readonly BulletToHand[]): FailureIndex {
-    return new FailureIndex(Buffer.from(bullets.map((each) => `${JSON.stringify(each)}\n`).join("")));
+    return new FailureIndex(
+      Buffer.from(bullets.map((each) => `${JSON.stringify(each)}\n`).join("")),
+    );
   }
 
   /** The bullets that this failure gave, and then those that warn of it in other words. */
@@ -49,7 +52,9 @@ export class FailureIndex {
         return key.startsWith(start) && key.endsWith(rest.at(-1) ?? "");
       };
       const alike = this.having(key.split(": ", key.startsWith("shell: ") ? 2 : 1).join(": "));
-      return ADDRESS.test(key) || alike.some(({ withValues = [] }) => withValues.some(couldBe));
+      return (
+        ALWAYS_REDACTED.test(key) || alike.some(({ withValues = [] }) => withValues.some(couldBe))
+      );
     });
   }
 
