@@ -19,6 +19,12 @@ test("a failure that a pipe hides is found in Claude Code's event for a call tha
   expect(signatures("claude", event)).toEqual(["shell: python: command not found"]);
 });
 
+test("a home directory in an error is named as the redacted log names it", () => {
+  const error = "find: ‘/home/kim/notes’: No such file or directory";
+  const event = bash("find /home/kim/notes", { hook_event_name: "PostToolUseFailure", error });
+  expect(signatures("claude", event)).toEqual([expect.stringContaining("~/notes")]);
+});
+
 test("a call that the user interrupted is no failure", () => {
   const result = { hook_event_name: "PostToolUseFailure", error: MISSING, is_interrupt: true };
   expect(signatures("claude", bash("python x.py", result))).toEqual([]);

@@ -3,6 +3,7 @@ import { FAULTS_FOUND, isReader, jobOf, ONLY_LOOKS } from "../../learn/observe/c
 import { type Diagnosis, diagnose } from "../../learn/observe/failed-call.js";
 import { type NamedFailure, nameFailure } from "../../learn/observe/signature.js";
 import { printedError } from "../../learn/printed-error.js";
+import { withoutHomes } from "../../text/home-directories.js";
 import { asObject, asString, type JsonObject } from "../../text/json.js";
 import { stripEscapeCodes } from "../../text/plain.js";
 import { textOf, toolInput } from "../../trajectory/content.js";
@@ -34,12 +35,12 @@ type LineRedactor = (line: string, context: string[]) => string;
 
 /**
  * Reads the event after a tool call as the agent's log would be read. A log is redacted before its
- * failures are named. That is slow, and seldom changes the name, so `redact` may be left out.
+ * failures are named. To redact in full is slow, and seldom changes more than a home directory.
  */
 export function failureIn(
   call: HookCall,
   root: string,
-  redact: LineRedactor = (line) => line,
+  redact: LineRedactor = withoutHomes,
 ): CallFailure | undefined {
   const event = asObject(call.event);
   const { output, failed } = outputIn(call.agent, event);

@@ -15,8 +15,7 @@ export interface BulletToHand {
 }
 
 export const PLACEHOLDER = "<value>";
-/** An e-mail address or a home directory, which no log keeps. */
-const ALWAYS_REDACTED = /\w@[\w-]+\.[a-z]|[\\/-](?:Users|home)[\\/-]/;
+const ADDRESS = /\w@[\w-]+\.[a-z]/i;
 
 /**
  * All that the hook after a call needs, so that it starts no git and parses no playbook. It has a
@@ -52,9 +51,7 @@ export class FailureIndex {
         return key.startsWith(start) && key.endsWith(rest.at(-1) ?? "");
       };
       const alike = this.having(key.split(": ", key.startsWith("shell: ") ? 2 : 1).join(": "));
-      return (
-        ALWAYS_REDACTED.test(key) || alike.some(({ withValues = [] }) => withValues.some(couldBe))
-      );
+      return ADDRESS.test(key) || alike.some(({ withValues = [] }) => withValues.some(couldBe));
     });
   }
 
