@@ -6,8 +6,13 @@ import { PROJECT, Sandbox } from "./sandbox.js";
 const STAND_IN = join(PROJECT, "test", "support", "stand-in-agent.cjs");
 
 /** A repository whose PATH has git, sh and stand-ins for these agents, and so never a real one. */
-export async function withAgents({ agents = ["claude", "codex"], env = {}, playbook } = {}) {
-  const plain = await Sandbox.withPlaybook(playbook);
+export async function withAgents({
+  agents = ["claude", "codex"],
+  env = {},
+  playbook,
+  isSetUp = true,
+} = {}) {
+  const plain = isSetUp ? await Sandbox.withPlaybook(playbook) : Sandbox.repo();
   const [tools, bin] = [plain.path("../tools"), plain.path("../agents")];
   mkdirSync(tools);
   for (const name of ["git", "sh"]) symlinkSync(findProgram(name), join(tools, name));
