@@ -176,6 +176,22 @@ describe("the block goes in the file that each agent reads", () => {
     expect(blocks.map(({ file }) => file).join(" ")).toBe(expected);
   });
 
+  test("a block that is there keeps its options", async () => {
+    const { box } = await newcomer();
+    await box.ok(["add", "Count pears once."]);
+    await box.ok(["render", "--into", "CLAUDE.md", "--query", "pears"]);
+    const before = box.read("CLAUDE.md");
+    await box.ok(["setup", "--yes", "--accept", "all"]);
+    expect(box.read("CLAUDE.md")).toBe(before);
+  });
+
+  test("a block that was written empty fills as lessons are accepted", async () => {
+    const { box } = await newcomer();
+    await box.ok(["setup", "--yes"]);
+    await box.ok(["review", "--accept", "all"]);
+    expect(box.read("CLAUDE.md")).toMatch(PYTHON_LESSON);
+  });
+
   test("a CLAUDE.md that is a link stays one", async () => {
     const { box } = await newcomer();
     box.commit({ "AGENTS.md": "Mine.\n" });

@@ -2,6 +2,7 @@ import { beforeEach, expect, test } from "vitest";
 import { drained, fire } from "../support/hooks.js";
 import { claudeSession, filesOf, newcomer, PYTHON_LESSON } from "../support/newcomer.js";
 import { needs } from "../support/programs.js";
+import { NO_PYTHON } from "../support/sessions.js";
 
 const [CTRL_C, CTRL_D] = ["\x03", "\x04"];
 const PLAIN = { NO_COLOR: "1" };
@@ -30,8 +31,13 @@ test("the usual answers lead to a reviewed block and hooks that work, and send n
   expect(screen).toContain("git add .claude/settings.json CLAUDE.md");
   await fire(box, "claude", "SessionEnd", { transcript_path: claudeSession(box, "b", "pip") });
   await drained(box);
-  const { systemMessage } = await fire(box, "claude", "SessionStart");
-  expect(systemMessage).toContain("1 lesson waits for review");
+  expect(await box.ok(["review"])).toContain("pip3");
+  const { hookSpecificOutput } = await fire(box, "claude", "PostToolUseFailure", {
+    tool_name: "Bash",
+    tool_input: { command: "python c.py" },
+    error: `Exit code 127\n${NO_PYTHON}`,
+  });
+  expect(hookSpecificOutput.additionalContext).toMatch(PYTHON_LESSON);
   expect(calls()).toEqual([]);
 });
 

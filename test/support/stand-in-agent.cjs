@@ -22,6 +22,7 @@ const reply = {
     lessons: advice ? [{ text: advice, section: "Tool use", evidence: advice }] : [],
     votes: [],
   },
+  lessons: { lessons: [] },
   curation: { reasoning: "", ops: [] },
   duplicates: { pairs: [{ pair: 1, reason: "", verdict: "duplicate" }] },
   generation: { reasoning: "", bullet_ids: [], answer: "4" },

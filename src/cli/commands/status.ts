@@ -1,4 +1,4 @@
-import { command, READS, where } from "../command.js";
+import { COVERS_ALL, command, READS, where } from "../command.js";
 import { printReport } from "../output.js";
 
 export const statusCommand = command({
@@ -8,10 +8,7 @@ export const statusCommand = command({
     "ace status": "Every playbook, as last fetched",
     "ace status -p backend --json": "One playbook, for a script",
   },
-  options: {
-    ...READS,
-    playbook: { ...READS.playbook, describe: "A playbook's name or path (default: all of them)" },
-  },
+  options: { ...READS, ...COVERS_ALL },
   async run(args) {
     (await import("../../store/cache.js")).stopWritingCaches();
     const { repositoryStatus } = await import("../../integrations/status/status.js");

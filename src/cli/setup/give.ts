@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { orError } from "../../errors.js";
 import { AGENTS, type AgentName, type HookedAgent } from "../../integrations/hooks/agents.js";
 import { hookModel } from "../../integrations/hooks/state.js";
@@ -8,10 +8,13 @@ import { TITLES } from "../../integrations/setup/agent-names.js";
 import { type FoundAgents, takesHooks } from "../../integrations/setup/agents.js";
 import { blockFiles } from "../../integrations/setup/block-files.js";
 import { installAsChosen } from "../../integrations/setup/choice.js";
+import { BlockFile } from "../../render/block-file.js";
+import { idsInBlock } from "../../render/managed-block.js";
+import { instructionText } from "../../store/instruction-files.js";
 import type { Store } from "../../store/store.js";
 import { counted } from "../../text/plain.js";
 import type { ModelChoice } from "../../workflows/model-choice.js";
-import { renderInto } from "../../workflows/render-into.js";
+import { type IntoReport, renderInto } from "../../workflows/render-into.js";
 import { describeHookWork, listed } from "../views/setup.js";
 import { noteFailure, type SetupState } from "./state.js";
 
@@ -35,15 +38,22 @@ export async function blockStep(state: SetupState, { agents }: FoundAgents): Pro
   }
 }
 
-async function writeBlock(
-  { guide, open, location, report }: SetupState,
+async function blockAsItIs(
+  { open, location }: SetupState,
   file: string,
-  readers: string[],
-): Promise<void> {
+): Promise<Pick<IntoReport, "status" | "ids">> {
+  const text = instructionText(dirname(resolve(open.cwd, file)), basename(file)) ?? "";
+  // To write it again would drop the options that it was made with, such as a budget.
+  if (new BlockFile(file, text, location.name).note)
+    return { status: "current", ids: idsInBlock(text, location.name) };
+  if (!existsSync(location.file)) return { status: "stale", ids: [] };
+  return renderInto({ ...open, warn: () => undefined }, file, { dryRun: true });
+}
+
+async function writeBlock(state: SetupState, file: string, readers: string[]): Promise<void> {
+  const { guide, open, report } = state;
   const place = readers.length > 0 ? `${file}, for ${listed(readers)}` : file;
-  let { status, ids } = existsSync(location.file)
-    ? await renderInto({ ...open, warn: () => undefined }, file, { dryRun: true })
-    : { status: "stale" as const, ids: [] };
+  let { status, ids } = await blockAsItIs(state, file);
   if (status !== "stale")
     guide.say(`${file} ${status === "current" ? "has the block already" : "imports the block"}.`);
   else if (report.dryRun) guide.say(`Would write the block in ${place}.`);

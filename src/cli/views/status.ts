@@ -1,6 +1,10 @@
 import { AGENTS } from "../../integrations/hooks/agents.js";
 import type { NextCommand } from "../../integrations/status/next.js";
-import type { BranchState, PlaybookStatus } from "../../integrations/status/playbook.js";
+import type {
+  BlockState,
+  BranchState,
+  PlaybookStatus,
+} from "../../integrations/status/playbook.js";
 import type { CloneStatus, RepositoryStatus } from "../../integrations/status/status.js";
 import { indexBy } from "../../lists.js";
 import { counted, oneLine } from "../../text/plain.js";
@@ -8,6 +12,12 @@ import { lines, paint } from "./style.js";
 
 const LABEL_WIDTH = 10;
 const MOST_FAULTS_SHOWN = 3;
+const BLOCK_STATES: Record<BlockState["state"], string> = {
+  current: "is up to date",
+  outdated: "is out of date",
+  frozen: "gains no new lessons; `ace check` says why",
+  damaged: "cannot be read, and is not updated",
+};
 
 /** Nothing if there is nothing to say. */
 function row(label: string, ...said: (string | false | null | undefined)[]): string[] {
@@ -30,14 +40,10 @@ export function describeNext(next: NextCommand | null): string {
 }
 
 function describePlaybook(status: PlaybookStatus, inRepository: boolean): string[] {
-  const { path, exists, problems, bullets, tokens, hidden, findings, blocks, review } = status;
-  const size = `${counted(bullets, "bullet")}, about ${tokens.toLocaleString("en")} tokens in a prompt`;
-  const isRead = problems.length === 0;
-  const showsAll = exists && isRead && inRepository;
-  const ofKind = (kind: string) => findings.filter((finding) => finding.kind === kind);
-  const rest = findings.filter(({ kind }) => kind !== "block" && kind !== "stale");
-  const faults = rest.filter(({ level }) => level === "error");
-  const outdated = new Set(ofKind("block").map(({ file }) => file));
+  const { exists, problems, hidden, findings, blocks, hooks, review, unsent, model } = status;
+  // Of a playbook that could not be read, "none" might be untrue.
+  const saysNone = exists && inRepository && problems.length === 0;
+  const stale = findings.filter(({ kind }) => kind === "stale").length;
   const causes = lines(
     hidden.held > 0 && `${hidden.held} held for review`,
     hidden.harmful > 0 && `${hidden.harmful} voted down`,
@@ -47,47 +53,49 @@ function describePlaybook(status: PlaybookStatus, inRepository: boolean): string
     review.lessons > 0 && counted(review.lessons, "lesson"),
     review.votes > 0 && `votes on ${counted(review.votes, "bullet")}`,
   );
-  const title = paint.bold(oneLine(path));
   return [
-    exists
-      ? `${title}${isRead || bullets > 0 ? `: ${size}` : ""}`
-      : `There is no playbook at ${title}.`,
-    ...row(
-      "Faults",
-      ...problems,
-      ...faults
-        .slice(0, MOST_FAULTS_SHOWN)
-        .map((each) => `${each.file}:${each.line}: ${each.message}`),
-      faults.length > MOST_FAULTS_SHOWN && `and ${faults.length - MOST_FAULTS_SHOWN} more`,
-    ),
-    ...row(
-      "Warnings",
-      rest.length > faults.length && `${rest.length - faults.length} from \`ace check\``,
-    ),
+    describeSize(status),
+    ...describeFaults(status),
     ...row(
       "Review",
-      waits.length > 0 ? `${waits.join(" and ")} waiting` : showsAll && "nothing waits",
+      waits.length > 0 ? `${waits.join(" and ")} waiting` : saysNone && "nothing waits",
       ...status.branches.flatMap(describeBranch),
     ),
-    ...row("Unsent", status.unsent && `lessons that could not be pushed to ${status.unsent}`),
+    ...row("Unsent", unsent && `lessons that could not be pushed to ${unsent}`),
     ...row("Hidden", causes.length > 0 && causes.join(", ")),
     ...row(
       "Stale",
-      ofKind("stale").length > 0 &&
-        `${counted(ofKind("stale").length, "bullet names", "bullets name")} a file or script that is gone`,
+      stale > 0 &&
+        `${counted(stale, "bullet names", "bullets name")} a file or script that is gone`,
     ),
     ...row(
       "Blocks",
-      ...[...new Set([...blocks, ...outdated])].map((file) =>
-        outdated.has(file) ? `${file} is out of date` : file,
-      ),
-      showsAll && blocks.length + outdated.size === 0 && "none",
+      ...blocks.map(({ file, state }) => `${file} ${BLOCK_STATES[state]}`),
+      saysNone && blocks.length === 0 && "none",
     ),
-    ...row("Hooks", ...describeHooks(status), showsAll && status.hooks.length === 0 && "none"),
-    ...row(
-      "Model",
-      status.model && `${status.model} reads the sessions for \`ace learn --sessions\``,
-    ),
+    ...row("Hooks", ...describeHooks(status), saysNone && hooks.length === 0 && "none"),
+    ...row("Model", model && `${model} reads the sessions for \`ace learn --sessions\``),
+  ];
+}
+
+function describeSize({ path, exists, problems, bullets, tokens }: PlaybookStatus): string {
+  const title = paint.bold(oneLine(path));
+  if (!exists) return `There is no playbook at ${title}.`;
+  if (bullets === 0) return problems.length > 0 ? title : `${title}: no bullet yet`;
+  return `${title}: ${counted(bullets, "bullet")}, about ${tokens.toLocaleString("en")} tokens in a prompt`;
+}
+
+/** Stale bullets and blocks have rows of their own. */
+function describeFaults({ problems, findings }: PlaybookStatus): string[] {
+  const others = findings.filter(({ kind }) => kind !== "block" && kind !== "stale");
+  const faults = others.filter(({ level }) => level === "error");
+  const [more, warnings] = [faults.length - MOST_FAULTS_SHOWN, others.length - faults.length];
+  const shown = faults
+    .slice(0, MOST_FAULTS_SHOWN)
+    .map(({ file, line, message }) => `${file}:${line}: ${message}`);
+  return [
+    ...row("Faults", ...problems, ...shown, more > 0 && `and ${more} more`),
+    ...row("Warnings", warnings > 0 && `${warnings}, which \`ace check\` lists`),
   ];
 }
 
@@ -120,7 +128,7 @@ function describeHooks({ hooks }: PlaybookStatus): string[] {
 }
 
 function describeClone(clone: CloneStatus, hasHooks: boolean, hasPlaybook: boolean): string[] {
-  const { mergeDriver, busy, queue, lastRun, lastError } = clone;
+  const { mergeDriver, busy, queue, lastSession, lastRun, lastError } = clone;
   const when = (at: string): string => `${at.slice(0, 16).replace("T", " ")} UTC`;
   const queued = lines(
     queue.trajectories > 0 &&
@@ -138,9 +146,10 @@ function describeClone(clone: CloneStatus, hasHooks: boolean, hasPlaybook: boole
     ...row("Queue", ...queued, hasPlaybook && queued.length === 0 && "empty"),
     ...row(
       "Hooks",
+      lastSession && `last ran in a session at ${when(lastSession)}`,
       lastRun
         ? `last learned at ${when(lastRun.at)}: ${lastRun.summary}`
-        : hasHooks && "have not learned from a session yet",
+        : hasHooks && `have not ${lastSession ? "learned from one" : "run"} yet`,
       // An error from before the last run that worked is over.
       lastError &&
         lastError.at >= (lastRun?.at ?? "") &&

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseJsonc } from "../../config/jsonc.js";
 import { isExpected, withRemedy } from "../../errors.js";
-import { blockMarkers } from "../../render/managed-block.js";
+import { hasBlock } from "../../render/managed-block.js";
 import { instructionText } from "../../store/instruction-files.js";
 import type { Store } from "../../store/store.js";
 import { realPath } from "../../system/files.js";
@@ -10,7 +10,7 @@ import { asObject } from "../../text/json.js";
 import { AGENTS } from "../hooks/agents.js";
 import type { CodingAgent } from "./agent-names.js";
 
-export interface BlockFile {
+export interface AgentsFile {
   /** From the root. */
   file: string;
   readers: CodingAgent[];
@@ -41,8 +41,8 @@ export function blockFiles(
   project: Project,
   agents: readonly CodingAgent[],
   home: string,
-): BlockFile[] {
-  const files = new Map<string, BlockFile>();
+): AgentsFile[] {
+  const files = new Map<string, AgentsFile>();
   // Copilot reads other agents' files too, and would get the block twice.
   for (const agent of agents.toSorted(
     (a, b) => Number(a === "copilot") - Number(b === "copilot"),
@@ -64,7 +64,7 @@ function fileReadBy(agent: CodingAgent, project: Project, home: string): string 
   const [path, shared] = [join(root, file), realPath(join(root, SHARED))];
   if (realPath(path) === shared) return SHARED;
   const text = instructionText(root, file) ?? "";
-  if (!IMPORTERS.includes(agent) || text.includes(blockMarkers(name)[0])) return file;
+  if (!IMPORTERS.includes(agent) || hasBlock(text, name)) return file;
   const imports = [...text.replace(CODE, "").matchAll(IMPORT)];
   const isShared = imports.some(([, to = ""]) => realPath(resolve(dirname(path), to)) === shared);
   return isShared ? SHARED : file;

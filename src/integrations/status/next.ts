@@ -27,9 +27,10 @@ const RULES: Rule[] = [
   (playbook, { busy }) =>
     busy !== null &&
     has(playbook, "conflict-marker") && { words: "resolve", does: "ends the playbook's conflict" },
-  ({ exists, problems, findings }) =>
+  ({ exists, problems, findings, blocks }) =>
     exists &&
     (problems.length > 0 ||
+      blocks.some(({ state }) => state === "damaged") ||
       findings.some(({ level, kind }) => level === "error" && kind !== "block")) && {
       words: "check",
       does: "says what to mend",
@@ -37,7 +38,11 @@ const RULES: Rule[] = [
   ({ exists }, { mergeDriver }) =>
     exists && !mergeDriver && { words: "init", does: "registers the merge driver in this clone" },
   ({ unsent }) => unsent !== null && { words: "sync --push", does: "sends what was not pushed" },
-  (playbook) => has(playbook, "block") && { words: "check --fix", does: "updates the block" },
+  ({ blocks }) =>
+    blocks.some(({ state }) => state === "outdated") && {
+      words: "check --fix",
+      does: "updates the block",
+    },
   ({ branches }) => {
     // A review takes in a base that has moved, so only a pull request must follow it beforehand.
     const due = branches.filter(

@@ -1,10 +1,10 @@
 import { isAceError, orError, withRemedy } from "../../errors.js";
 import { findRemote } from "../../git/remote.js";
 import { whyHidden } from "../../playbook/bullet.js";
-import { blockMarkers } from "../../render/managed-block.js";
-import { instructionFilesIn, instructionText } from "../../store/instruction-files.js";
 import { locatePlaybook } from "../../store/location.js";
+import { readPlaybookFile } from "../../store/playbook-file.js";
 import { openStore, type Store, type StoreOptions } from "../../store/store.js";
+import { workTreeBlocks } from "../../store/work-tree-blocks.js";
 import { check, type Finding } from "../../workflows/check.js";
 import { storedChoice } from "../../workflows/model-choice.js";
 import { readPlaybook } from "../../workflows/read.js";
@@ -30,8 +30,7 @@ export interface PlaybookStatus {
   hidden: Record<NonNullable<ReturnType<typeof whyHidden>>, number>;
   /** What `check` finds, stale bullets and blocks that are out of date among it. */
   findings: Finding[];
-  /** The instruction files that have a block of it. */
-  blocks: string[];
+  blocks: BlockState[];
   /** Items for `ace review`. `votes` are those that have nothing but votes. */
   review: { lessons: number; votes: number };
   branches: BranchState[];
@@ -40,6 +39,13 @@ export interface PlaybookStatus {
   hooks: HookStatus["installed"];
   /** What `ace setup` stored for `learn --sessions`. Null stands for rules, or for no choice. */
   model: string | null;
+}
+
+export interface BlockState {
+  /** From the root. */
+  file: string;
+  /** One that is `frozen` gains no lessons, as it was made with --rev or by an earlier release. */
+  state: "current" | "outdated" | "frozen" | "damaged";
 }
 
 export interface BranchState extends Pick<Synced, "branch" | "base" | "pending" | "landed"> {
@@ -83,7 +89,8 @@ export async function playbookStatus(open: StoreOptions): Promise<PlaybookStatus
   await add(async () => {
     const store = await openStore(open);
     await add(() => waiting(store));
-    await add(() => readers(store, open.cwd));
+    await add(() => hooks(store, open.cwd));
+    await add(() => blocks(store, status.findings));
     return {};
   });
   return status;
@@ -128,12 +135,21 @@ async function waiting(store: Store): Promise<Partial<PlaybookStatus>> {
   };
 }
 
-async function readers(store: Store, cwd: string): Promise<Partial<PlaybookStatus>> {
-  const { root, name } = store;
-  const [begin] = blockMarkers(name);
+async function hooks(store: Store, cwd: string): Promise<Partial<PlaybookStatus>> {
   return {
-    blocks: instructionFilesIn(root).filter((file) => instructionText(root, file)?.includes(begin)),
     hooks: (await hookStatus(store, cwd)).installed,
     model: modelName(storedChoice(store) ?? {}),
   };
+}
+
+async function blocks(store: Store, findings: Finding[]): Promise<Partial<PlaybookStatus>> {
+  const { bullets = [] } = readPlaybookFile(store.file, store.path) ?? {};
+  const { files, faults } = await workTreeBlocks(store, bullets);
+  const outdated = findings.filter(({ kind, level }) => kind === "block" && level === "error");
+  const states = files.map(({ path, followsPlaybook }): BlockState => {
+    if (outdated.some(({ file }) => file === path)) return { file: path, state: "outdated" };
+    return { file: path, state: followsPlaybook ? "current" : "frozen" };
+  });
+  const damaged = [...faults.keys()].map((file): BlockState => ({ file, state: "damaged" }));
+  return { blocks: [...states, ...damaged] };
 }
