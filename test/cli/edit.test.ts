@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { teaching } from "../support/runs.js";
+import { APPLES, BRIDGES, teaching } from "../support/runs.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
 
 const ID = "str-00001";
@@ -81,15 +81,15 @@ describe.concurrent("edit", () => {
 
   test("holds a lesson that says the opposite, unless a person has edited that one", async () => {
     const box = await Sandbox.withPlaybook(START);
-    await box.ok(["learn"], [teaching("Always use tabs."), teaching("Always sign tags.")]);
-    const [tabs, tags] = [box.idOf("use tabs"), box.idOf("sign tags")];
-    await box.ok(["edit", tags, "--tag", "git"]);
-    await box.ok(["edit", ID, "--text", "Never use tabs."]);
-    expect(await box.ok(["edit", "str-00002", "--text", "Never sign tags."])).toContain(
+    await box.ok(["learn"], [teaching(APPLES), teaching(BRIDGES)]);
+    const [apples, bridges] = [box.idOf(APPLES), box.idOf(BRIDGES)];
+    await box.ok(["edit", bridges, "--tag", "git"]);
+    await box.ok(["edit", ID, "--text", "Never count apples twice."]);
+    expect(await box.ok(["edit", "str-00002", "--text", "Never count bridges twice."])).toContain(
       "both are rendered",
     );
-    expect((await bulletIn(box, tabs)).flags).toContain("held");
-    expect(await box.ok(["edit", tabs, "--tag", "style"])).toContain("It is held");
+    expect((await bulletIn(box, apples)).flags).toContain("held");
+    expect(await box.ok(["edit", apples, "--tag", "style"])).toContain("It is held");
   });
 
   test("add takes a scope, and widens it for the same advice", async () => {

@@ -1,51 +1,21 @@
-import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { teaching } from "../support/runs.js";
+import { protectedTeam } from "../support/protected-team.js";
+import { APPLES, BRIDGES, CANDLES, teaching } from "../support/runs.js";
 import { PLAYBOOK, Sandbox } from "../support/sandbox.js";
-import { team } from "../support/team.js";
 
 const LEARN = "ace/learn/default";
 const REJECTED = "playbooks/default.rejected.md";
 const [A, B] = ["str-00001", "str-00002"];
-const [APPLES, BRIDGES, CANDLES] = ["apples", "bridges", "candles"].map(
-  (word) => `Always count ${word} twice.`,
-);
 const SECRET = `ghp_${"a1B2".repeat(9)}`;
 const START = `## Strategies\n\n[${A}] helpful=0 harmful=0 :: ${APPLES}\n\n[${B}] helpful=0 harmful=0 :: ${BRIDGES}\n`;
 const proposed = (box) => box.git("show", `${LEARN}:${PLAYBOOK}`);
 const waiting = async (box, ...args) => (await box.json(["review", ...args])).map(({ id }) => id);
 
-/** A team whose main takes a push from the forge alone. */
-async function protectedTeam(playbook = START) {
-  const found = await team(playbook);
-  const { remote, member } = found;
-  remote.write("hooks/update", '#!/bin/sh\n[ "$1" != refs/heads/main ] || [ -n "$FORGE" ]\n');
-  chmodSync(remote.path("hooks/update"), 0o755);
-  const forge = member("forge").at(".", { FORGE: "1" });
-  const merge = (how) => {
-    forge.git("fetch", "-q");
-    const branch = `origin/${LEARN}`;
-    if (how === "merge") forge.git("merge", "-q", "--no-ff", "--no-edit", branch);
-    else if (how === "rebase") forge.git("cherry-pick", `HEAD..${branch}`);
-    else {
-      forge.git("merge", "-q", "--squash", branch);
-      const { title, body } = found.requests()[0];
-      forge.git("commit", "-qm", how === "squash" ? `${title}\n\n${body}` : title);
-    }
-    forge.git("push", "-q", "origin", "main", `:${LEARN}`);
-  };
-  const onMain = async (...args) => {
-    await forge.ok(args);
-    forge.git("push", "-q");
-  };
-  return { ...found, forge, merge, onMain };
-}
-
 describe.concurrent("a person's changes, with --pr", () => {
   test.each(["merge", "rebase", "squash", "title-only squash"])(
     "share one request, outlast a moving main, and land by a %s",
     async (how) => {
-      const { remote, member, requests, forge, merge } = await protectedTeam();
+      const { remote, member, requests, forge, merge } = await protectedTeam(START);
       const [one, two] = [member("one"), member("two")];
       const head = one.head();
       one.write("../notes.md", "- Name branches for their job.\n");
@@ -82,7 +52,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   );
 
   test("an edit stands over a newer wording, and its undoing restores that one", async () => {
-    const { remote, member, onMain } = await protectedTeam();
+    const { remote, member, onMain } = await protectedTeam(START);
     const box = member("one");
     await box.ok(["edit", A, "--text", "Weigh apples.", "--pr"]);
     await box.ok(["edit", B, "--text", "Weigh bridges.", "--pr"]);
@@ -95,7 +65,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   });
 
   test("advice that reached main meanwhile stays one bullet, and imports keep apart", async () => {
-    const { remote, member, onMain, forge } = await protectedTeam();
+    const { remote, member, onMain, forge } = await protectedTeam(START);
     const box = member("one");
     box.write("../a.txt", "[shr-00001] helpful=0 harmful=0 :: Name branches well.\n");
     forge.write("../b.txt", "[shr-00001] helpful=0 harmful=0 :: Tag each release.\n");
@@ -111,7 +81,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   });
 
   test("a commit's votes are taken back once, and a log's lessons go by --source", async () => {
-    const { remote, member, onMain, forge } = await protectedTeam();
+    const { remote, member, onMain, forge } = await protectedTeam(START);
     forge.write("../run.json", JSON.stringify(teaching(CANDLES)));
     await onMain("learn", "../run.json");
     await onMain("vote", A, "helpful");
@@ -127,7 +97,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   });
 
   test("a commit can be reverted by the name that it had before a replay", async () => {
-    const { remote, member, onMain } = await protectedTeam();
+    const { remote, member, onMain } = await protectedTeam(START);
     const box = member("one");
     const { commit } = await box.json(["edit", A, "--text", "Weigh apples.", "--pr"]);
     await onMain("vote", B, "helpful");
@@ -136,7 +106,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   });
 
   test("rejecting a proposed revert keeps the bullet, and records no rejection", async () => {
-    const { remote, member } = await protectedTeam();
+    const { remote, member } = await protectedTeam(START);
     await member("one").ok(["revert", A, "--pr"]);
     const reviewer = member("two");
     expect(await waiting(reviewer, "--pr")).toEqual([A]);
@@ -147,7 +117,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   });
 
   test("--forget sends neither the text of an unpushed lesson nor one in the request's body", async () => {
-    const { remote, member, requests } = await protectedTeam();
+    const { remote, member, requests } = await protectedTeam(START);
     const box = member("one");
     await box.ok(["learn", "--review"], teaching(CANDLES));
     const head = box.head();
@@ -163,7 +133,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   });
 
   test("a push that fails says where the change is, and how to send it", async () => {
-    const { remote, member } = await protectedTeam();
+    const { remote, member } = await protectedTeam(START);
     const box = member("one");
     const hook = remote.read("hooks/update");
     remote.write("hooks/update", "#!/bin/sh\nexit 1\n");
@@ -176,7 +146,7 @@ describe.concurrent("a person's changes, with --pr", () => {
   });
 
   test("a hint keeps --pr, and a playbook's quoted path from the present folder", async () => {
-    const box = (await protectedTeam()).member("one").at("src");
+    const box = (await protectedTeam(START)).member("one").at("src");
     const own = ["-p", "../our notes.md", "--pr"];
     const { bullet } = await box.json(["add", "Always use tabs.", ...own]);
     expect(await box.ok(["add", "Never use tabs.", ...own])).toContain(
@@ -239,10 +209,11 @@ describe.concurrent("a person's changes, with --review", () => {
 
   test("accepting all keeps a person's bullet over the lesson that it opposes", async () => {
     const box = await Sandbox.withPlaybook(START);
-    await box.ok(["learn"], teaching("Always use tabs."));
-    await box.ok(["add", "Never use tabs.", "--review"]);
+    await box.ok(["learn"], teaching(CANDLES));
+    expect(box.read()).toContain(CANDLES);
+    await box.ok(["add", "Never count candles twice.", "--review"]);
     await box.ok(["review", "--accept", "all"]);
-    expect((await box.ok(["render"])).match(/\w+ use tabs/g)).toEqual(["Never use tabs"]);
+    expect((await box.ok(["render"])).match(/\w+ count candles/g)).toEqual(["Never count candles"]);
   });
 
   test("an edit does not carry a pending secret along", async () => {
