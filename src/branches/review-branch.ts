@@ -12,6 +12,7 @@ import {
 import { localPath } from "../git/repository.js";
 import type { Store } from "../store/store.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
+import { hint, hintOptions } from "../system/hint.js";
 import { shortHash } from "../text/hash.js";
 import { asObject, parseIfJson } from "../text/json.js";
 
@@ -141,7 +142,7 @@ async function chooseBase(
   const wanted = onto ?? usual ?? here;
   const remedy = state
     ? `${remote} has no branch ${wanted}. Push it first`
-    : `There is no branch ${wanted} with a commit to start from. Run \`ace init\``;
+    : `There is no branch ${wanted} with a commit to start from. Run ${hint("init", hintOptions(store))}`;
   throw new AceError("not-found", `${remedy}, or name another with --onto.`);
 }
 

@@ -1,5 +1,6 @@
 import type { BulletEffect } from "../effect/bullet-effect.js";
 import { NO_EXPERIMENT } from "../effect/describe.js";
+import type { HintOptions } from "../system/hint.js";
 import { clip, counted } from "../text/plain.js";
 import {
   type FindingGroup,
@@ -15,9 +16,9 @@ const MOST_OPEN = 3;
 const MOST_LISTED = 200;
 const CHART = { width: 168, top: 12, bars: 28, height: 54 };
 
-export function answerSection(findings: PlaybookFindings): Html {
+export function answerSection(findings: PlaybookFindings, hints: HintOptions): Html {
   const comparesTimes = findings.effects.some(({ verdict }) => /stopped|ignored/.test(verdict));
-  return html`<section class="card answer"><h2>Is it helping?</h2><p>${prose(headlineOf(findings))}</p>
+  return html`<section class="card answer"><h2>Is it helping?</h2><p>${prose(headlineOf(findings, hints))}</p>
 ${groupsOf(findings).map(group)}
 ${comparesTimes && html`<p class="quiet">${prose(NO_EXPERIMENT)}</p>`}</section>`;
 }

@@ -1,5 +1,6 @@
 import type { BulletEffect, EffectVerdict } from "../effect/bullet-effect.js";
 import { isMeasured } from "../effect/describe.js";
+import { type HintOptions, hint } from "../system/hint.js";
 import { counted } from "../text/plain.js";
 
 /** What a report opens with: is the playbook helping? */
@@ -25,10 +26,10 @@ export interface FindingGroup {
   items: FindingItem[];
 }
 
-export const NOT_MEASURED =
-  "Not measured yet: this clone has no run on record. `ace learn --sessions` or `ace learn LOGS` records runs, and `ace effect LOGS` measures without learning.";
-export const NOT_IN_A_PROMPT =
-  "Not measured yet: no run on record is known to have had one of these bullets. Commit a block with `ace render --into AGENTS.md` or run `ace hook install`, and then learn from the new runs.";
+const noRunOnRecord = (hints: HintOptions): string =>
+  `Not measured yet: this clone has no run on record. ${hint("learn --sessions", hints)} or ${hint("learn LOGS", hints)} records runs, and ${hint("effect LOGS", hints)} measures without learning.`;
+const notInAPrompt = (hints: HintOptions): string =>
+  `Not measured yet: no run on record is known to have had one of these bullets. Commit a block with ${hint("render --into AGENTS.md", hints)} or run ${hint("hook install", hints)}, and then learn from the new runs.`;
 
 const TITLES: Record<EffectVerdict, string> = {
   stopped: "Stopped",
@@ -65,13 +66,16 @@ export function groupsOf({ effects, uncovered, stale }: PlaybookFindings): Findi
 }
 
 /** The answer in a sentence or two, with code in backticks. */
-export function headlineOf({ runs, effects, uncovered, stale }: PlaybookFindings): string {
+export function headlineOf(
+  { runs, effects, uncovered, stale }: PlaybookFindings,
+  hints: HintOptions = {},
+): string {
   const count = (verdict: EffectVerdict): number =>
     effects.filter((each) => each.verdict === verdict).length;
   const rest = `${counted(uncovered.length, "failure")} came back with no bullet.`;
   const old = stale.length > 0 ? ` ${counted(stale.length, "bullet")} went stale.` : "";
-  if (runs === 0) return NOT_MEASURED + old;
-  if (effects.every((each) => each.runs === 0)) return `${NOT_IN_A_PROMPT} ${rest}${old}`;
+  if (runs === 0) return noRunOnRecord(hints) + old;
+  if (effects.every((each) => each.runs === 0)) return `${notInAPrompt(hints)} ${rest}${old}`;
   const verdicts = [
     `${counted(count("stopped"), "failure")} stopped`,
     ...(count("helps") > 0 ? [`${counted(count("helps"), "bullet")} helped`] : []),

@@ -3,6 +3,7 @@ import { METHOD_NAMES } from "../measure/training.js";
 import type { Bullet } from "../playbook/bullet.js";
 import { describeCounters } from "../playbook/ops.js";
 import { describeRejection } from "../store/rejection-entry.js";
+import { type HintOptions, hint } from "../system/hint.js";
 import { clip, counted } from "../text/plain.js";
 import { answerSection } from "./answer-section.js";
 import { lineChart, type Point, scoreBar } from "./charts.js";
@@ -27,8 +28,13 @@ function card(title: string, body: Html | false, whenEmpty: string, wide = false
 }
 
 /** The body of the report. */
+/** A page is read away from any folder, so the playbook's path is given from the repository's root. */
+function hintsFor(playbook: string): HintOptions {
+  return playbook === "playbooks/default.md" ? {} : { playbook };
+}
+
 export function reportSections(summary: Summary): Html {
-  return html`${answerSection(summary.findings)}${figures(summary)}<div class="cards">
+  return html`${answerSection(summary.findings, hintsFor(summary.playbook))}${figures(summary)}<div class="cards">
 ${[scores, growth, accuracy, baselines].map((section) => section(summary))}
 ${card("Most helpful", bulletList(summary.helpful, summary), "No bullet has been voted helpful yet.")}
 ${card("Most harmful", bulletList(summary.harmful, summary), "No bullet has done more harm than good.")}
@@ -72,7 +78,7 @@ function scores(summary: Summary): Html {
   );
 }
 
-function growth({ growth: history }: Summary): Html {
+function growth({ growth: history, playbook }: Summary): Html {
   const [first, last] = [history[0], history.at(-1)];
   const days = [...new Set([first, last].map((point) => point?.date.slice(0, 10)))].join(" to ");
   const points = [
@@ -84,11 +90,11 @@ function growth({ growth: history }: Summary): Html {
     "Growth, in bullets",
     history.length > 0 &&
       lineChart([{ name: "Bullets", points, steps: true }], { label, xName: `Deltas, ${days}` }),
-    "Nothing has been committed yet. `ace learn` makes a start.",
+    `Nothing has been committed yet. ${hint("learn", hintsFor(playbook))} makes a start.`,
   );
 }
 
-function accuracy({ accuracy: { training, heldOut } }: Summary): Html {
+function accuracy({ accuracy: { training, heldOut }, playbook }: Summary): Html {
   const pointOf = (score: ScorePoint): Point => ({
     x: score.after,
     y: score.accuracy,
@@ -110,11 +116,11 @@ function accuracy({ accuracy: { training, heldOut } }: Summary): Html {
         xName: "Training tasks",
         isShare: true,
       })}<p class="quiet">It ended at ${percent(last.accuracy)}. ${describeDating(last)}</p>`,
-    "Not measured yet. `ace train TASKS --val FILE` draws accuracy as the playbook learns.",
+    `Not measured yet. ${hint("train TASKS --val FILE", hintsFor(playbook))} draws accuracy as the playbook learns.`,
   );
 }
 
-function baselines({ comparisons }: Summary): Html {
+function baselines({ comparisons, playbook }: Summary): Html {
   const tables = comparisons.map(
     ({ tasks, scores }) =>
       html`<table class="scores"><caption>${tasks}</caption>${scores.map(
@@ -125,7 +131,7 @@ function baselines({ comparisons }: Summary): Html {
   return card(
     "Against the baselines",
     tables.length > 0 && html`${tables}`,
-    "Not measured yet. `ace train TASKS --baseline none`, `icl` or `rewrite` adds one.",
+    `Not measured yet. ${hint("train TASKS --baseline none", hintsFor(playbook))} adds one, and so do icl and rewrite.`,
     true,
   );
 }
@@ -141,13 +147,13 @@ function bulletList(bullets: readonly Bullet[], { seenAgain }: Summary): Html | 
   );
 }
 
-function rejections({ rejections: all, gateRefusals }: Summary): Html {
+function rejections({ rejections: all, gateRefusals, playbook }: Summary): Html {
   const more = all.length - MOST_REJECTIONS;
   const body = html`<ul>${all
     .slice(-MOST_REJECTIONS)
     .reverse()
     .map((each) => item(each, describeRejection(each)))}</ul>
-${more > 0 && html`<p class="quiet">${prose(`And ${more} more, which \`ace list --rejected\` lists.`)}</p>`}
+${more > 0 && html`<p class="quiet">${prose(`And ${more} more, which ${hint("list --rejected", hintsFor(playbook))} lists.`)}</p>`}
 ${gateRefusals > 0 && html`<p>The gate kept out ${counted(gateRefusals, "batch", "batches")} of deltas.</p>`}`;
   return card("Rejections", all.length + gateRefusals > 0 && body, "Nothing has been rejected.");
 }

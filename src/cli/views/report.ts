@@ -56,7 +56,7 @@ function bulletLine({ id, text }: Bullet, about: string): string {
   return `${paint.cyan(`[${id}]`)} ${clip(oneLine(text), 70)} ${paint.dim(`(${oneLine(about)})`)}`;
 }
 
-function describeFindings(findings: PlaybookFindings): string[] {
+function describeFindings(findings: PlaybookFindings, asked: HintOptions): string[] {
   const itemLines = ({ id, text, note, effect }: FindingItem): string[] => {
     const shares = (isAfter: boolean): number[] =>
       (effect?.failure?.timeline ?? []).flatMap((period) =>
@@ -70,7 +70,7 @@ function describeFindings(findings: PlaybookFindings): string[] {
     ];
   };
   return [
-    ...part("Is it helping?", [headlineOf(findings)]),
+    ...part("Is it helping?", [headlineOf(findings, asked)]),
     ...groupsOf(findings).flatMap(({ title, items }) =>
       part(title, [
         ...items.slice(0, MOST_SHOWN).flatMap(itemLines),
@@ -111,7 +111,7 @@ export function describeSummary(summary: Summary, asked: HintOptions = {}): stri
     });
   return [
     `${paint.bold(oneLine(summary.playbook))}: ${counted(size.bullets, "bullet")}${size.held > 0 ? ` (${size.held} held)` : ""}. It renders ${size.rendered}, in about ${size.tokens} tokens.`,
-    ...describeFindings(summary.findings),
+    ...describeFindings(summary.findings, asked),
     ...part("Scores", scoreLines(summary)),
     ...part(
       "Growth",

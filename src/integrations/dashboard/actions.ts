@@ -5,6 +5,7 @@ import { AceError } from "../../errors.js";
 import { whyHidden } from "../../playbook/bullet.js";
 import { describeRemains } from "../../store/remains.js";
 import { openStore, type StoreOptions } from "../../store/store.js";
+import { hint } from "../../system/hint.js";
 import { vote } from "../../workflows/edit.js";
 import { openReview } from "../../workflows/review/review.js";
 import { resolveSettings } from "../../workflows/settings.js";
@@ -73,7 +74,7 @@ export function actionRoutes(options: StoreOptions, { note }: WriteLog): Hono {
       if (!found)
         throw new AceError(
           "not-found",
-          "It was undone already, or ace serve has restarted. `ace log` shows what can be reverted.",
+          `It was undone already, or ace serve has restarted. ${hint("log", options)} shows what can be reverted.`,
         );
       const { ops, notes } = await undo(await openStore(options), found.plan, options.cwd);
       undos.delete(id);
