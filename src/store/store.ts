@@ -3,6 +3,7 @@ import type { Config } from "../config/schema.js";
 import { AceError } from "../errors.js";
 import { findRepository, type Repository } from "../git/repository.js";
 import type { Op } from "../playbook/delta.js";
+import { hint } from "../system/hint.js";
 import { type Location, locatePlaybook } from "./location.js";
 import { refuseMisspelt } from "./new-playbook.js";
 
@@ -35,7 +36,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     const place = playbook && location.name !== playbook ? location.file : cwd;
     throw new AceError(
       "no-repository",
-      `${place} is not in a Git repository. Run \`ace init\` to make one.`,
+      `${place} is not in a Git repository. Run ${hint("init", { playbook })} to make one.`,
     );
   }
   const config = await loadConfig(repo.root);

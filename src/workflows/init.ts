@@ -3,6 +3,7 @@ import { createRepository } from "../git/repository.js";
 import { locatePlaybook } from "../store/location.js";
 import { type Setup, setUp } from "../store/setup.js";
 import { openStore, type StoreOptions } from "../store/store.js";
+import { hint, hintOptions } from "../system/hint.js";
 import { isFromNpx } from "../system/own-paths.js";
 
 export interface InitReport extends Setup {
@@ -22,7 +23,7 @@ export async function init(options: StoreOptions & { dryRun?: boolean }): Promis
   const destination = await writable(store, options);
   if (isFromNpx())
     store.warn(
-      "This ace is in npx's cache. Once npm clears that, Git merges the playbook by line. Install ace, and run `ace init` again.",
+      `This ace is in npx's cache. Once npm clears that, Git merges the playbook by line. Install ace, and run ${hint("init", hintOptions(store))} again.`,
     );
   return { playbook: store.path, createdRepository, ...(await setUp(store, destination)) };
 }

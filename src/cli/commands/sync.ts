@@ -1,5 +1,6 @@
 import type { Outbox } from "../../branches/outbox.js";
 import { isExpected, withRemedy } from "../../errors.js";
+import { hintOptions } from "../../system/hint.js";
 import { oneLine } from "../../text/plain.js";
 import { COVERS_ALL, command, flag, storeOptions, WRITES } from "../command.js";
 import { BRANCH } from "../options.js";
@@ -43,7 +44,10 @@ export const syncCommand = command({
     print(
       underHeadings(
         coverage,
-        results.map(([store, each]) => [store, each.flatMap(describeSynced)]),
+        results.map(([store, each]) => [
+          store,
+          each.flatMap((one) => describeSynced(one, hintOptions(store))),
+        ]),
       ),
       args.dryRun ? [(await import("../views/edit.js")).DRY_RUN] : [],
     );

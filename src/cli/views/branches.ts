@@ -56,7 +56,7 @@ export function describePublished(published: Published): string[] {
   return [oneLine(said[status]), ...describeKeptBack(published)];
 }
 
-export function describeSynced(synced: Synced): string[] {
+export function describeSynced(synced: Synced, asked: HintOptions = {}): string[] {
   const { branch, base, status, pending, landed, rejected, unpushed, pullRequest } = synced;
   const said = {
     current: `${branch} is up to date with ${base}: ${counted(pending, "change")} pending.`,
@@ -69,7 +69,7 @@ export function describeSynced(synced: Synced): string[] {
     ...(rejected.length > 0
       ? ["A reviewer took these out, so they are rejected:", ...rejected.flatMap(describeOp)]
       : []),
-    unpushed && "The remote's copy differs. `ace sync --pr` updates it.",
+    unpushed && `The remote's copy differs. ${hint("sync --pr", asked)} updates it.`,
     ...(pullRequest?.status === "empty" ? describeKeptBack(pullRequest) : []),
     ...(pullRequest && pullRequest.status !== "empty" ? describePublished(pullRequest) : []),
   );
