@@ -6,6 +6,7 @@ import { itemsIn } from "../render/managed-block.js";
 import { renderBullet } from "../render/render.js";
 import { type BlockVersion, blocksAt } from "../store/block-history.js";
 import { shortHash } from "../text/hash.js";
+import { withoutStatedScope } from "../text/rendered.js";
 
 /** Knows which runs had a bullet. Being in the playbook is not enough. */
 export class Exposure {
@@ -36,11 +37,14 @@ export class Exposure {
     if (!reworded) return () => false;
     const changed = Date.parse(reworded);
     const current = [false, true].map(
-      (isSkill) => itemsIn(forInstructionFile(renderBullet(bullet), isSkill))[0]?.[1],
+      (isSkill) =>
+        itemsIn(forInstructionFile(renderBullet({ ...bullet, flags: [] }), isSkill))[0]?.[1],
     );
     const stale = new Set(
       [...this.byBlock].flatMap(([{ words }, runs]) =>
-        words.has(bullet.id) && !current.includes(words.get(bullet.id)) ? runs : [],
+        words.has(bullet.id) && !current.includes(withoutStatedScope(words.get(bullet.id) ?? ""))
+          ? runs
+          : [],
       ),
     );
     return (run) => Date.parse(run.time ?? "") < changed || stale.has(run);

@@ -1,8 +1,9 @@
 import { ID_PATTERN } from "../playbook/bullet.js";
 import { visible } from "../text/plain.js";
+import { withoutStatedScope } from "../text/rendered.js";
 
 const ECHOED_HEAD = new RegExp(
-  String.raw`^(?:(?:[-*] )?\[${ID_PATTERN}\] (?:helpful=\d+ harmful=\d+ :: )?)?(?:\(only for \x60\S+(?: \x60\S+)*\x60\) )?`,
+  String.raw`^(?:[-*] )?\[${ID_PATTERN}\] (?:helpful=\d+ harmful=\d+ :: )?`,
   "u",
 );
 const FENCED = /^[ \t]*```([\w+#.-]*)[ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$/gm;
@@ -12,7 +13,7 @@ const FENCED = /^[ \t]*```([\w+#.-]*)[ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$/gm;
  * Markdown viewer. Only a closed code fence keeps its lines.
  */
 export function plainLesson(raw: string): string {
-  const text = visible(raw).trim().replace(ECHOED_HEAD, "");
+  const text = withoutStatedScope(visible(raw).trim().replace(ECHOED_HEAD, ""));
   const parts: string[] = [];
   let at = 0;
   for (const { 0: whole, 1: language, 2: code = "", index } of text.matchAll(FENCED)) {

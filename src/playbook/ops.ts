@@ -1,5 +1,6 @@
 import { type Bullet, sameWords } from "./bullet.js";
 import type { Op, OpOf } from "./delta.js";
+import { scopeOf, withScope } from "./scope.js";
 
 export function addOp(bullet: Bullet, evidence?: string): OpOf<"add"> {
   const { id, section, text, helpful, harmful, flags, tags } = bullet;
@@ -127,10 +128,17 @@ export function rewordedIds(ops: readonly Op[]): string[] {
 
 /** An update's changes to anything but the text. */
 export function describeMarks(op: OpOf<"update">): string[] {
-  const show = (value: string | string[] | undefined): string => String(value ?? "") || "none";
-  return (["section", "flags", "tags"] as const)
-    .filter((field) => op[field] !== undefined)
-    .map((field) => `${field}: ${show(op.before[field])} → ${show(op[field])}`);
+  const shown = ({ section, flags = [], tags = [] }: OpOf<"update">["before"]) => ({
+    section: section || "none",
+    flags: String(withScope(flags, [])) || "none",
+    paths: scopeOf({ flags }).join(", ") || "everywhere",
+    tags: String(tags) || "none",
+  });
+  const [before, after] = [shown(op.before), shown(op)];
+  return (["section", "flags", "paths", "tags"] as const)
+    .filter((field) => op[field === "paths" ? "flags" : field] !== undefined)
+    .filter((field) => before[field] !== after[field])
+    .map((field) => `${field}: ${before[field]} → ${after[field]}`);
 }
 
 export function opsIn(changes: readonly { ops: readonly Op[] }[]): Op[] {

@@ -18,6 +18,12 @@ export function withScope(flags: readonly string[], globs: readonly string[]): s
   return globs.length > 0 ? [...others, PREFIX + [...new Set(globs)].join(",")] : others;
 }
 
+/** The flags for a person to read, with the scope last and in words. */
+export function describeFlags(flags: readonly string[] = []): string[] {
+  const scope = scopeOf({ flags: [...flags] });
+  return [...withScope(flags, []), ...(scope.length > 0 ? [`only for ${scope.join(", ")}`] : [])];
+}
+
 /** Reads what a person gave as `--paths`. Empty text means no scope. */
 export function scopeFrom(given: readonly string[]): string[] {
   return given.flatMap(globsIn).map((each) => {

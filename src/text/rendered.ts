@@ -9,6 +9,11 @@ export const NO_ID = "•";
 
 const BULLET = /^(?:- )?\[([^\]\s]{1,100}-\d+)\] /;
 
+/** Without the scope that a render states before a bullet's text. */
+export function withoutStatedScope(words: string): string {
+  return words.replace(/^\(only for `[^`\s]+`(?:, `[^`\s]+`)*\) /, "");
+}
+
 export function firstLine(cite = true): string {
   return cite ? CITE_LINE : NO_CITE_LINE;
 }

@@ -121,3 +121,11 @@ describe.concurrent("render of several playbooks", () => {
     expect((await box.ace([...BOTH, "-p", "wbe"])).stderr).toContain("playbooks/wbe.md");
   });
 });
+
+test("list, show and diff give a scope in words", async () => {
+  const box = await Sandbox.withPlaybook(SCOPED);
+  box.commit({ [PLAYBOOK]: box.read().replace("paths=web", "paths=web,docs/**") });
+  expect(await box.ok(["list"])).toContain("only for web, docs/**");
+  expect(await box.ok(["show", "a-2"])).toContain("only for web, docs/**");
+  expect(await box.ok(["diff", "HEAD~"])).toContain("[a-2] paths: web → web, docs/**");
+});

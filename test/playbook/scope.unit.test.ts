@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { plainLesson } from "../../src/learn/plain-lesson.js";
 import { mergePlaybooks } from "../../src/playbook/merge.js";
 import { parsePlaybook } from "../../src/playbook/parse.js";
 import { scopeFrom, scopeOf, withScope } from "../../src/playbook/scope.js";
@@ -97,6 +98,10 @@ const tiers = (base, now, options) => tieredPrompt({ base, now, changedAt: () =>
 describe("a prompt", () => {
   test("states each scope", () => {
     expect(prompt([API], {}).text).toContain("[a-1] (only for `api/**`, `db/**`) Start the");
+  });
+
+  test("has a scope that is no part of a lesson when a model copies the line", () => {
+    expect(plainLesson(prompt([API], {}).text.trim().split("\n").at(-1))).toBe(API.text);
   });
 
   test("for a path leaves out the bullets for other places, even pinned ones", () => {

@@ -1,4 +1,5 @@
 import { type Bullet, whyHidden } from "../../playbook/bullet.js";
+import { describeFlags } from "../../playbook/scope.js";
 import { bySection } from "../../render/render.js";
 import { describeRejection, type Rejection } from "../../store/rejection-entry.js";
 import { type HintOptions, hint } from "../../system/hint.js";
@@ -14,7 +15,7 @@ const WHY_HIDDEN = {
 function describeBullet(bullet: Bullet, margin: number): string {
   const { id, helpful, harmful, flags, tags, text } = bullet;
   const hidden = whyHidden(bullet, margin);
-  const marks = [...flags, ...(tags.length > 0 ? [`tags=${tags.join(",")}`] : [])];
+  const marks = describeFlags([...flags, ...(tags.length > 0 ? [`tags=${tags.join(",")}`] : [])]);
   const head = [
     paint.cyan(`[${id}]`),
     paint.dim(`helpful=${helpful} harmful=${harmful}`),

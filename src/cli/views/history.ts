@@ -1,3 +1,4 @@
+import { describeFlags } from "../../playbook/scope.js";
 import type { Change } from "../../store/history.js";
 import { type HintOptions, hint } from "../../system/hint.js";
 import { oneLine } from "../../text/plain.js";
@@ -19,7 +20,7 @@ export function describeStory(story: Story, asked: HintOptions = {}): string[] {
     bullet.section,
     `helpful ${bullet.helpful}${seenAgain > 0 ? ` (${seenAgain} only seen again)` : ""}, harmful ${bullet.harmful}`,
     `confidence ${confidence?.toFixed(2)}`,
-    ...bullet.flags,
+    ...describeFlags(bullet.flags),
     bullet.tags.length > 0 ? `tags: ${bullet.tags.join(", ")}` : "",
   ];
   return lines(

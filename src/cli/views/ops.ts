@@ -1,6 +1,7 @@
 import { diffWordsWithSpace } from "diff";
 import type { Op } from "../../playbook/delta.js";
 import { describeMarks, describeVote } from "../../playbook/ops.js";
+import { describeFlags } from "../../playbook/scope.js";
 import { describeSeen } from "../../playbook/seen.js";
 import { oneLine, visible } from "../../text/plain.js";
 import { indented, paint } from "./style.js";
@@ -25,7 +26,11 @@ function linesOf(op: Op): string[] {
   const id = `[${oneLine(op.id)}]`;
   switch (op.op) {
     case "add": {
-      const marks = [op.section, ...(op.flags ?? []), ...(op.tags ?? []).map((tag) => `#${tag}`)];
+      const marks = [
+        op.section,
+        ...describeFlags(op.flags),
+        ...(op.tags ?? []).map((tag) => `#${tag}`),
+      ];
       return [
         `  ${paint.green(`+ ${id}`)} ${paint.dim(oneLine(marks.join(", ")))}`,
         indented(op.text, 4),
