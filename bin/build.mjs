@@ -34,9 +34,25 @@ const dashboard = await build({
   entryPoints: { dashboard: "src/integrations/dashboard/client/main.ts" },
   target: "es2022",
 });
+// CommonJS is not split into chunks, and few renders have a glob that needs this library.
+const globsApart = {
+  name: "globs-apart",
+  setup: (build) =>
+    build.onResolve({ filter: /^picomatch\/posix$/ }, () => ({
+      path: "./picomatch.cjs",
+      external: true,
+    })),
+};
 const quick = await build({
   ...common,
-  entryPoints: ["src/cli/quick-render.ts", "src/cli/quick-prompt.ts", "src/cli/quick-hook.ts"],
+  entryPoints: {
+    "quick-render": "src/cli/quick-render.ts",
+    "quick-prompt": "src/cli/quick-prompt.ts",
+    "quick-jsonc": "src/cli/quick-jsonc.ts",
+    "quick-hook": "src/cli/quick-hook.ts",
+    picomatch: "node_modules/picomatch/posix.js",
+  },
+  plugins: [globsApart],
   format: "cjs",
   alias,
   platform: "node",

@@ -1,25 +1,33 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readFileSync, statSync, writeSync } from "node:fs";
-import { join } from "node:path";
-import { CONFIG_FILE } from "../config/file.js";
+import { readFileSync, statSync, writeSync } from "node:fs";
+import { isPlainlyValid } from "../config/plain-config.js";
+import { readConfigBytes, withoutNulls } from "../config/read.js";
 import { isExpected, isSystemError } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import { ON_TRIAL } from "../measure/on-trial.js";
 import { parsePlaybook } from "../playbook/parse.js";
+import { isForPaths } from "../render/places.js";
 import { render } from "../render/render.js";
 import { locatePlaybook } from "../store/location.js";
+import { parseIfJson } from "../text/json.js";
+import { pathsFromRoot } from "../workflows/given-paths.js";
 import { watchOutput } from "./output.js";
+import type { quickJsonc } from "./quick-jsonc.js";
 import type { quickPrompt } from "./quick-prompt.js";
 import { describeLeftOut, plainRenderArguments } from "./render-arguments.js";
 
-type LoadPrompt = () => { quickPrompt: typeof quickPrompt };
+/** Each is built as a file of its own, so that a render that does not need it does not pay for it. */
+interface QuickParts {
+  prompt(): { quickPrompt: typeof quickPrompt };
+  jsonc(): { quickJsonc: typeof quickJsonc };
+}
 
 /**
  * The commonest renders, built as one small file. False leaves the job to the whole program, which
  * is the one to read another encoding, and to word a warning or an error.
  */
-export function quickRender(args: readonly string[], loadPrompt: LoadPrompt): boolean {
-  const { text, leftOut = 0 } = renderedFor(args, loadPrompt) ?? {};
+export function quickRender(args: readonly string[], load: QuickParts): boolean {
+  const { text, leftOut = 0 } = renderedFor(args, load) ?? {};
   if (!text) return false;
   writeOut(1, text);
   if (leftOut > 0) writeOut(2, `${describeLeftOut(leftOut)}\n`);
@@ -28,7 +36,7 @@ export function quickRender(args: readonly string[], loadPrompt: LoadPrompt): bo
 
 function renderedFor(
   args: readonly string[],
-  loadPrompt: LoadPrompt,
+  load: QuickParts,
 ): { text: string; leftOut?: number } | undefined {
   const parsed = plainRenderArguments(args);
   if (!parsed || process.env[ON_TRIAL]) return undefined;
@@ -39,13 +47,27 @@ function renderedFor(
     const bytes = readFileSync(file);
     const playbook = isUtf8(bytes) && !bytes.includes(0) ? parsePlaybook(bytes.toString()) : null;
     if (playbook?.problems.length !== 0) return undefined;
-    return parsed.budget || parsed.path || existsSync(join(root, CONFIG_FILE))
-      ? loadPrompt().quickPrompt(playbook.bullets, root, parsed)
-      : render(playbook.bullets, parsed);
+    const config = configIn(root, load);
+    const warnings: string[] = [];
+    const open = { ...parsed, cwd: process.cwd(), warn: (text: string) => warnings.push(text) };
+    const path = pathsFromRoot(open, parsed.path, root);
+    if (!isPlainlyValid(config) || warnings.length > 0) return undefined;
+    const bullets = playbook.bullets.filter(isForPaths(path));
+    const options = { counters: parsed.counters, cite: parsed.cite, margin: config.margin };
+    if (!parsed.budget) return render(bullets, options);
+    return load.prompt().quickPrompt(bullets, { ...options, room: { tokens: parsed.budget } });
   } catch (error) {
     if (!isExpected(error)) throw error;
     return undefined;
   }
+}
+
+function configIn(root: string, load: QuickParts): unknown {
+  const bytes = readConfigBytes(root);
+  if (!bytes) return {};
+  if (!isUtf8(bytes)) return undefined;
+  const text = bytes.toString();
+  return withoutNulls(parseIfJson(text) ?? load.jsonc().quickJsonc(text));
 }
 
 /** Making `process.stdout` is slow, so it is used only for a pipe that is full, or on Windows. */

@@ -22,13 +22,14 @@ export interface BulletStart {
   fields: Head;
 }
 
-const START = new RegExp(String.raw`^([ \t]*(?:[-*+][ \t]+)?)\[(${ID_PATTERN})\](?:\s+|$)`, "u");
+// A pattern with Unicode classes takes longer to compile than a playbook does to read. So one for
+// the usual ids is tried first, and the others only on a line that could match.
+const ASCII_START = /^([ \t]*(?:[-*+][ \t]+)?)\[([a-zA-Z][\w-]{0,80}-\d{1,9999})\](?:\s+|$)/;
+const MAY_START = /^[ \t]*(?:[-*+][ \t]+|\d+[.)] )?\[|(?:helpful|harmful)=/;
+const START = String.raw`^([ \t]*(?:[-*+][ \t]+)?)\[(${ID_PATTERN})\](?:\s+|$)`;
+const NEAR_MISS = String.raw`^(?:[-*+] |\d+[.)] )?(?:\[[^\]]{0,99}\] ?::|\S{0,99} ?(?:helpful|harmful)=.*::|\[[^\]]{0,99}\] ?(?:helpful|harmful)=|\[${ID_PATTERN}\]\p{L})`;
 const COUNTER = /^(helpful|harmful)=(\d{1,15})$/;
 const COUNTER_LIKE = /^(?:helpful|harmful)\s*=/i;
-const NEAR_MISS = new RegExp(
-  String.raw`^(?:[-*+] |\d+[.)] )?(?:\[[^\]]{0,99}\] ?::|\S{0,99} ?(?:helpful|harmful)=.*::|\[[^\]]{0,99}\] ?(?:helpful|harmful)=|\[${ID_PATTERN}\]\p{L})`,
-  "u",
-);
 const INDENT = "  ";
 // Millions of one character would overflow the stack of the patterns above.
 const FRONT_CHARS = 100_000;
@@ -36,11 +37,15 @@ const FRONT_CHARS = 100_000;
 /** Reads a bullet's first line. A string says why a line that looks like one is not. */
 export function readBulletStart(line: string): BulletStart | string | null {
   const front = line.slice(0, FRONT_CHARS);
-  const match = START.exec(front);
+  const usual = ASCII_START.exec(front);
+  if (!usual && !MAY_START.test(front) && !front.includes("\x1b")) return null;
+  const match = usual ?? unicode(START).exec(front);
   if (!match) {
-    if (front.includes("\x1b") && START.test(visible(front)))
+    if (front.includes("\x1b") && unicode(START).test(visible(front)))
       return "it has a terminal's colour codes in it";
-    return NEAR_MISS.test(front) ? "a bullet starts with an id like [mis-123], then a space" : null;
+    return unicode(NEAR_MISS).test(front)
+      ? "a bullet starts with an id like [mis-123], then a space"
+      : null;
   }
   const [opening, lead = "", id = ""] = match;
   const rest = line.slice(opening.length);
@@ -61,6 +66,14 @@ export function readBulletStart(line: string): BulletStart | string | null {
   }
   const end = opening.length + divider + 2;
   return { lead, head: line.slice(lead.length, line[end] === " " ? end + 1 : end), fields };
+}
+
+const compiled = new Map<string, RegExp>();
+
+function unicode(source: string): RegExp {
+  const pattern = compiled.get(source) ?? new RegExp(source, "u");
+  compiled.set(source, pattern);
+  return pattern;
 }
 
 function isMark(word: string): boolean {
@@ -97,6 +110,7 @@ export function storableText(text: string): string {
 
 /** Indents the later lines, which is what keeps them from being read as anything but text. */
 export function indentedText(text: string, lead = "", eol = "\n"): string {
+  if (!text.includes("\n")) return text;
   const indent = lead.slice(0, indentOf(lead)) + INDENT;
   return text
     .split("\n")

@@ -90,8 +90,10 @@ export function bareId(id: string | null): string {
   return (id ?? "").replace(/[[\]\s]/g, "");
 }
 
-const WHOLE_ID = new RegExp(`^${ID_PATTERN}$`, "u");
+// Made at the first need, since a render has none.
+let wholeId: RegExp | undefined;
 
 export function isId(text: string): boolean {
-  return WHOLE_ID.test(text);
+  wholeId ??= new RegExp(`^${ID_PATTERN}$`, "u");
+  return wholeId.test(text);
 }

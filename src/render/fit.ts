@@ -10,6 +10,8 @@ export interface Room {
   bytes?: number;
 }
 
+const CHARS_PER_WORD = 6;
+
 export function isWithin(text: string, { tokens, bytes }: Room): boolean {
   return (
     (bytes === undefined || Buffer.byteLength(text) <= bytes) &&
@@ -31,7 +33,11 @@ export function fit(
   const isOver = (text: string, chosen: readonly Bullet[]): boolean =>
     !isWithin(text, chosen.every(isPinned) ? { bytes: room.bytes } : room);
   const all = new Set(ranked);
-  if (!isOver(write(all), ranked)) return all;
+  if (room.tokens === undefined && room.bytes === undefined) return all;
+  // Where the bullets' own words are too many, the whole need not be written to find that out.
+  const words = ranked.map(({ text }) => text).join(" ");
+  const mayFit = words.length < tokens * CHARS_PER_WORD || isWithin(words, { tokens });
+  if (mayFit && !isOver(write(all), ranked)) return all;
   const frame = write(new Set()) || firstLine(cite);
   const spent = {
     tokens: countTokens(frame),
@@ -43,7 +49,7 @@ export function fit(
     const text = `${sections.has(bullet.section) ? "" : `\n## ${bullet.section}\n`}${renderBullet(bullet, false, cite)}\n`;
     const next = {
       tokens: spent.tokens + countTokens(text, tokens - spent.tokens),
-      bytes: spent.bytes + Buffer.byteLength(text),
+      bytes: room.bytes === undefined ? 0 : spent.bytes + Buffer.byteLength(text),
     };
     if (next.bytes > bytes || (next.tokens > tokens && !isPinned(bullet))) continue;
     Object.assign(spent, next);

@@ -51,11 +51,29 @@ function except(bullets: Iterable<Bullet>, ids?: ReadonlySet<string>): Bullet[] 
 
 /** With a query the most relevant bullets come first. Without one they keep the file's order. */
 export function prompt(bullets: readonly Bullet[], options: PromptOptions): Prompt {
-  const { query, room = {}, dress = String } = options;
+  const { query } = options;
+  if (!query?.trim()) return promptInFileOrder(bullets, options);
   const open = eligible(bullets, options);
-  const order = query?.trim()
-    ? [...new Set([...matching(open, query), ...open.filter(isPinned)])]
-    : open;
+  const order = [...new Set([...matching(open, query), ...open.filter(isPinned)])];
+  return fitted(order, order, options);
+}
+
+/** It stands apart so that a bundle which takes no query has no search in it. */
+export function promptInFileOrder(
+  bullets: readonly Bullet[],
+  options: Omit<PromptOptions, "query">,
+): Prompt {
+  const open = eligible(bullets, options);
+  return fitted(open, open.toSorted(bestFirst), options);
+}
+
+/** `order` is that of the text, and `ranked` says which bullets have the first claim on the room. */
+function fitted(
+  order: readonly Bullet[],
+  ranked: readonly Bullet[],
+  options: PromptOptions,
+): Prompt {
+  const { room = {}, dress = String } = options;
   const write = (chosen: ReadonlySet<Bullet>): string =>
     dress(
       render(
@@ -63,7 +81,7 @@ export function prompt(bullets: readonly Bullet[], options: PromptOptions): Prom
         options,
       ).text,
     );
-  const chosen = fit(order === open ? open.toSorted(bestFirst) : order, room, write, options.cite);
+  const chosen = fit(ranked, room, write, options.cite);
   const shown = [...bySection(order.filter((bullet) => chosen.has(bullet))).values()].flat();
   const without = (ids: ReadonlySet<string>): string => write(new Set(except(chosen, ids)));
   return { text: write(chosen), shown, leftOut: order.length - chosen.size, without };

@@ -12,12 +12,13 @@ import { realPath } from "../system/files.js";
 export function pathsFromRoot(
   { cwd, playbook, warn }: Pick<StoreOptions, "cwd" | "playbook" | "warn">,
   given: string | readonly string[] = [],
+  playbooksRoot?: string,
 ): string[] {
   const paths = [given].flat().filter((path) => path.trim() !== "");
   if (paths.length === 0) return [];
   const here = realPath(resolve(cwd));
   // A playbook that several projects share is in none of their repositories.
-  const roots = [locatePlaybook(cwd, playbook).root, findRoot(here) ?? here];
+  const roots = [playbooksRoot ?? locatePlaybook(cwd, playbook).root, findRoot(here) ?? here];
   return paths.flatMap((path) => {
     const file = resolve(here, path);
     const { real, isFolder } = lookAt(file);
