@@ -18,7 +18,7 @@ import type { Transaction } from "../store/transaction.js";
 import { findSensitive } from "../text/redact.js";
 
 /** The parts of a bullet that a person has typed. */
-export interface Advice {
+export interface TypedParts {
   text?: string;
   section?: string;
   tags?: string[];
@@ -32,7 +32,7 @@ export function holdsSecret(text: string): boolean {
 }
 
 export function checkAdvice(
-  { text, section, tags = [], paths = [] }: Advice,
+  { text, section, tags = [], paths = [] }: TypedParts,
   outcome: "added" | "changed",
 ): void {
   const fault =

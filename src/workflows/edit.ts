@@ -22,7 +22,13 @@ import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
 import { hint, hintOptions } from "../system/hint.js";
 import { folded } from "../text/plain.js";
-import { type Advice, againstOpposites, checkAdvice, holdsSecret, sectionNamed } from "./advice.js";
+import {
+  againstOpposites,
+  checkAdvice,
+  holdsSecret,
+  sectionNamed,
+  type TypedParts,
+} from "./advice.js";
 import {
   type ChangeOptions,
   type Delivered,
@@ -50,12 +56,12 @@ export interface EditReport extends Delivered {
   remains?: Remains[];
 }
 
-export interface AddRequest extends Omit<Advice, "text">, ChangeOptions {
+export interface AddRequest extends Omit<TypedParts, "text">, ChangeOptions {
   pin?: boolean;
 }
 
 /** Each part that is given takes the place of the bullet's own. */
-export interface EditRequest extends Advice, ChangeOptions {
+export interface EditRequest extends TypedParts, ChangeOptions {
   pin?: boolean;
   /** Is given the present text, and gives the new one, or null to change nothing. */
   reword?(text: string): Promise<string | null>;
