@@ -22,7 +22,7 @@ describe("with no terminal", () => {
     const before = filesOf(box);
     const said = await box.ok(["setup", ...flags]);
     expect(said).toMatch(/Would commit .*Would write the block in CLAUDE.md.*Would install/s);
-    expect(said).toContain(flags.includes("--dry-run") ? "Dry run" : "`ace setup --yes`");
+    expect(said).toContain(flags.includes("--dry-run") ? "Dry run" : "with --yes");
     expect(filesOf(box)).toEqual(before);
     expect(calls()).toEqual([]);
   });
@@ -114,6 +114,17 @@ describe("the choice of model", () => {
     await box.ok(["setup", "--yes", "--via", "claude"]);
     await box.ok(["setup", "--yes", "--model", "none", "--no-hooks"]);
     expect((await hooksOf(box)).model).toBe(null);
+  });
+
+  test("a new filter does not widen a model that only the hooks were given", async () => {
+    const { box, calls } = await newcomer();
+    const filter = `'${process.execPath}' -p 'fs.readFileSync(0, "utf8")'`;
+    await box.ok(["hook", "install", "claude", "--via", "claude"]);
+    await box.ok(["setup", "--yes", "--redact-command", filter]);
+    expect(await hooksOf(box)).toMatchObject({ model: "claude", redactCommand: filter });
+    claudeSession(box, "b");
+    await box.ok(["learn", "--sessions"]);
+    expect(calls()).toEqual([]);
   });
 
   test("none holds against the ACE_MODEL of the time, and gives way to a new one", async () => {

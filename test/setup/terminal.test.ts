@@ -56,15 +56,15 @@ test("it says how much would be sent, and sends nothing unless the answer is yes
 
 test("a model that is agreed to reads the sessions, and is offered first the next time", async () => {
   const { box, calls } = await newcomer({ env: PLAIN });
-  const agree = [
-    ["[y/N]", "y\r"],
-    ["Done.", ""],
-  ];
   const flags = ["setup", "--no-block", "--no-hooks", "--accept", "all"];
-  await box.converse(flags, [USUAL[0], ["Which one?", "2\r"], ...agree]);
+  await box.converse(flags, [USUAL[0], ["Which one?", "2\r"], ["[y/N]", "y\r"]]);
   expect([...new Set(calls().map(({ agent }) => agent))]).toEqual(["codex"]);
-  const { screen } = await box.converse(flags, [["Which one? [1]", CTRL_C]]);
+  const { screen } = await box.converse(flags, [
+    ["Which one? [1]", "\r"],
+    ["[Y/n]", "\r"],
+  ]);
   expect(screen).toContain("1) Codex");
+  expect((await box.json(["status"])).playbooks[0].model).toBe("codex");
 });
 
 test.each(USUAL.flatMap((_, at) => [CTRL_C, CTRL_D].map((key) => [at, key])))(

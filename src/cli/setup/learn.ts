@@ -1,7 +1,7 @@
 import type { ReviewOptions } from "../../branches/target.js";
 import { branchName, currentRef, resolveCommit } from "../../git/refs.js";
 import type { FoundAgents } from "../../integrations/setup/agents.js";
-import { earlierChoice } from "../../integrations/setup/choice.js";
+import { earlierFilter } from "../../integrations/setup/choice.js";
 import type { Store } from "../../store/store.js";
 import { hint } from "../../system/hint.js";
 import { counted } from "../../text/plain.js";
@@ -35,7 +35,7 @@ export async function learnRequest(
     cwd: open.cwd,
     env,
     flags: { ...flagsIn({ ...flags, sessions: true }), ...place },
-    redactCommand: args.redactCommand ?? earlierChoice(store)?.redactCommand,
+    redactCommand: args.redactCommand ?? earlierFilter(store),
     dryRun: report.dryRun,
     onProgress: ({ read, done }) => status(`Reading the sessions: ${done} of ${read} done`),
   };

@@ -1,7 +1,14 @@
 import { loadConfig } from "../../config/load.js";
 import { orError, withRemedy } from "../../errors.js";
+import { TITLES } from "../../integrations/setup/agent-names.js";
 import type { FoundAgents } from "../../integrations/setup/agents.js";
-import { earlierChoice, keepChoice } from "../../integrations/setup/choice.js";
+import {
+  earlierFilter,
+  earlierModel,
+  isSameModel,
+  keepChoice,
+  keepFilter,
+} from "../../integrations/setup/choice.js";
 import { AGENT_PROGRAMS, type ViaAgent } from "../../model/agents.js";
 import type { Store } from "../../store/store.js";
 import { hint } from "../../system/hint.js";
@@ -15,10 +22,11 @@ import {
   type ModelChoice,
   type ModelFlags,
   namesModel,
+  storedChoice,
 } from "../../workflows/model-choice.js";
 import { NO_MODEL } from "../../workflows/settings.js";
 import { status } from "../output.js";
-import { describeSending, RULES_ONLY } from "../views/setup.js";
+import { describeSending, listed, RULES_ONLY } from "../views/setup.js";
 import { learnRequest } from "./learn.js";
 import type { SetupState } from "./state.js";
 
@@ -55,8 +63,8 @@ export async function modelStep(
 ): Promise<ModelChoice | undefined> {
   const { guide, args, open, report } = state;
   guide.heading("2. Who reads the sessions");
-  const earlier = store ? earlierChoice(store) : undefined;
-  const redactCommand = args.redactCommand ?? earlier?.redactCommand;
+  const earlier = store ? earlierModel(store) : undefined;
+  const redactCommand = args.redactCommand ?? (store ? earlierFilter(store) : undefined);
   let picked = named ?? (await pickModel(state, found, earlier));
   while (picked?.description) {
     const choice = { ...picked.chosen, redactCommand };
@@ -68,15 +76,18 @@ export async function modelStep(
   if (!report.model) guide.say(RULES_ONLY);
   if (!picked)
     guide.say(
-      earlier && earlier.model !== NO_MODEL
+      earlier
         ? "The model that you chose before stays as it is for later sessions. To use it now, name it again."
         : "A model finds more lessons. --via claude, --via codex or --model NAME names one.",
     );
-  // A new filter is kept even if the model stays.
-  const base = picked?.chosen ?? (args.redactCommand ? (earlier ?? RULES.chosen) : undefined);
-  const choice = base && { ...base, redactCommand };
-  if (choice && store && !report.dryRun) keepChoice(store, choice, open.env);
-  return picked && choice;
+  const choice = picked && { ...picked.chosen, redactCommand };
+  if (!store || report.dryRun) return choice;
+  if (choice) {
+    const changed = keepChoice(store, choice, open.env).map((agent) => TITLES[agent]);
+    if (changed.length > 0)
+      guide.say(`The hooks for ${listed(changed)} now follow this choice too.`);
+  } else if (args.redactCommand) keepFilter(store, args.redactCommand, open.env);
+  return choice;
 }
 
 interface ModelOption {
@@ -93,11 +104,10 @@ async function pickModel(
 ): Promise<DescribedChoice | undefined> {
   const { guide } = state;
   if (!guide.terminal) return undefined;
-  const hadModel = earlier !== undefined && earlier.model !== NO_MODEL;
-  const kept = hadModel ? await keptOption(state, earlier) : undefined;
+  const kept = earlier && (await keptOption(state, earlier));
   const others = modelsAtHand(state, found).filter(({ label }) => label !== kept?.label);
   const options = kept ? [kept, ...others] : others;
-  if (options.length === 0 && !hadModel) return undefined;
+  if (options.length === 0 && !earlier) return undefined;
   options.push({ label: "No model: rules, on this machine", choose: async () => RULES });
   guide.say(
     "A model finds more lessons than ace's rules do, but it needs parts of your sessions. You will see how much before anything is sent.",
@@ -171,7 +181,8 @@ async function agreesToSend(
       : null;
   guide.disclose(...describeSending(to, choice, counted, state.args));
   const question = counted?.calls ? "Send them?" : "Use it for later sessions?";
-  const agrees = await guide.confirm(question, false);
+  const hasAgreedBefore = store !== null && isSameModel(choice, storedChoice(store));
+  const agrees = await guide.confirm(question, hasAgreedBefore);
   if (agrees) report.estimate = counted;
   return agrees;
 }

@@ -45,7 +45,7 @@ export async function runSetup(args: SetupArguments): Promise<void> {
     guide.terminal?.close();
   }
   guide.show("");
-  if (report.dryRun) guide.say(...describePlan(args, hints));
+  if (report.dryRun) guide.disclose(...describePlan(args));
   else {
     report.toCommit = await uncommitted(state);
     if (isFinished) report.next = await nextAfterSetup(state);

@@ -105,11 +105,11 @@ export function describeHookWork({ model }: InstallReport): string {
     : "They learn by rules, on this machine.";
 }
 
-export function describePlan({ dryRun }: SetupArguments, hints: HintOptions): string[] {
+export function describePlan({ dryRun }: SetupArguments): string[] {
   if (dryRun) return [DRY_RUN];
   return [
-    "Nothing was changed, because there is no terminal on which to ask.",
-    `Add --yes to take these steps, as in ${hint("setup --yes", hints)}. --via claude, --via codex or --model NAME uses a model, --accept all accepts the lessons unseen, and --no-block and --no-hooks leave out those steps.`,
+    "Nothing was changed, because ace could not ask. It asks only on a terminal, and without --json.",
+    "To take these steps, run the same command with --yes. --via claude, --via codex or --model NAME uses a model, --accept all accepts the lessons unseen, and --no-block and --no-hooks leave out those steps.",
   ];
 }
 

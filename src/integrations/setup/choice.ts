@@ -9,29 +9,50 @@ import {
 import { NO_MODEL } from "../../workflows/settings.js";
 import { AGENT_NAMES, type AgentName } from "../hooks/agents.js";
 import { type InstallReport, install } from "../hooks/install.js";
-import { hookModel, modelNote, writeNote } from "../hooks/state.js";
+import { hookModel, modelName, modelNote, writeNote } from "../hooks/state.js";
 
-/** What this clone's owner chose before, in `ace setup` or else in `ace hook install`. */
-export function earlierChoice(store: Store): ModelChoice | undefined {
-  const choices = [
-    storedChoice(store),
-    ...AGENT_NAMES.map((agent) => hookModel(store.repo, agent, store.path)),
-  ].filter((each) => each !== undefined);
-  if (!choices[0]) return undefined;
-  const { model, modelCommand, via, timeout, baseUrl, viaFolder } = choices[0];
-  // A filter that guards any of the sessions guards them all.
-  const redactCommand = choices.find((each) => each.redactCommand)?.redactCommand;
-  return { model, modelCommand, via, timeout, baseUrl, viaFolder, redactCommand };
+/** What this clone's owner chose before, in `ace setup` and then in each `ace hook install`. */
+function earlierChoices(store: Store): ModelChoice[] {
+  const hooks = AGENT_NAMES.map((agent) => hookModel(store.repo, agent, store.path));
+  return [storedChoice(store), ...hooks].filter((each) => each !== undefined);
 }
 
-/** Hooks that learn already follow it at once, or they would go on sending logs to the old model. */
-export function keepChoice(store: Store, choice: ModelChoice, env: NodeJS.ProcessEnv): void {
+export function earlierModel(store: Store): ModelChoice | undefined {
+  return earlierChoices(store).find((each) => modelName(each) !== null);
+}
+
+/** A filter that guards any of the sessions guards them all. */
+export function earlierFilter(store: Store): string | undefined {
+  return earlierChoices(store).find((each) => each.redactCommand)?.redactCommand;
+}
+
+export function isSameModel(one: ModelChoice, other: ModelChoice | undefined): boolean {
+  const keys = ["via", "model", "modelCommand", "baseUrl"] as const;
+  return other !== undefined && keys.every((key) => one[key] === other[key]);
+}
+
+/**
+ * Hooks that learn already follow it at once, or they would go on sending logs to the old model.
+ * Gives the agents whose hooks had another.
+ */
+export function keepChoice(store: Store, choice: ModelChoice, env: NodeJS.ProcessEnv): AgentName[] {
   storeChoice(store, choice, env);
+  const changed: AgentName[] = [];
   for (const agent of AGENT_NAMES) {
     const earlier = hookModel(store.repo, agent, store.path);
     if (!earlier) continue;
-    const note = { ...choice, holdout: earlier.holdout };
-    writeNote(store.repo, modelNote(agent, store.path), note);
+    writeNote(store.repo, modelNote(agent, store.path), { ...choice, holdout: earlier.holdout });
+    if (!isSameModel(choice, earlier)) changed.push(agent);
+  }
+  return changed;
+}
+
+/** For a new filter with no new model. Each earlier choice keeps the model that it had. */
+export function keepFilter(store: Store, redactCommand: string, env: NodeJS.ProcessEnv): void {
+  storeChoice(store, { ...(storedChoice(store) ?? { model: NO_MODEL }), redactCommand }, env);
+  for (const agent of AGENT_NAMES) {
+    const earlier = hookModel(store.repo, agent, store.path);
+    if (earlier) writeNote(store.repo, modelNote(agent, store.path), { ...earlier, redactCommand });
   }
 }
 
