@@ -5,7 +5,7 @@ import type { ParsedPlaybook } from "../playbook/parse.js";
 import { type Location, locatePlaybook } from "../store/location.js";
 import { describeProblems, playbookFromBytes, readPlaybookFile } from "../store/playbook-file.js";
 import type { StoreOptions } from "../store/store.js";
-import { hint } from "../system/hint.js";
+import { type HintOptions, hint } from "../system/hint.js";
 
 export interface LoadedPlaybook {
   location: Location;
@@ -29,9 +29,10 @@ export async function readPlaybook(
   if (!playbook) {
     // This refuses a misspelt name, and suggests the near one.
     if (location.inRepository) await (await import("../store/store.js")).openStore(options);
+    const init = hint("init", { playbook: name });
     const remedy = location.inRepository
-      ? `Run ${hint("init", { playbook: name })} to make it`
-      : "This is no Git repository. Run `ace init` to make both";
+      ? `Run ${init} to make it`
+      : `This is no Git repository. Run ${init} to make both`;
     throw new AceError(
       "no-playbook",
       `There is no playbook at ${location.path}. ${remedy}, or name another with -p.`,
@@ -54,10 +55,10 @@ async function readCommitted({
   return playbookFromBytes((await runGitIn(root, ["cat-file", "blob", `:0:${path}`])).stdout, path);
 }
 
-export function unknownBullet(id: string, path: string): AceError {
+export function unknownBullet(id: string, path: string, asked?: HintOptions): AceError {
   return new AceError(
     "not-found",
-    `There is no bullet ${id} in ${path}. \`ace list\` shows the ids.`,
+    `There is no bullet ${id} in ${path}. ${hint("list", asked)} shows the ids.`,
     { id },
   );
 }

@@ -7,6 +7,7 @@ import { idsOf, timesSeenAgain } from "../playbook/ops.js";
 import { type Change, type History, readHistory, warnIfShallow } from "../store/history.js";
 import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
+import { hintOptions } from "../system/hint.js";
 import { readPlaybook, unknownBullet } from "./read.js";
 import { resolveSettings } from "./settings.js";
 import { findStale, type StaleBullet, whyStale } from "./stale.js";
@@ -64,7 +65,7 @@ export async function locateBullet(options: StoreOptions, id: string): Promise<W
     const pending = { ...history, store, margin, bullets: playbook.bullets, pendingOn };
     if (knows(pending)) return pending;
   }
-  throw unknownBullet(id, location.path);
+  throw unknownBullet(id, location.path, hintOptions(location));
 }
 
 export async function show(options: StoreOptions, id: string): Promise<Story> {

@@ -15,6 +15,7 @@ import { addPatternNotes } from "../../store/pattern-notes.js";
 import type { Setup } from "../../store/setup.js";
 import type { Store } from "../../store/store.js";
 import { taughtSteps } from "../../store/taught-steps.js";
+import { hint, hintOptions } from "../../system/hint.js";
 import type { Context, RoleNames } from "../context.js";
 import { recordCommand } from "../records.js";
 import type { Flags } from "../settings.js";
@@ -169,8 +170,8 @@ export class ReportBuilder {
       return await asPublished(store, target, { ...report, ...(await target.publish()) });
     } catch (error) {
       if (!isExpected(error) || !(pr || push)) throw error;
-      const again = `ace sync --${pr ? "pr" : "push"}${store.name === "default" ? "" : ` -p ${store.name}`}`;
-      const safe = `The lessons are safe on ${branchName(target.ref)}. \`${again}\` tries again.`;
+      const again = hint(`sync --${pr ? "pr" : "push"}`, hintOptions(store));
+      const safe = `The lessons are safe on ${branchName(target.ref)}. ${again} tries again.`;
       const errors = [...report.errors, `${withRemedy(error)}\n${safe}`];
       return { ...report, errors, branch: review ? target.name : "this clone's outbox" };
     }
