@@ -32,12 +32,11 @@ function readEntry(entry: JsonObject): Bullet {
   const count = (name: string): number =>
     Math.max(0, Math.trunc(Number(asName(entry[name] ?? entry[`${name}_count`])) || 0));
   const words = (value: unknown): string[] =>
-    (Array.isArray(value) ? value : []).flatMap(
-      (word) =>
-        asString(word)
-          ?.trim()
-          .replace(/[\s,]+|::/g, "-") || [],
-    );
+    (Array.isArray(value) ? value : []).flatMap((each) => {
+      const word = asString(each)?.trim() ?? "";
+      // Only a scope may hold commas.
+      return word.replace(word.startsWith("paths=") ? /\s+|::/g : /[\s,]+|::/g, "-") || [];
+    });
   const parts = [entry.content ?? entry.text, entry.issue, entry.insight].flatMap(
     (part) => asString(part)?.trim() || [],
   );

@@ -1,9 +1,10 @@
-import { renderedIds } from "../../text/rendered.js";
+import { renderedIds, withoutStatedScope } from "../../text/rendered.js";
 import { type Bullet, ID_PATTERN } from "../bullet.js";
-import { storableText } from "../bullet-line.js";
+import { isWritableWord, storableText } from "../bullet-line.js";
 import { forbids } from "../forbidding.js";
 import { listItems, proseBlocks } from "../list-items.js";
 import { type Block, parsePlaybook, splitLines } from "../parse.js";
+import { withScope } from "../scope.js";
 import { adviceIn, type FoundAdvice, itemAdvice } from "./advice.js";
 import type { Foreign } from "./foreign.js";
 import { frontMatterOf } from "./front-matter.js";
@@ -40,7 +41,10 @@ export function fromText(source: string): Foreign {
       for (let offset = 0; offset < own + rest.length; offset++) used.add(block.line + offset);
       found.push({
         line: block.line,
-        bullet: { ...block.bullet, text: storableText(`${block.bullet.text}\n${rest.join("")}`) },
+        bullet: withStatedScope({
+          ...block.bullet,
+          text: storableText(`${block.bullet.text}\n${rest.join("")}`),
+        }),
       });
     });
   }
@@ -77,6 +81,17 @@ export function fromText(source: string): Foreign {
       (line, at) => at >= matter.lines && line.trim() && !line.startsWith("#") && !used.has(at + 1),
     ).length,
   };
+}
+
+/** A render states a scope in words, before the text. */
+function withStatedScope(bullet: Bullet): Bullet {
+  const text = withoutStatedScope(bullet.text);
+  if (text === bullet.text) return bullet;
+  const globs = bullet.text
+    .slice(0, -text.length)
+    .split("`")
+    .filter((_, at) => at % 2 === 1);
+  return { ...bullet, text, flags: withScope(bullet.flags, globs.filter(isWritableWord)) };
 }
 
 /** The paper's code indents nothing, so text after a blank line is still the bullet's. */
