@@ -1,27 +1,37 @@
 import { AceError } from "../errors.js";
 import type { LoggedCommit } from "../git/log.js";
-import { readObjects } from "../git/read-objects.js";
+import { type GitObject, readObjects } from "../git/read-objects.js";
 import { addOp, opsIn } from "../playbook/ops.js";
 import { readTrailers } from "../playbook/trailer.js";
-import { blockNames } from "../render/managed-block.js";
+import type { BlockFile } from "../render/block-file.js";
+import type { BlockNote } from "../render/block-note.js";
+import { blockIn } from "../render/managed-block.js";
 import { type BlockSources, Blocks } from "../store/blocks.js";
-import { ATTRIBUTES } from "../store/committed-blocks.js";
+import { ATTRIBUTES, type WantedBlocks } from "../store/committed-blocks.js";
 import { ownFiles } from "../store/setup-files.js";
 import { readSnapshot } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
 import { textIn } from "../text/encoding.js";
 
-type FileSpan = LoggedCommit["files"][number];
+/** What a branch does to one file in all, and the commit to name for it. */
+type FileSpan = LoggedCommit["files"][number] & { commit: string };
+
+/** One version of a file, as a replay sees it. */
+interface OtherFile {
+  block?: BlockFile;
+  /** The lines that a replay would not write again. */
+  lines: Set<string>;
+}
 
 /**
  * A replay carries only what it understands, so it must not be run over anything else. It writes
- * blocks afresh, and it need not carry what the base has taken in.
+ * blocks afresh, and need not carry what the base has taken in. Gives the blocks that it must add.
  */
-export async function refuseForeign(
+export async function readOtherFiles(
   store: Store,
   { name, baseTip }: { name: string; baseTip: string },
   commits: readonly LoggedCommit[],
-): Promise<void> {
+): Promise<WantedBlocks> {
   const refusal = (oid: string, what: string): AceError =>
     new AceError(
       "repository-busy",
@@ -29,55 +39,60 @@ export async function refuseForeign(
     );
   const own = ownFiles(store);
   const spans = new Map<string, FileSpan>();
-  const blamed = new Map<string, string>();
   for (const { oid, files, message } of commits) {
     const { deltas, unread } = readTrailers(message);
     if (unread[0]) throw refusal(oid, `has ${unread[0]}`);
     for (const file of files.filter(({ path }) => !own.includes(path))) {
-      spans.set(file.path, { ...(spans.get(file.path) ?? file), after: file.after });
-      if (deltas.length === 0 || !blamed.has(file.path)) blamed.set(file.path, oid);
+      const first = spans.get(file.path) ?? { ...file, commit: oid };
+      const commit = deltas.length > 0 ? first.commit : oid;
+      spans.set(file.path, { ...first, after: file.after, commit });
     }
   }
-  const earlierOps = async () => {
-    const { playbook, history } = await readSnapshot(store, commits.at(-1)?.oid ?? null);
-    return [...opsIn(history.changes), ...playbook.bullets.map((bullet) => addOp(bullet))];
+  const wanted = new Map<string, BlockNote>();
+  const sources = sourcesAt(store, commits.at(-1)?.oid ?? null);
+  for (const { path, before, after, commit } of spans.values()) {
+    const [onBase] = await readObjects(store.repo, [`${baseTip}:${path}`]);
+    if (before === after || after === (onBase?.oid ?? null)) continue;
+    const version = async (oid: string | null): Promise<OtherFile> =>
+      otherFile(store, path, oid ? (await readObjects(store.repo, [oid]))[0] : null, sources);
+    const [had, has] = [await version(before), await version(after)];
+    const base = await otherFile(store, path, onBase, sources);
+    const wouldBeLost =
+      [...has.lines].some((line) => !had.lines.has(line) && !base.lines.has(line)) ||
+      [...had.lines].some((line) => !has.lines.has(line) && base.lines.has(line));
+    const note = has.block?.found.note;
+    const isNew = !had.block || note !== had.block.found.note;
+    const isCarried = has.block ? !isNew || has.block.followsPlaybook : path === ATTRIBUTES;
+    if (wouldBeLost || !isCarried) throw refusal(commit, `changes ${path}`);
+    if (has.block?.note && isNew && note !== base.block?.found.note)
+      wanted.set(path, has.block.note);
+  }
+  return wanted;
+}
+
+function sourcesAt(store: Store, tip: string | null): BlockSources {
+  let ops: ReturnType<BlockSources["earlierOps"]> | undefined;
+  const earlierOps: BlockSources["earlierOps"] = () => {
+    ops ??= readSnapshot(store, tip).then(({ playbook, history }) => [
+      ...opsIn(history.changes),
+      ...playbook.bullets.map((bullet) => addOp(bullet)),
+    ]);
+    return ops;
   };
-  for (const span of spans.values())
-    if (await wouldBeLost(store, span, baseTip, { bullets: [], earlierOps }))
-      throw refusal(blamed.get(span.path) ?? "", `changes ${span.path}`);
+  return { bullets: [], earlierOps };
 }
 
-async function wouldBeLost(
-  store: Store,
-  { path, before, after }: FileSpan,
-  baseTip: string,
-  sources: BlockSources,
-): Promise<boolean> {
-  const names = [before, after, `${baseTip}:${path}`].map((each) => each ?? `${baseTip}:\t`);
-  const [old, now, base] = await readObjects(store.repo, names);
-  if (before === after || (after ?? undefined) === base?.oid) return false;
-  const hasBlock = now && blockNames(textIn(now.content)).length > 0;
-  if (!hasBlock && path !== ATTRIBUTES) return true;
-  const linesOf = (object: typeof old): Promise<Set<string>> =>
-    peoplesLines(store, path, object?.content ?? Buffer.alloc(0), sources);
-  const [had, has, merged] = [await linesOf(old), await linesOf(now), await linesOf(base)];
-  return (
-    [...has].some((line) => !had.has(line) && !merged.has(line)) ||
-    [...had].some((line) => !has.has(line) && merged.has(line))
-  );
-}
-
-/** The lines that a replay would not write again. A block's options are among them. */
-async function peoplesLines(
+async function otherFile(
   store: Store,
   path: string,
-  bytes: Buffer,
+  object: GitObject | null | undefined,
   sources: BlockSources,
-): Promise<Set<string>> {
-  const [file] = (await Blocks.from(store, new Map([[path, bytes]]), sources)).files;
-  file?.fill("");
-  const lines = (file?.text ?? textIn(bytes)).split("\n").map((line) => line.trimEnd());
-  return new Set(
-    lines.filter((line) => line && !(path === ATTRIBUTES && / merge=ace$/.test(line))),
-  );
+): Promise<OtherFile> {
+  const bytes = object?.content ?? Buffer.alloc(0);
+  const [block] = (await Blocks.from(store, new Map([[path, bytes]]), sources)).files;
+  block?.fill("");
+  const text = block ? blockIn(block.text, store.name, path).outside : textIn(bytes);
+  const isAces = (line: string): boolean => path === ATTRIBUTES && line.endsWith(" merge=ace");
+  const lines = text.split("\n").map((line) => line.trimEnd());
+  return { block, lines: new Set(lines.filter((line) => line && !isAces(line))) };
 }

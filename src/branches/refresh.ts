@@ -65,9 +65,12 @@ export async function refresh(
     return { start: found.start, base: branch.baseTip };
   };
   const result = await land(store, { ref: branch.ref, restart, dryRun }, async (transaction) => {
+    transaction.wantedBlocks = found.blocks;
     const replay = new Replay(transaction);
     const replayed = await replay.all(found.toReplay);
     const rejected = await replay.record(settled ? [] : found.verdicts);
+    // A reviewer who edits the playbook leaves its blocks behind.
+    if (transaction.tip !== branch.baseTip || found.blocks.size > 0) await transaction.mendBlocks();
     const readyTip = transaction.tip === branch.baseTip ? null : transaction.tip;
     const keptBack = countKeptBack(await replay.all(unreviewed));
     const wouldHold = dryRun && replayed.length + rejected.length > 0;

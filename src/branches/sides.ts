@@ -1,13 +1,15 @@
 import { isAncestor, resolveCommit } from "../git/refs.js";
 import { git } from "../git/repository.js";
+import type { WantedBlocks } from "../store/committed-blocks.js";
 import type { Store } from "../store/store.js";
-import { refuseForeign } from "./foreign.js";
+import { readOtherFiles } from "./other-files.js";
 import { type Pending, readPending } from "./pending.js";
 import type { ReviewBranch } from "./review-branch.js";
 
 export interface Side {
   tip: string;
   pending: Pending[];
+  blocks: WantedBlocks;
   /** Whether it is the base's tip and its own commits, with nothing between. */
   sitsOnBase: boolean;
 }
@@ -85,11 +87,12 @@ async function readSide(
   excluded: readonly string[],
 ): Promise<Side> {
   const { pending, commits } = await readPending(store, tip, excluded);
-  await refuseForeign(store, { name, baseTip }, commits);
+  const blocks = await readOtherFiles(store, { name, baseTip }, commits);
   const beyond = Number(await git(store.repo, ["rev-list", "--count", tip, `^${baseTip}`]));
   return {
     tip,
     pending,
+    blocks,
     sitsOnBase: beyond === commits.length && (await isAncestor(store.repo, baseTip, tip)),
   };
 }

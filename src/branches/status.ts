@@ -33,6 +33,7 @@ export interface BranchStatus {
   pushed: Set<string>;
   /** The remote's branch, if a push need only add to it. */
   pushedSide: Side | null;
+  blocks: Side["blocks"];
 }
 
 export async function branchStatus(
@@ -92,6 +93,7 @@ export async function branchStatus(
     toReplay: lacking(left, reusable?.pending ?? []),
     pushed,
     pushedSide,
+    blocks: new Map([remote, sides.local].flatMap((side) => [...(side?.blocks ?? [])])),
   };
 }
 

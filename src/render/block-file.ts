@@ -89,6 +89,12 @@ export class BlockFile {
     return said(this.found).join("\0") !== said(this.content).join("\0");
   }
 
+  /** Whether it is being given other options than it had, or its first. */
+  get hasNewNote(): boolean {
+    const had = this.found.note && readNote(this.found.note);
+    return this.note !== null && writeNote(this.note) !== (had && writeNote(had));
+  }
+
   placed(): PlacedBlock {
     const { note, folder } = this;
     const ids = new Set(

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Bullet } from "../playbook/bullet.js";
-import { scopeOf } from "../playbook/scope.js";
+import { fromAnyDepth, scopeOf } from "../playbook/scope.js";
 
 /** Agents load a file of one of these names when they work in its folder. */
 const LOADED_BY_FOLDER = /^(?:AGENTS(?:\.override)?|CLAUDE(?:\.local)?|GEMINI|QWEN)\.md$/;
@@ -22,7 +22,7 @@ export function folderOf(path: string): string {
 }
 
 export function isScopedTo(folder: string, bullet: Bullet): boolean {
-  return scopeOf(bullet).some((glob) => liesIn(folder, glob));
+  return scopeOf(bullet).some((glob) => liesIn(folder, fromAnyDepth(glob)));
 }
 
 function liesIn(folder: string, glob: string): boolean {
@@ -44,7 +44,7 @@ export function belongsElsewhere(
   // The only block of a playbook must not lose what no other block would take.
   const isTopmost = !folderOnly && !others.some((other) => folder.startsWith(other.folder));
   return (bullet) => {
-    const globs = scopeOf(bullet);
+    const globs = scopeOf(bullet).map(fromAnyDepth);
     if (globs.length === 0) return !isTopmost;
     const isHere = (glob: string): boolean =>
       (isTopmost ? mayReach : liesIn)(folder, glob) &&

@@ -27,16 +27,16 @@ export class Blocks {
 
   private constructor(private readonly contents: ReadonlyMap<string, Buffer>) {}
 
-  /** `wanted` is read even if it has no block yet. */
+  /** The `wanted` files are read even if they have no block yet. */
   static async from(
     store: Store,
     contents: ReadonlyMap<string, Buffer>,
     { bullets, earlierOps }: BlockSources,
-    wanted?: string,
+    wanted: readonly string[] = [],
   ): Promise<Blocks> {
     const withBlock = [...contents].filter(
       ([path, bytes]) =>
-        path === wanted || (path !== store.path && hasBlock(textIn(bytes), store.name)),
+        wanted.includes(path) || (path !== store.path && hasBlock(textIn(bytes), store.name)),
     );
     if (withBlock.length === 0) return new Blocks(contents);
     const known = new KnownWords(new Set(readWritten(store).lines)).add(bullets);

@@ -3,6 +3,7 @@ import { readAttribute } from "../git/repository.js";
 import { type Bullet, DEFAULT_MARGIN } from "../playbook/bullet.js";
 import { opsIn } from "../playbook/ops.js";
 import { refreshBlocks } from "../render/block-file.js";
+import type { BlockNote } from "../render/block-note.js";
 import { defused } from "../text/defuse.js";
 import { withLines } from "./beside.js";
 import { blockPaths, changedProse } from "./block-paths.js";
@@ -12,6 +13,9 @@ import type { Snapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
 
 export const ATTRIBUTES = ".gitattributes";
+
+/** By path, the blocks that a person has put on a review branch, or given new options there. */
+export type WantedBlocks = ReadonlyMap<string, BlockNote>;
 
 /** A commit that no delta describes. */
 export interface PlainCommit {
@@ -32,12 +36,15 @@ export class CommittedBlocks {
     this.committed = new Map(blocks.files.map(({ path, original }) => [path, original]));
   }
 
-  static async open(store: Store, base: Snapshot): Promise<CommittedBlocks> {
+  static async open(store: Store, base: Snapshot, wanted: WantedBlocks): Promise<CommittedBlocks> {
     const { tip, playbook, history } = base;
     const found = tip ? await Promise.all([blockPaths(store), changedProse(store.repo, tip)]) : [];
     const sources = { bullets: playbook.bullets, earlierOps: async () => opsIn(history.changes) };
-    const contents = await filesAt(store, tip, [...new Set(found.flat())]);
-    return new CommittedBlocks(store, base, await Blocks.from(store, contents, sources));
+    const contents = await filesAt(store, tip, [...new Set([...found.flat(), ...wanted.keys()])]);
+    for (const path of wanted.keys()) if (!contents.has(path)) contents.set(path, Buffer.alloc(0));
+    const blocks = await Blocks.from(store, contents, sources, [...wanted.keys()]);
+    for (const file of blocks.files) file.note = wanted.get(file.path) ?? file.note;
+    return new CommittedBlocks(store, base, blocks);
   }
 
   get paths(): string[] {
@@ -74,7 +81,7 @@ two branches have learned, or an old lesson is reverted.
     if (!this.base.exists) return null;
     const files = this.changes(this.base.playbook.bullets);
     for (const file of this.blocks.files.filter(({ path }) => files.has(path))) {
-      if (file.saysOtherwise)
+      if (file.saysOtherwise && !file.hasNewNote)
         this.told.add(`The block in ${file.path} was out of date. That is now put right.`);
     }
     const message = `Bring the block in ${named([...files.keys()])} up to date
@@ -96,7 +103,7 @@ It differed from ${defused(this.store.path)}, from which it is generated.
   isStale(): boolean {
     if (!this.base.exists) return false;
     this.refresh(this.base.playbook.bullets);
-    return this.blocks.files.some((file) => file.saysOtherwise);
+    return this.blocks.files.some((file) => file.saysOtherwise || file.hasNewNote);
   }
 
   private refresh(bullets: readonly Bullet[]): void {

@@ -2,6 +2,7 @@ import { AceError } from "../errors.js";
 import { freeAbandonedLocks } from "../git/abandoned-locks.js";
 import { withIndexLock } from "../git/index-file.js";
 import { branchName, checkoutsOf, currentRef, moveRef, resolveCommit } from "../git/refs.js";
+import { findRemote } from "../git/remote.js";
 import {
   gitFailure,
   ignoringRule,
@@ -143,7 +144,8 @@ async function tryLanding<Result>(
   // A review branch holds only what was proposed.
   if (!isProposal && !destination.restart) {
     append(repairs, await clearLeftBehind(store, transaction));
-    await transaction.mendBlocks();
+    // A commit that nobody asked for would part a protected branch from its remote.
+    if (messages.length > 0 || !(await findRemote(repo))) await transaction.mendBlocks();
   }
   const [to, commits] = [transaction.tip, messages.length];
   const paths = new Set([...repairedPaths, ...transaction.paths]);

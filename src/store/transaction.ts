@@ -17,7 +17,7 @@ import {
 } from "../playbook/parse.js";
 import { encode } from "../text/encoding.js";
 import { randomId } from "../text/hash.js";
-import { CommittedBlocks, type PlainCommit } from "./committed-blocks.js";
+import { CommittedBlocks, type PlainCommit, type WantedBlocks } from "./committed-blocks.js";
 import { deltasIn, survivorsIn } from "./history.js";
 import { keepLocalBullets } from "./local-bullets.js";
 import { commitMessage } from "./message.js";
@@ -38,6 +38,8 @@ export class Transaction {
   commits = 0;
   /** Fields that each delta is given as it is applied. */
   marks: Pick<Delta, "unreviewed"> = {};
+  /** For a replay, and set before its first commit. */
+  wantedBlocks: WantedBlocks = new Map();
   private readonly deltaIds: Set<string | undefined>;
   private readonly applied: Delta[] = [];
   private staged: Delta[] = [];
@@ -193,7 +195,7 @@ export class Transaction {
   }
 
   private async openBlocks(): Promise<CommittedBlocks> {
-    this.blocks ??= await CommittedBlocks.open(this.store, this.base);
+    this.blocks ??= await CommittedBlocks.open(this.store, this.base, this.wantedBlocks);
     return this.blocks;
   }
 

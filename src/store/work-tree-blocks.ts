@@ -39,14 +39,14 @@ export async function workTreeBlocks(
 ): Promise<Blocks> {
   const contents = await filesWithBlocks(store);
   if (wanted) contents.set(wanted.path, wanted.bytes);
-  return blocksIn(store, contents, bullets, wanted?.path);
+  return blocksIn(store, contents, bullets, wanted && [wanted.path]);
 }
 
 function blocksIn(
   store: Store,
   contents: ReadonlyMap<string, Buffer>,
   bullets: readonly Bullet[],
-  wanted?: string,
+  wanted?: readonly string[],
 ): Promise<Blocks> {
   const earlierOps = async () =>
     opsIn((await readHistory(store, await resolveCommit(store.repo, "HEAD"))).changes);

@@ -224,6 +224,17 @@ describe.concurrent("import", () => {
   });
 });
 
+test.concurrent.each(["prompt", "paper", "json"])(
+  "a scope survives export as %s, and import",
+  async (format) => {
+    const line = "[a-1] helpful=0 harmful=0 paths=web/**,*.{ts,tsx} :: Build first.";
+    const [from, to] = [await Sandbox.withPlaybook(`${line}\n`), await Sandbox.withPlaybook()];
+    to.write("theirs", await from.ok(["render", "--format", format]));
+    await to.ok(["import", "theirs"]);
+    expect(to.read()).toContain(line);
+  },
+);
+
 describe.concurrent("blocks in subfolders", () => {
   const API = "packages/api/AGENTS.md";
   const SCOPED = `${TEXT}
