@@ -7,6 +7,11 @@ import { deltasIn } from "../store/history.js";
 import type { Transaction } from "../store/transaction.js";
 import { folded } from "../text/plain.js";
 
+/** Whether a person proposes this on a review branch. A reviewer's own revert there is a verdict. */
+export function isPersonal({ kind, forReview }: Pick<Delta, "kind" | "forReview">): boolean {
+  return kind === "edit" || kind === "import" || (kind === "revert" && forReview === true);
+}
+
 /**
  * Fits what a person added, edited, imported or reverted to a playbook that has moved on, so that
  * a replay neither loses it nor does it twice.

@@ -14,6 +14,7 @@ import {
   wasMerged,
 } from "./landed.js";
 import type { Pending } from "./pending.js";
+import { isPersonal } from "./personal-changes.js";
 import type { ReviewBranch } from "./review-branch.js";
 import { lacking, readSides, type Side, type Sides } from "./sides.js";
 import { withoutQuotes, withoutUnpushedRejected } from "./unpushed-rejections.js";
@@ -123,6 +124,12 @@ async function withoutRejected(
       pending.length === 0 ||
       pending.some(({ commit }) => commit === tip);
     if (!isOwn) for (const { id } of rejectionsIn(await readSnapshot(store, tip))) rejected.add(id);
+  }
+  // The base knew of these, so a person who proposes such a bullet means to lift its rejection.
+  if (rejected.size > 0) {
+    const known = new Set(rejectionsIn(await readSnapshot(store, baseTip)).map(({ id }) => id));
+    for (const { ops } of pending.filter(({ delta }) => delta && isPersonal(delta)))
+      for (const { id } of ops) if (known.has(id)) rejected.delete(id);
   }
   const facts = new NetEffect(pending.flatMap(({ ops }) => ops)).facts();
   const isUnwanted = ({ id }: Op): boolean => rejected.has(id) && facts.has(`${id} came`);

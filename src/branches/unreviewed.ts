@@ -1,6 +1,7 @@
 import type { Op } from "../playbook/delta.js";
 import { idsOf } from "../playbook/ops.js";
 import { type Pending, partOf } from "./pending.js";
+import { isPersonal } from "./personal-changes.js";
 
 /** What a push left in this clone for `ace review`, counted in bullets. */
 export interface KeptBack {
@@ -44,12 +45,12 @@ export function countKeptBack(ops: readonly Op[]): KeptBack {
 
 /**
  * To delete a branch from the remote may be to purge it, and it is no verdict on any one lesson. So
- * the lessons that were on it, which are `gone`, stay pending and are not pushed again unasked.
+ * the changes that were on it, which are `gone`, stay pending and are not pushed again unasked.
  */
 export function markUnreviewed(pending: readonly Pending[], gone: readonly Pending[]): Pending[] {
   const keys = new Set(gone.map(({ key }) => key));
   return pending.map((each) =>
-    keys.has(each.key) && each.delta?.kind === "learn"
+    keys.has(each.key) && each.delta && (each.delta.kind === "learn" || isPersonal(each.delta))
       ? { ...each, delta: { ...each.delta, unreviewed: true } }
       : each,
   );

@@ -142,7 +142,7 @@ export const deltaSchema = z
       .boolean()
       .optional()
       .describe(
-        "Whether it was learned on a review branch, so that it lands only when a person accepts it.",
+        "Whether it was learned or proposed on a review branch, so that it lands only when a person accepts it.",
       ),
     note: z.string().optional().describe("Why, in the words of whoever made it."),
     unreviewed: z

@@ -72,8 +72,8 @@ export class RejectedFile {
       this.sensitiveIds.add(bullet.id);
       return this.withhold(bullet);
     };
-    // Of all edits, only one that a person's verdict makes is the rejection of a wording.
-    const isVerdict = delta.kind === "revert" || delta.kind === "review";
+    // Of all edits, only one that a person makes is the rejection of a wording.
+    const isVerdict = ["edit", "revert", "review"].includes(delta.kind);
     const ops = done.map((given) => {
       if (given.op === "update" && !isVerdict) return given;
       const op = withOutgoing(given, unlessSensitive);

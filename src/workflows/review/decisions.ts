@@ -144,7 +144,9 @@ function rejection(
     const at = changes.findIndex(({ delta }) => delta && delta.id === deltas[0]?.id);
     return opsIn(changes.slice(0, Math.max(0, at)));
   };
-  return transaction.newDelta("review", invertOps(withEarlierTexts(toUndo, earlier)), {
+  // A revert that is turned down rejects nothing, so its bullet comes back even after `--forget`.
+  const undone = toUndo.map((op): Op => (op.op === "remove" ? { ...op, reason: "prune" } : op));
+  return transaction.newDelta("review", invertOps(withEarlierTexts(undone, earlier)), {
     note,
     ...(keeps.length > 0 && { keeps }),
     ...(toUndo.length > 0 && { reverts: deltas[0]?.id }),

@@ -1,4 +1,5 @@
 import type { Pending } from "../../branches/pending.js";
+import { isPersonal } from "../../branches/personal-changes.js";
 import { applyOps } from "../../playbook/apply.js";
 import { Authorship } from "../../playbook/authorship.js";
 import {
@@ -75,9 +76,10 @@ export function pendingItems(
   }
   // What was added and taken out again, or merged and restored, has been decided.
   const isDecided = ({ ops }: ReviewItem): boolean => new NetEffect(ops).facts().size === 0;
-  // So has a rejection of a bullet that the playbook never had.
+  // So has a rejection of a bullet that the playbook never had, unless a person proposes it.
   const live = new Set(base.playbook.bullets.map(({ id }) => id));
-  const isRecord = ({ id, ops }: ReviewItem): boolean => !live.has(id) && ops.every(isRejection);
+  const isRecord = ({ id, ops, deltas }: ReviewItem): boolean =>
+    !live.has(id) && ops.every(isRejection) && !deltas.some(isPersonal);
   const onlyVotes = ({ ops }: ReviewItem): number => Number(ops.every(({ op }) => op === "vote"));
   return [...items.values()]
     .filter((item) => !isDecided(item) && !isRecord(item))

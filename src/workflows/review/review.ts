@@ -4,7 +4,7 @@ import { branchStatus } from "../../branches/status.js";
 import { AceError } from "../../errors.js";
 import { resolveCommit } from "../../git/refs.js";
 import { append, indexBy } from "../../lists.js";
-import { takenIds } from "../../playbook/ops.js";
+import { opsIn, takenIds } from "../../playbook/ops.js";
 import { findRemains } from "../../store/remains.js";
 import { readSnapshot } from "../../store/snapshot.js";
 import type { Store } from "../../store/store.js";
@@ -41,11 +41,13 @@ export async function openReview(store: Store, options: SyncOptions): Promise<Re
   );
   const snapshot = await readSnapshot(store, home);
   // A bullet that a pending change takes out is one item, so that one verdict has one meaning.
-  const going = new Set(review.items.flatMap(({ ops }) => ops.flatMap(takenIds)));
-  const votedDown = votedDownItems(snapshot, margin).filter(({ id }) => !going.has(id));
+  const going = new Set(
+    opsIn(review.items).flatMap((op) => (op.op === "remove" ? op.id : takenIds(op))),
+  );
+  const landed = [...heldItems(snapshot, margin), ...votedDownItems(snapshot, margin)];
   append(
     review.items,
-    [...heldItems(snapshot, margin), ...votedDown].filter(({ id }) => !decided.has(id)),
+    landed.filter(({ id }) => !decided.has(id) && !going.has(id)),
   );
   const refinedAway = snapshot.history.changes.flatMap(({ ops }) => ops.flatMap(takenIds));
   const settled = {
