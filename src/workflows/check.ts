@@ -15,6 +15,7 @@ import { readPlaybookFile } from "../store/playbook-file.js";
 import { isKeptEntry } from "../store/rejection-entry.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { writeAtomically } from "../system/files.js";
+import { hint, hintOptions } from "../system/hint.js";
 import { encodeLike } from "../text/encoding.js";
 import { findSensitive } from "../text/redact.js";
 import { checkBlocks } from "./check-blocks.js";
@@ -80,9 +81,9 @@ export async function check(
     line: 1,
     level: set ? "error" : "warning",
     kind: "size",
-    message: `it renders to about ${tokens} tokens, which is over ${sizeLimit}. \`ace refine --budget ${sizeLimit}\` proposes what to drop`,
+    message: `it renders to about ${tokens} tokens, which is over ${sizeLimit}. ${hint(`refine --budget ${sizeLimit}`, hintOptions(location))} proposes what to drop`,
   };
-  const unnamed = "a list item with no id is not rendered. `ace check --fix` gives it one";
+  const unnamed = `a list item with no id is not rendered. ${hint("check --fix", hintOptions(location))} gives it one`;
   const store = location.inRepository ? await openStore(open) : null;
   const findings: Finding[] = [
     ...fixes.map((each): Finding => ({ file: path, level: "fixed", kind: "fix", ...each })),
@@ -132,7 +133,11 @@ async function outdated(
   const stale = store ? await staleBullets(store, bullets) : [];
   return [
     ...stale.map((each) =>
-      warning(each.id, "stale", `names ${describeStale(each)}. Edit it, or run \`ace refine\``),
+      warning(
+        each.id,
+        "stale",
+        `names ${describeStale(each)}. Edit it, or run ${hint("refine", store ? hintOptions(store) : {})}`,
+      ),
     ),
     ...oppositePairs(bullets, margin).map(([{ id }, later]) =>
       warning(
