@@ -109,6 +109,13 @@ describe("the choice of model", () => {
     expect((await box.clone("other").json(["status"])).playbooks[0].model).toBe(null);
   });
 
+  test("serves hooks that are installed later", async () => {
+    const { box } = await newcomer();
+    await box.ok(["setup", "--yes", "--via", "claude", "--no-hooks"]);
+    expect((await box.json(["hook", "install", "gemini"])).model).toBe("Claude Code");
+    expect((await box.json(["hook", "install", "gemini", "--model", "none"])).model).toBe(null);
+  });
+
   test("a change to none reaches hooks that are not installed again", async () => {
     const { box } = await newcomer();
     await box.ok(["setup", "--yes", "--via", "claude"]);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AceError } from "../../errors.js";
 import { AGENT_NAMES } from "../../integrations/hooks/agents.js";
 import { playbookFlag } from "../../integrations/hooks/playbook-flag.js";
-import { command, flag, numberFrom, storeFor, WRITES } from "../command.js";
+import { command, flag, invocationOf, numberFrom, storeFor, WRITES } from "../command.js";
 import { MODEL, SAFETY } from "../options.js";
 import { fail, printReport } from "../output.js";
 
@@ -32,7 +32,7 @@ export const hookCommand = command({
     local: flag("For Claude Code, use only the settings that are not committed"),
     model: {
       ...MODEL.model,
-      describe: "The model that reads the logs (default: $ACE_MODEL, or rules)",
+      describe: "The model that reads the logs (default: as in setup, $ACE_MODEL, or rules)",
     },
     "model-command": MODEL["model-command"],
     via: MODEL.via,
@@ -79,13 +79,16 @@ export const hookCommand = command({
     if (!agent)
       throw new AceError("usage", `Name the agent: ace hook ${action} ${AGENT_NAMES.join("|")}`);
     const { install, uninstall } = await import("../../integrations/hooks/install.js");
-    if (action === "install")
+    if (action === "install") {
+      const { withStoredChoice } = await import("../../workflows/model-choice.js");
+      const given = { ...invocationOf(args), redactCommand: args.redactCommand };
+      const { flags, cwd, env, redactCommand } = withStoredChoice(store, given);
       printReport(
         args,
-        await install(store, agent, { ...args, cwd: process.cwd(), env: process.env }),
+        await install(store, agent, { ...args, ...flags, cwd, env, redactCommand }),
         (report) => views.describeInstall(agent, report, dryRun, playbookFlag(store)),
       );
-    else
+    } else
       printReport(args, { files: await uninstall(store, agent, dryRun) }, ({ files }) =>
         views.describeUninstall(agent, files, dryRun),
       );

@@ -1,16 +1,17 @@
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import type { ReviewOptions } from "../../branches/target.js";
-import { AceError, isAceError, messageOf } from "../../errors.js";
+import { isAceError, messageOf } from "../../errors.js";
 import type { Repository } from "../../git/repository.js";
-import { DEFAULT_BASE_URL } from "../../model/backends.js";
 import { summarise } from "../../render/changes.js";
 import { withLock } from "../../store/lock.js";
 import { openStore } from "../../store/store.js";
+import { hint, hintOptions } from "../../system/hint.js";
 import { CallLimit } from "../../workflows/call-limit.js";
 import { learn } from "../../workflows/learn/learn.js";
 import { opsLearned } from "../../workflows/learn/report.js";
 import { logsAt } from "../../workflows/logs.js";
+import { invocationFor } from "../../workflows/model-choice.js";
 import type { Flags } from "../../workflows/settings.js";
 import { type Arrival, hookModel, inboxOf, isDue, noteError, writeNote } from "./state.js";
 import { subAgentLogs } from "./sub-agents.js";
@@ -78,27 +79,21 @@ async function learnArrival(
     const cwd = repo.root;
     const warn = (message: string): void => noteError(repo, message);
     const store = await openStore({ cwd, playbook: join(cwd, playbook), warn });
-    const { baseUrl, viaFolder, redactCommand, holdout: _, ...chosen } = choice;
-    if (baseUrl && env.OPENAI_BASE_URL && env.OPENAI_BASE_URL !== baseUrl)
-      throw new AceError(
-        "usage",
-        `OPENAI_BASE_URL has changed. Run \`ace hook install ${agent}\` again, to say where logs may go.`,
-      );
-    const server = baseUrl && baseUrl !== DEFAULT_BASE_URL ? baseUrl : env.OPENAI_BASE_URL;
+    const { redactCommand } = choice;
+    const chosen = invocationFor(choice, env, hint(`hook install ${agent}`, hintOptions(store)));
     const paths = [transcript, ...(await subAgentLogs(arrival))];
     const logs = logsAt(paths, cwd, () => []).map((log, at) =>
       // No event named a sub-agent's log, so one that ace cannot read is only passed over.
       at === 0 ? log : { ...log, found: true },
     );
-    const PATH = [env.PATH, viaFolder].filter(Boolean).join(delimiter) || undefined;
     const request = {
       cwd,
-      env: { ...env, PATH, OPENAI_BASE_URL: server },
+      env: chosen.env,
       callLimit,
       mayBeEmpty: true,
     };
     // The queue stores the flags, so a run that is finished later is still known as a hook's.
-    const flags: Flags & ReviewOptions = { ...chosen, review: true, unreviewed: true };
+    const flags: Flags & ReviewOptions = { ...chosen.flags, review: true, unreviewed: true };
     const report = await learn(store, { logs }, { ...request, redactCommand, flags });
     const failed = report.trajectories.filter(({ error }) => error);
 

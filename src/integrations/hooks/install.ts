@@ -1,11 +1,9 @@
 import { rmSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { currentBranch } from "../../branches/target.js";
 import { AceError } from "../../errors.js";
 import { readSetting } from "../../git/repository.js";
 import { writeSetting } from "../../git/write-setting.js";
-import { findAgent } from "../../model/agent.js";
-import { DEFAULT_BASE_URL } from "../../model/backends.js";
 import { idsInBlocks } from "../../store/block-bullets.js";
 import { confinedPath } from "../../store/location.js";
 import type { Setup } from "../../store/setup.js";
@@ -13,8 +11,7 @@ import type { Store } from "../../store/store.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { commandFile, isFromNpx, shellWord } from "../../system/own-paths.js";
 import { decode, encodeLike } from "../../text/encoding.js";
-import { contextOf } from "../../workflows/context.js";
-import { NO_MODEL } from "../../workflows/settings.js";
+import { chooseModel } from "../../workflows/model-choice.js";
 import {
   AFTER_CLEAR,
   AGENTS,
@@ -208,33 +205,6 @@ export async function uninstall(
   // Even if no file has the hooks now, another branch or a later pull may bring them back.
   if (!dryRun) removeNote(store.repo, modelNote(agent, store.path));
   return changed;
-}
-
-/** Only a model that was named here. The config arrives with a clone, so it chooses none. */
-async function chooseModel(
-  store: Store,
-  options: InstallOptions,
-): Promise<{ chosen: HookModel; description: string | null }> {
-  const { modelCommand, via, timeout, env } = options;
-  const describe = async (flags: HookModel): Promise<string | null> => {
-    const { modelFor } = contextOf(store, { flags, cwd: store.root, env });
-    return (await modelFor("reflector"))?.description ?? null;
-  };
-  if (via && via !== NO_MODEL && options.model !== NO_MODEL) {
-    const flags = { via, model: options.model, modelCommand, timeout };
-    const description = await describe(flags);
-    return { chosen: { ...flags, viaFolder: dirname(findAgent(via, env)) }, description };
-  }
-  const model = options.model ?? (modelCommand ? undefined : env.ACE_MODEL || NO_MODEL);
-  if (model === NO_MODEL && !modelCommand) return { chosen: { model }, description: null };
-  const baseUrl = env.OPENAI_BASE_URL || (env.OPENAI_API_KEY && DEFAULT_BASE_URL);
-  const chosen = { model, modelCommand, timeout, baseUrl: (model && baseUrl) || undefined };
-  if (model && !env.OPENAI_API_KEY && !env.OPENAI_BASE_URL)
-    return {
-      chosen,
-      description: `${model}, with the OPENAI_API_KEY and OPENAI_BASE_URL that the agent runs with`,
-    };
-  return { chosen, description: await describe(chosen) };
 }
 
 /** An agent started from a desktop often has a shorter PATH than the shell that ran `install`. */

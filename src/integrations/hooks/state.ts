@@ -5,7 +5,7 @@ import { Queue } from "../../store/queue.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { shortHash } from "../../text/hash.js";
 import { parseIfJson } from "../../text/json.js";
-import type { Flags } from "../../workflows/settings.js";
+import type { ModelChoice } from "../../workflows/model-choice.js";
 
 /** A log that an agent has finished. Only its path is kept, as there is no time to redact it. */
 export interface Arrival {
@@ -34,11 +34,7 @@ export function isDue({ notBefore }: Arrival): boolean {
  * What one person chose for one agent's hooks, and by its presence that they may learn at all. It
  * never travels with a clone.
  */
-export interface HookModel extends Pick<Flags, "model" | "modelCommand" | "via" | "timeout"> {
-  /** Where the program for `via` was, in case the hooks run with a shorter PATH. */
-  viaFolder?: string;
-  baseUrl?: string;
-  redactCommand?: string;
+export interface HookModel extends ModelChoice {
   /** The share of sessions from which each bullet is withheld. */
   holdout?: number;
 }
