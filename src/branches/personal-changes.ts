@@ -5,7 +5,7 @@ import { addedBullet, opsIn, updateOp } from "../playbook/ops.js";
 import { scopeOf, withScope } from "../playbook/scope.js";
 import { deltasIn } from "../store/history.js";
 import type { Transaction } from "../store/transaction.js";
-import { folded } from "../text/plain.js";
+import { folded, oneLine } from "../text/plain.js";
 
 /** Whether a person proposes this on a review branch. A reviewer's own revert there is a verdict. */
 export function isPersonal({ kind, forReview }: Pick<Delta, "kind" | "forReview">): boolean {
@@ -51,6 +51,17 @@ export class PersonalChanges {
       this.undone.set(deltaId, reverts);
       this.takenBack.add(`${reverts} ${op.id}`);
       this.takenBack.delete(`${this.undone.get(reverts)} ${op.id}`);
+    }
+  }
+
+  /** What a person typed must not go without a word. */
+  tellOfLost(refused: readonly Op[]): void {
+    for (const op of refused) {
+      if (op.op === "add" || this.transaction.draft.get(op.id)) continue;
+      const wording = op.op === "update" && op.text ? ` Its wording was: ${oneLine(op.text)}` : "";
+      this.transaction.tell(
+        `The proposed ${op.op === "vote" ? "vote on" : "edit of"} ${op.id} is dropped, as the branch that it is for does not have that bullet.${wording}`,
+      );
     }
   }
 

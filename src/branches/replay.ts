@@ -94,7 +94,8 @@ export class Replay {
     const { transaction } = this;
     if (delta.kind === "refine" && !stillFits(delta.ops, transaction.draft)) return [];
     const ops = delta.kind === "learn" ? this.relearned(delta) : this.personal.refit(delta);
-    const { applied } = transaction.apply({ ...delta, ops });
+    const { applied, refused } = transaction.apply({ ...delta, ops });
+    if (delta.kind === "edit") this.personal.tellOfLost(refused.map(({ op }) => op));
     this.ledger.add({ ...delta, ops: applied });
     this.personal.note({ ...delta, ops: applied });
     return applied;

@@ -42,6 +42,7 @@ export class Transaction {
   wantedBlocks: WantedBlocks = new Map();
   private readonly deltaIds: Set<string | undefined>;
   private readonly applied: Delta[] = [];
+  private readonly told: string[] = [];
   private staged: Delta[] = [];
   private result: Snapshot | undefined;
   private tree: TreeEditor | undefined;
@@ -189,9 +190,13 @@ export class Transaction {
     await this.commitPlain(blocks.isStale() ? blocks.mending() : null);
   }
 
-  /** What the user should hear about the blocks, if the commits land. */
+  /** What the user should hear, if the commits land. */
   get notices(): string[] {
-    return this.blocks?.notices ?? [];
+    return [...this.told, ...(this.blocks?.notices ?? [])];
+  }
+
+  tell(notice: string): void {
+    this.told.push(notice);
   }
 
   private async openBlocks(): Promise<CommittedBlocks> {
