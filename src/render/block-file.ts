@@ -1,7 +1,5 @@
 import { posix } from "node:path";
 import { type Bullet, whyHidden } from "../playbook/bullet.js";
-import { forbids } from "../playbook/forbidding.js";
-import { fromText } from "../playbook/import/from-text.js";
 import { byId } from "../playbook/ops.js";
 import {
   type BlockContent,
@@ -14,7 +12,8 @@ import {
 import { belongsElsewhere, folderOf, type PlacedBlock } from "./block-folders.js";
 import { type BlockNote, readNote, writeNote } from "./block-note.js";
 import { forInstructionFile } from "./inert.js";
-import { blockIn, blockNames, type ManagedBlock } from "./managed-block.js";
+import { blockIn, type ManagedBlock } from "./managed-block.js";
+import { ownRules, ruleOf } from "./own-rules.js";
 import { prompt } from "./prompt.js";
 import { renderBullet } from "./render.js";
 
@@ -46,7 +45,7 @@ export class BlockFile {
   /** The file as it is by now. */
   text: string;
   private rendered: string | undefined;
-  private ownRules: Set<string> | undefined;
+  private rules: Set<string> | undefined;
 
   /** `path` is from the root. */
   constructor(
@@ -125,17 +124,8 @@ export class BlockFile {
 
   /** As `import` reads the file, so that a bullet that came from it does not stand there twice. */
   saysItself(bullet: Bullet): boolean {
-    const key = ({ section, text }: Bullet): string =>
-      `${forbids(section)} ${text.replace(/\s+/g, " ")}`;
-    const withoutBlock = (text: string, name: string): string =>
-      blockIn(text, name, this.path).outside;
-    if (!this.ownRules) {
-      const text = this.withText("");
-      this.ownRules = new Set(
-        fromText(blockNames(text).reduce(withoutBlock, text)).bullets.map(key),
-      );
-    }
-    return this.ownRules.size > 0 && this.ownRules.has(key(bullet));
+    this.rules ??= new Set(ownRules(this.withText("")));
+    return this.rules.size > 0 && this.rules.has(ruleOf(bullet));
   }
 
   /** Takes out what has left the prompt, and gives the rest their present words. */

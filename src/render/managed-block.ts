@@ -43,6 +43,10 @@ export function blockNames(text: string): string[] {
   return [...new Set([...markers].map(([, name = ""]) => name))];
 }
 
+export function withoutBlocks(text: string): string {
+  return text.replace(/<!-- ace:begin [\s\S]*?<!-- ace:end .*?-->/g, "");
+}
+
 /** A marker in a code fence is an example in someone's docs. */
 export function hasBlock(text: string, playbook: string): boolean {
   const [begin] = blockMarkers(playbook);

@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { posix, relative, resolve, sep } from "node:path";
 import { isAceError } from "../errors.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
@@ -77,10 +77,13 @@ export class Blocks {
 }
 
 /** The command that makes this block follow the playbook, with its filters. */
-export function renderHint(store: Store, { path, note }: BlockFile): string {
+function renderHint(store: Store, { path, note }: BlockFile): string {
   const { rev, base, ...options } = note?.options ?? {};
+  const fromHere = (each: string): string =>
+    relative(process.cwd(), resolve(store.root, each)).split(sep).join("/") || ".";
+  options.path = [options.path ?? []].flat().map(fromHere);
   const file = note?.readAs ? posix.join(posix.dirname(path), note.readAs) : path;
-  const words = ["render --into", shellWord(file), ...blockFlags(options, shellWord)];
+  const words = ["render --into", shellWord(fromHere(file)), ...blockFlags(options, shellWord)];
   return hint(words.join(" "), hintOptions(store));
 }
 

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
+import { withoutBlocks } from "../render/managed-block.js";
 import { listIfPresent, readIfPresent, unlessMissing } from "../system/files.js";
 import { textIn } from "../text/encoding.js";
 
@@ -9,8 +10,8 @@ const FILES = [
 ];
 const FOLDERS = [".claude/rules", ".cursor/rules", ".github/instructions"];
 const MOST_BYTES = 1024 * 1024;
-// What ace has rendered there is the playbook itself.
-const BLOCK = /<!-- ace:begin [\s\S]*?<!-- ace:end .*?-->/g;
+const CODE_OR_COMMENT =
+  /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|`[^`\n]*`|<!--[\s\S]*?-->/gm;
 
 /** Where agents look for instructions, by paths from the root. Not all of them exist. */
 export function instructionFilesIn(root: string): string[] {
@@ -18,6 +19,14 @@ export function instructionFilesIn(root: string): string[] {
     listIfPresent(join(root, folder)).map((name) => `${folder}/${name}`),
   );
   return [...FILES, ...inFolders.filter((name) => /\.mdc?$/.test(name))];
+}
+
+/** The Markdown files that this text imports with `@path`. Agents pass over code and comments. */
+export function importsIn(text: string): string[] {
+  const named = text
+    .replace(CODE_OR_COMMENT, " ")
+    .match(/(?<=(?:^|\s)@)[\w.][\w./-]{0,200}(?!\S)/g);
+  return (named ?? []).filter((name) => name.endsWith(".md")).map((name) => posix.normalize(name));
 }
 
 export function instructionText(root: string, path: string): string | undefined {
@@ -31,7 +40,7 @@ export function readInstructionFiles(root: string): Map<string, string> {
   const texts = new Map<string, string>();
   for (const path of instructionFilesIn(root)) {
     const text = instructionText(root, path);
-    if (text !== undefined) texts.set(path, text.replace(BLOCK, ""));
+    if (text !== undefined) texts.set(path, withoutBlocks(text));
   }
   return texts;
 }

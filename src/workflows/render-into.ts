@@ -7,6 +7,7 @@ import { isScopedTo } from "../render/block-folders.js";
 import { type BlockNote, blockFlags } from "../render/block-note.js";
 import { blockIn } from "../render/managed-block.js";
 import { describeTyped } from "../store/blocks.js";
+import { importsIn } from "../store/instruction-files.js";
 import { confinedPath, type Location, locatePlaybook } from "../store/location.js";
 import { openStore } from "../store/store.js";
 import { noteBlock, workTreeBlocks, writeBlock } from "../store/work-tree-blocks.js";
@@ -184,6 +185,6 @@ function frontMatter(path: string): string {
 /** A CLAUDE.md that says `@AGENTS.md` has the block already, if that file does. */
 function importsBlock(text: string, path: string, playbook: string): boolean {
   const other =
-    /(?:^|\s)@(?:\.\/)?AGENTS\.md\b/.test(text) && readIfPresent(join(dirname(path), "AGENTS.md"));
+    importsIn(text).includes("AGENTS.md") && readIfPresent(join(dirname(path), "AGENTS.md"));
   return other ? blockIn(decode(other, "AGENTS.md"), playbook, "AGENTS.md").exists : false;
 }

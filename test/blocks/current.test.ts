@@ -200,11 +200,17 @@ describe.concurrent("a block from an earlier release", () => {
     await box.ok([...INTO, "--section", "Tools", "--check"]);
     const { stderr } = await box.ace(["add", "Lint before a commit.", "--section", "Tools"]);
     expect(stderr).toContain("`ace render --into AGENTS.md` makes it current for good.");
-    await box.ok(["revert", "a-1"]);
+    expect((await box.at("src").ace(["revert", "a-1"])).stderr).toContain("--into ../AGENTS.md`");
     expect(idsIn(box)).toEqual(["a-2"]);
     expect(inside(box)).not.toContain("generated");
     expect(await box.ok(["check"])).toContain("warning: the block in AGENTS.md does not say");
   });
+});
+
+test.concurrent("an import of AGENTS.md that is only quoted does not stand in for a block", async () => {
+  const box = await withBlock();
+  box.write("CLAUDE.md", "```md\n@AGENTS.md\n```\n");
+  expect((await box.json(["render", "--into", "CLAUDE.md"]))[0].status).toBe("written");
 });
 
 describe.concurrent("import", () => {
@@ -216,6 +222,9 @@ describe.concurrent("import", () => {
     expect([files[0].added, files[0].known]).toEqual([2, 3]);
     await expectExact(box);
     expect(box.read("AGENTS.md").match(/Use tabs/g)).toHaveLength(1);
+    const start = { hook_event_name: "SessionStart", cwd: box.dir };
+    expect(await box.ok(["hook", "run", "codex"], start)).not.toMatch(/tabs|make/);
+    expect(await box.ok(["hook", "run", "gemini"], start)).toContain("Use tabs.");
     await box.ok(["render", "--into", "GEMINI.md"]);
     expect(inside(box, "GEMINI.md")).toContain("Use tabs.");
     box.commit({ "AGENTS.md": box.read("AGENTS.md").replace(rules, "") });

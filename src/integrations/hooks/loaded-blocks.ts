@@ -2,9 +2,10 @@ import { statSync } from "node:fs";
 import { dirname, join, posix, relative, resolve, sep } from "node:path";
 import type { Bullet } from "../../playbook/bullet.js";
 import { forInstructionFile } from "../../render/inert.js";
-import { itemsIn, wordsInBlock } from "../../render/managed-block.js";
+import { hasBlock, itemsIn, wordsInBlock } from "../../render/managed-block.js";
+import { ownRules, ruleOf } from "../../render/own-rules.js";
 import { renderBullet } from "../../render/render.js";
-import { instructionText } from "../../store/instruction-files.js";
+import { importsIn, instructionText } from "../../store/instruction-files.js";
 import type { Location } from "../../store/location.js";
 import { listIfPresent, realPath } from "../../system/files.js";
 import { shortHash } from "../../text/hash.js";
@@ -20,13 +21,19 @@ const IMPORT_HOPS = 4;
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 /** Claude Code starts these sub-agents without its instruction files. */
 const UNINSTRUCTED = ["Explore", "Plan"];
-const CODE_OR_COMMENT =
-  /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|`[^`\n]*`|<!--[\s\S]*?-->/gm;
 
 /** What blocks give this agent as it starts. Each item is a hash of a bullet's id and words. */
 export async function loadedItems(call: HookCall, { root, name }: Location): Promise<string[]> {
   const texts = await loadedTexts(call, root);
-  return texts.flatMap((text) => [...wordsInBlock(text, name)].map((item) => shortHash(...item)));
+  return texts.flatMap((text) => [
+    ...[...wordsInBlock(text, name)].map((item) => shortHash(...item)),
+    // A block leaves these out, as its file says them already.
+    ...(hasBlock(text, name) ? ownRules(text) : []).map((rule) => shortHash(rule)),
+  ]);
+}
+
+export function isLoaded(bullet: Bullet, items: ReadonlySet<string>): boolean {
+  return items.size > 0 && (items.has(itemOf(bullet)) || items.has(shortHash(ruleOf(bullet))));
 }
 
 /** The item that a block has for this bullet, if the block is up to date. */
@@ -93,12 +100,9 @@ function withImports(root: string, first: readonly string[]): string[] {
       if (texts.has(path)) return [];
       const text = instructionText(root, path) ?? "";
       texts.set(path, text);
-      const named = text
-        .replace(CODE_OR_COMMENT, " ")
-        .match(/(?<=(?:^|\s)@)[\w.][\w./-]{0,200}(?!\S)/g);
-      return (named ?? [])
+      return importsIn(text)
         .map((name) => posix.join(dirname(path), name))
-        .filter((each) => each.endsWith(".md") && !each.startsWith("../"));
+        .filter((each) => !each.startsWith("../"));
     });
   return [...texts.values()];
 }

@@ -18,7 +18,7 @@ import {
 import { CONTEXT } from "./agents.js";
 import { currentIndex } from "./build-failure-index.js";
 import type { HookCall } from "./event.js";
-import { itemOf, loadedItems } from "./loaded-blocks.js";
+import { isLoaded, loadedItems } from "./loaded-blocks.js";
 import { playbookFlag } from "./playbook-flag.js";
 import { SessionNotes } from "./session-notes.js";
 
@@ -33,7 +33,7 @@ export async function contextFor(
   const items = await itemsInContext(open, repo, location);
   const supplied: string[] = [];
   const hasAlready = (bullet: Bullet): boolean =>
-    items.size > 0 && items.has(itemOf(bullet)) && supplied.push(bullet.id) > 0;
+    isLoaded(bullet, items) && supplied.push(bullet.id) > 0;
   const { text, ids, leftOut, withheld, holdoutKey } = await playbookForAgent(
     open,
     { ...options, budget: Math.min(budget, CONTEXT.tokens) },

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { parseJsonc } from "../../config/jsonc.js";
 import { isExpected, withRemedy } from "../../errors.js";
 import { hasBlock } from "../../render/managed-block.js";
-import { instructionText } from "../../store/instruction-files.js";
+import { importsIn, instructionText } from "../../store/instruction-files.js";
 import type { Store } from "../../store/store.js";
 import { realPath } from "../../system/files.js";
 import { asObject } from "../../text/json.js";
@@ -33,8 +33,6 @@ const FILES: Record<CodingAgent, string[]> = {
 
 /** These follow `@path` in their file. */
 const IMPORTERS: CodingAgent[] = ["claude", "gemini", "qwen"];
-const CODE = /^ *(```|~~~)[\s\S]*?^ *\1|`[^`\n]*`/gm;
-const IMPORT = /(?:^|\s)@((?:\.\.?\/)*AGENTS\.md)\b/g;
 
 /** As few files as give each agent the block. With no agent, the file that most of them read. */
 export function blockFiles(
@@ -65,8 +63,7 @@ function fileReadBy(agent: CodingAgent, project: Project, home: string): string 
   if (realPath(path) === shared) return SHARED;
   const text = instructionText(root, file) ?? "";
   if (!IMPORTERS.includes(agent) || hasBlock(text, name)) return file;
-  const imports = [...text.replace(CODE, "").matchAll(IMPORT)];
-  const isShared = imports.some(([, to = ""]) => realPath(resolve(dirname(path), to)) === shared);
+  const isShared = importsIn(text).some((to) => realPath(resolve(dirname(path), to)) === shared);
   return isShared ? SHARED : file;
 }
 
