@@ -37,7 +37,7 @@ export async function learnRequest(
     flags: { ...flagsIn({ ...flags, sessions: true }), ...place },
     redactCommand: args.redactCommand ?? earlierFilter(store),
     dryRun: report.dryRun,
-    onProgress: ({ read, done }) => status(`Reading the sessions: ${done} of ${read} done`),
+    onProgress: ({ done }) => status(`Reading the sessions: ${done} done`),
   };
 }
 
