@@ -8,12 +8,14 @@ import { needs } from "../support/programs.js";
 import { searchingModel, served, userProject } from "../support/project.js";
 import { PROJECT } from "../support/sandbox.js";
 
-const PAGE = readFileSync(join(PROJECT, "docs", "integrations.md"), "utf8");
-const RECIPES = [...PAGE.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(
+const MANUAL = ["integrations.md", "hooks.md"]
+  .map((page) => readFileSync(join(PROJECT, "docs", page), "utf8"))
+  .join("\n");
+const RECIPES = [...MANUAL.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(
   ({ 1: language, 2: code, index }) => ({
     language,
     code,
-    title: PAGE.slice(0, index)
+    title: MANUAL.slice(0, index)
       .match(/(?<=^#+ ).*/gm)
       .at(-1),
   }),
@@ -28,7 +30,7 @@ const RUNNERS = {
   python: (code) => ["python3", ["-c", code]],
 };
 
-describe.concurrent("the recipes in docs/integrations.md", () => {
+describe.concurrent("the recipes in docs/integrations.md and docs/hooks.md", () => {
   test.for(inLanguage("ts", "sh", "python"))("$title runs", async ({ language, code }, context) => {
     if (language === "python") needs(context, "python3");
     if (code.includes("curl ")) needs(context, "curl");

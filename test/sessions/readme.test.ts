@@ -38,12 +38,34 @@ function writeSession(box, calls, at) {
   box.write(`../.claude/projects/shop/${id}.jsonl`, jsonLines(claude.session(id, records)));
 }
 
-test("the README's first example is what the command prints", async () => {
+const README = readFileSync(new URL("../../README.md", import.meta.url), "utf8");
+const shownAfter = (start) => README.split(`${start}\n`)[1]?.split("```")[0];
+
+async function projectWithSessions() {
   const box = await Sandbox.withPlaybook();
   for (const [at, calls] of DAYS.entries()) writeSession(box, calls, at);
+  return box;
+}
+
+test("the README's status is what the command prints after setup and part of a review", async () => {
+  const box = await projectWithSessions();
+  await box.ok(["setup", "--yes"]);
+  await box.ok(["review", "--accept", "flow-54239597", "flow-21359441"]);
+  expect(shownAfter("$ ace status")).toBe((await box.ace(["status"])).stdout);
+});
+
+test("the README's lessons are what learning from sessions prints", async () => {
+  const box = await projectWithSessions();
   const { stdout, stderr } = await box.ace(["learn", "--sessions"]);
-  const readme = readFileSync(new URL("../../README.md", import.meta.url), "utf8");
   const withoutCommits = (text) => text.replace(/→ [\da-f]{7}/g, "→");
-  const shown = /^\$ ace learn --sessions\n([\s\S]*?)```/m.exec(readme)?.[1] ?? "";
-  expect(withoutCommits(shown)).toBe(withoutCommits(stderr + stdout));
+  expect(withoutCommits(shownAfter("$ ace learn --sessions"))).toBe(
+    withoutCommits(stderr + stdout),
+  );
+});
+
+test("the README's piped log gives the bullet that it shows", async () => {
+  const box = await Sandbox.withPlaybook();
+  box.write("../run.json", shownAfter("ace learn <<'LOG'").replace(/^LOG\n/m, ""));
+  await box.ok(["learn", "../run.json"]);
+  expect(box.read()).toContain(shownAfter("```markdown"));
 });
