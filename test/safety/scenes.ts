@@ -52,6 +52,12 @@ export function filterHalfWay(box, command) {
 /** Each readies a repository, and gives the command that is to be stopped. */
 export const SCENES = {
   learn: async () => ["learn", LOG],
+  "learn with a block": async (box) => {
+    await box.ok(["render", "--into", "AGENTS.md"]);
+    box.commit({ "AGENTS.md": box.read("AGENTS.md") });
+    box.write("AGENTS.md", `Not committed.\n\n${box.read("AGENTS.md")}`);
+    return ["learn", LOG];
+  },
   "learn with a model": async (box) => {
     const { env } = await modelServer({
       reflection: ({ user }) =>
@@ -187,6 +193,7 @@ function stateOf(box) {
     index: box.git("ls-files", "--stage"),
     status: box.git("status", "--porcelain"),
     playbook: box.read(),
+    block: box.has("AGENTS.md") && box.read("AGENTS.md"),
     driver: box.git("config", "merge.ace.driver"),
     locks: locksIn(box),
     queue: box.has(".git/ace/queue")

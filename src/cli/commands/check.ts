@@ -6,7 +6,7 @@ import { print, printJson } from "../output.js";
 
 export const checkCommand = command({
   usage: "check",
-  summary: "Find broken lines, secrets, and stale or opposite bullets",
+  summary: "Find broken lines, secrets, stale or opposite bullets, and old blocks",
   examples: {
     "ace check --budget 4000": "In CI: exit with 1 on a fault",
     "ace check --fix": "Mend what is safe, and give list items ids",
@@ -14,7 +14,7 @@ export const checkCommand = command({
   options: {
     ...WRITES,
     ...COVERS_ALL,
-    fix: flag("Mend the file, for you to commit"),
+    fix: flag("Mend the playbook and its blocks, for you to commit"),
     budget: BUDGET,
   },
   async run(args) {

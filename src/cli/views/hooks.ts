@@ -18,7 +18,7 @@ export function describeInstall(
     ...describeSetup(setup),
     oneLine(
       changed
-        ? `Put the hooks in ${files.join(" and ")}.`
+        ? `${dryRun ? "Would put" : "Put"} the hooks in ${files.join(" and ")}.`
         : `${files.join(" and ")} ${files.length > 1 ? "have" : "has"} the hooks already.`,
     ),
     `${title} gets the playbook as each session starts, and a bullet again when its failure happens. When a session ends, its lessons wait for \`ace review${forPlaybook}\`.`,
