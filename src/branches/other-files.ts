@@ -11,6 +11,7 @@ import { ATTRIBUTES, type WantedBlocks } from "../store/committed-blocks.js";
 import { ownFiles } from "../store/setup-files.js";
 import { readSnapshot } from "../store/snapshot.js";
 import type { Store } from "../store/store.js";
+import { hint, hintOptions } from "../system/hint.js";
 import { textIn } from "../text/encoding.js";
 
 /** What a branch does to one file in all, and the commit to name for it. */
@@ -32,10 +33,10 @@ export async function readOtherFiles(
   { name, baseTip }: { name: string; baseTip: string },
   commits: readonly LoggedCommit[],
 ): Promise<WantedBlocks> {
-  const refusal = (oid: string, what: string): AceError =>
+  const refusal = (oid: string, what: string, more = ""): AceError =>
     new AceError(
       "repository-busy",
-      `Commit ${oid.slice(0, 7)} on ${name} ${what}, so ace leaves the branch alone. Merge it, or move that commit off it.`,
+      `Commit ${oid.slice(0, 7)} on ${name} ${what}, so ace leaves the branch alone. Merge it, or move that commit off it.${more}`,
     );
   const own = ownFiles(store);
   const spans = new Map<string, FileSpan>();
@@ -63,7 +64,11 @@ export async function readOtherFiles(
     const note = has.block?.found.note;
     const isNew = !had.block || note !== had.block.found.note;
     const isCarried = has.block ? !isNew || has.block.followsPlaybook : path === ATTRIBUTES;
-    if (wouldBeLost || !isCarried) throw refusal(commit, `changes ${path}`);
+    const edit = hint("edit ID --pr", hintOptions(store));
+    const advice = has.block?.found.typed.length
+      ? ` Words that are typed in the block do not change the playbook. To reword a lesson, use ${edit}.`
+      : "";
+    if (wouldBeLost || !isCarried) throw refusal(commit, `changes ${path}`, advice);
     if (has.block?.note && isNew && note !== base.block?.found.note)
       wanted.set(path, has.block.note);
   }

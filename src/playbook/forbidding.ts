@@ -1,7 +1,7 @@
 import type { Bullet } from "./bullet.js";
 
 const FORBIDS =
-  /\b(?:don['’]?ts?|not|never|avoid\w*|forbidden|prohibited|banned|disallowed|discouraged|deprecated|obsolete|anti-?patterns?|bad|wrong)\b|❌|🚫|⛔/iu;
+  /\b(?:don['’]?ts?|not|never|no longer|avoid\w*|forbidden|prohibited|banned|disallowed|discouraged|deprecated|obsolete|anti-?patterns?|bad|wrong)\b|❌|🚫|⛔/iu;
 
 /** Under a heading such as "Don't", an item means the opposite of what it says alone. */
 export function forbids(heading: string): boolean {

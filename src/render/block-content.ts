@@ -82,7 +82,7 @@ export function readContent(inside: string, wasRendered?: WasRendered): BlockCon
       const item = { id, heading: headings.join("\n"), counters };
       if (own > 0) content.items.push({ ...item, words: lines.slice(0, own).join("\n").trimEnd() });
       if (own === 0) type(`- ${words}`.split("\n"));
-      else if (own < lines.length) type(lines.slice(own));
+      else if (own < lines.length) type([`About the lesson ${id}:`, ...lines.slice(own)]);
       isUnderHeading = false;
     } else if (line === "") gap = true;
     else if (isInConflict && CONFLICT_MARKER.test(line)) continue;

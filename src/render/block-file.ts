@@ -44,6 +44,8 @@ export class BlockFile {
   note: BlockNote | null;
   /** The file as it is by now. */
   text: string;
+  /** Git ignores it, so a block that teammates read must leave nothing to it. */
+  isPersonal = false;
   private rendered: string | undefined;
   private rules: Set<string> | undefined;
 
@@ -88,6 +90,10 @@ export class BlockFile {
     return said(this.found).join("\0") !== said(this.content).join("\0");
   }
 
+  get movesTypedText(): boolean {
+    return this.text !== this.original && this.found.typed.length > 0;
+  }
+
   /** Whether it is being given other options than it had, or its first. */
   get hasNewNote(): boolean {
     const had = this.found.note && readNote(this.found.note);
@@ -97,7 +103,9 @@ export class BlockFile {
   placed(): PlacedBlock {
     const { note, folder } = this;
     const ids = new Set(
-      folder && this.followsPlaybook ? this.content.items.map(({ id }) => id) : [],
+      folder && this.followsPlaybook && !this.isPersonal
+        ? this.content.items.map(({ id }) => id)
+        : [],
     );
     const name = note?.readAs ?? posix.basename(this.path);
     return { name, folder, folderOnly: Boolean(note?.folderOnly), ids };

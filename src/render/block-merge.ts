@@ -1,10 +1,23 @@
 import { diff3Merge } from "node-diff3";
+import { append } from "../lists.js";
+import type { Bullet } from "../playbook/bullet.js";
+import { formatHead, isWritableWord } from "../playbook/bullet-line.js";
 import { mergePlaybooks } from "../playbook/merge.js";
 import type { Versions } from "../playbook/merge-layout.js";
 import { type ParsedPlaybook, parsePlaybook, splitLines } from "../playbook/parse.js";
+import { withScope } from "../playbook/scope.js";
 import { shortHash } from "../text/hash.js";
-import { type BlockContent, framed, itemLine, listed, readContent } from "./block-content.js";
+import { statedGlobs, withoutStatedScope } from "../text/rendered.js";
+import {
+  type BlockContent,
+  type BlockItem,
+  framed,
+  itemLine,
+  listed,
+  readContent,
+} from "./block-content.js";
 import { blockIn, blockNames } from "./managed-block.js";
+import { statedScope } from "./render.js";
 
 interface BlockMergeOptions {
   /** For a copy with a person's uncommitted edits, which gets no conflict markers. */
@@ -41,6 +54,11 @@ export function mergeBlockFiles(
     text = blockIn(text, name, file).with(framed(mergeItems(contents, options, conflicts), note));
   }
   return { text, conflicts };
+}
+
+/** The lines in a file's blocks that a merge would move above them. */
+export function typedIn(text: string, file: string): string[] {
+  return [...hollowed(text, file).blocks.values()].flatMap(({ typed }) => typed);
 }
 
 function each<From, To>(versions: Versions<From>, change: (version: From) => To): Versions<To> {
@@ -82,7 +100,7 @@ function mergeProse(
   return lines.join(versions.ours.includes("\r\n") ? "\r\n" : "\n");
 }
 
-/** By way of the playbook's own merge, so that both files come out in one order. */
+/** By way of the playbook's own merge, so that both files come out alike, and in one order. */
 function mergeItems(
   versions: Versions<BlockContent>,
   options: BlockMergeOptions,
@@ -90,27 +108,41 @@ function mergeItems(
 ): string {
   const headings = new Map<string, string>();
   const asPlaybook = ({ items }: BlockContent): ParsedPlaybook => {
-    const lines = items.flatMap(({ id, heading, counters, words }, at) => {
-      const title = heading && shortHash(heading);
-      headings.set(title, heading);
-      const line = `[${id}] ${counters || "helpful=0 harmful=0 :: "}${JSON.stringify([counters !== "", words])}`;
-      return title && heading !== items[at - 1]?.heading ? [`## ${title}`, line] : [line];
+    const lines = items.flatMap((item, at) => {
+      const title = item.heading && shortHash(item.heading);
+      headings.set(title, item.heading);
+      const opens = title && item.heading !== items[at - 1]?.heading;
+      return [...(opens ? [`## ${title}`] : []), asBulletLine(item)];
     });
     return parsePlaybook(lines.map((line) => `${line}\n\n`).join(""));
   };
   const merged = mergePlaybooks(each(versions, asPlaybook), options);
-  for (const name of merged.conflicts) conflicts.push(name);
+  append(conflicts, merged.conflicts);
   let heading = "";
   const lines = splitLines(merged.text).flatMap((raw) => {
     const line = raw.trimEnd();
     if (line.startsWith("## ")) heading = headings.get(line.slice(3)) ?? "";
     if (line === "" || line.startsWith("## ")) return [];
-    const [, id, counters = "", said = ""] = /^\[(\S+)\] (.*? :: )(.*)$/s.exec(line) ?? [];
-    if (!id) return [{ heading, line }];
-    const [isCounted, words] = JSON.parse(said) as [boolean, string];
-    return [
-      { heading, line: itemLine({ id, heading, counters: isCounted ? counters : "", words }) },
-    ];
+    const [bullet] = parsePlaybook(line).bullets;
+    return [{ heading, line: bullet ? asItemLine(bullet) : line }];
   });
   return listed(lines);
+}
+
+const COUNTED = "counted";
+
+/** Its words are JSON, which takes one line and cannot be read as anything else. */
+function asBulletLine({ id, counters, words }: BlockItem): string {
+  const [helpful = 0, harmful = 0] = counters.match(/\d+/g)?.map(Number) ?? [];
+  const globs = statedGlobs(words);
+  const hasScope = globs.every(isWritableWord);
+  const flags = withScope(counters ? [COUNTED] : [], hasScope ? globs : []);
+  const text = JSON.stringify(hasScope ? withoutStatedScope(words) : words);
+  return formatHead({ id, helpful, harmful, flags, tags: [] }) + text;
+}
+
+function asItemLine(bullet: Bullet): string {
+  const { id, helpful, harmful, flags, text } = bullet;
+  const counters = flags.includes(COUNTED) ? `helpful=${helpful} harmful=${harmful} :: ` : "";
+  return itemLine({ id, heading: "", counters, words: statedScope(bullet) + JSON.parse(text) });
 }

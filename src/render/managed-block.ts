@@ -1,5 +1,6 @@
 import { AceError } from "../errors.js";
 import { escapeRegExp } from "../text/plain.js";
+import { BLOCK } from "../text/rendered.js";
 
 /** A file's text, cut at a playbook's markers. */
 export interface ManagedBlock {
@@ -44,7 +45,7 @@ export function blockNames(text: string): string[] {
 }
 
 export function withoutBlocks(text: string): string {
-  return text.replace(/<!-- ace:begin [\s\S]*?<!-- ace:end .*?-->/g, "");
+  return text.replace(BLOCK, "");
 }
 
 /** A marker in a code fence is an example in someone's docs. */

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isAceError } from "../errors.js";
 import { mergePlaybooks } from "../playbook/merge.js";
 import { splitLines } from "../playbook/parse.js";
-import { mergeBlockFiles } from "../render/block-merge.js";
+import { mergeBlockFiles, typedIn } from "../render/block-merge.js";
 import { blockNames } from "../render/managed-block.js";
 import { decode, encodeLike, textIn } from "../text/encoding.js";
 import { playbookFromBytes } from "./playbook-file.js";
@@ -50,6 +50,13 @@ function blockBeside({ path, before, after }: FileChange, copy: Buffer): Buffer 
     if (!isAceError(error, "bad-input") && !isAceError(error, "bad-playbook")) throw error;
     return copy;
   }
+}
+
+/** Whether `changeBeside` has moved uncommitted text out of a block in this copy, which it changed. */
+export function hasMovedTypedText({ path, before, after }: FileChange, copy: Buffer): boolean {
+  if (!before || blockNames(textIn(after)).length === 0) return false;
+  const committed = new Set(textIn(before).split(/\r?\n/));
+  return !copy.equals(before) && typedIn(textIn(copy), path).some((line) => !committed.has(line));
 }
 
 function trimmedLines(bytes: Buffer | null, path: string): string[] {

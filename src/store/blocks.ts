@@ -1,13 +1,9 @@
-import { posix, relative, resolve, sep } from "node:path";
 import { isAceError } from "../errors.js";
 import type { Bullet } from "../playbook/bullet.js";
 import type { Op } from "../playbook/delta.js";
 import { BlockFile } from "../render/block-file.js";
-import { blockFlags } from "../render/block-note.js";
 import { KnownWords } from "../render/known-words.js";
 import { hasBlock } from "../render/managed-block.js";
-import { hint, hintOptions } from "../system/hint.js";
-import { shellWord } from "../system/own-paths.js";
 import { decode, encodeLike, textIn } from "../text/encoding.js";
 import { readWritten } from "./block-paths.js";
 import type { Store } from "./store.js";
@@ -74,37 +70,4 @@ export class Blocks {
       return null;
     }
   }
-}
-
-/** The command that makes this block follow the playbook, with its filters. */
-function renderHint(store: Store, { path, note }: BlockFile): string {
-  const { rev, base, ...options } = note?.options ?? {};
-  const fromHere = (each: string): string =>
-    relative(process.cwd(), resolve(store.root, each)).split(sep).join("/") || ".";
-  options.path = [options.path ?? []].flat().map(fromHere);
-  const file = note?.readAs ? posix.join(posix.dirname(path), note.readAs) : path;
-  const words = ["render --into", shellWord(fromHere(file)), ...blockFlags(options, shellWord)];
-  return hint(words.join(" "), hintOptions(store));
-}
-
-export function describeTyped({ path }: BlockFile): string {
-  return `Text was typed into the generated block in ${path}. It now stands just above the block.`;
-}
-
-export function describeUnfollowed(store: Store, file: BlockFile): string {
-  const why = file.note ? "was made with --rev or --base" : "does not say which options made it";
-  return `The block in ${file.path} ${why}, so it gains no lessons. ${renderHint(store, file)} makes it current for good.`;
-}
-
-export function describeFault(fault: string): string {
-  return `${fault} Until then, its block is not updated.`;
-}
-
-const told = new WeakMap<Store["warn"], Set<string>>();
-
-/** A command may land many times, and find the same block each time. */
-export function warnOnce({ warn }: Store, message: string): void {
-  const said = told.get(warn) ?? new Set();
-  if (!said.has(message)) warn(message);
-  told.set(warn, said.add(message));
 }

@@ -17,7 +17,8 @@ import type { Repository } from "../git/repository.js";
 import type { WriteObject } from "../git/write-objects.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
 import { shortHash } from "../text/hash.js";
-import { changeBeside, type FileChange } from "./beside.js";
+import { changeBeside, type FileChange, hasMovedTypedText } from "./beside.js";
+import { describeTyped } from "./block-messages.js";
 import { writablePath } from "./location.js";
 
 export function preparedFolder({ gitDir }: Repository): string {
@@ -42,6 +43,7 @@ export class CheckoutUpdate {
   constructor(
     readonly repo: Repository,
     private readonly changes: readonly FileChange[],
+    private readonly warn: (message: string) => void,
   ) {
     this.folder = preparedFolder(repo);
     this.index = preparedIndex(repo);
@@ -130,5 +132,6 @@ export class CheckoutUpdate {
       writeAtomically(file, readFileSync(prepared), { mode: statSync(prepared).mode });
       rmSync(prepared);
     }
+    if (now && hasMovedTypedText(change, now)) this.warn(describeTyped(change));
   }
 }

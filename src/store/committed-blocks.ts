@@ -1,13 +1,19 @@
 import { readFilesAt, readObjects } from "../git/read-objects.js";
 import { readAttribute } from "../git/repository.js";
 import { type Bullet, DEFAULT_MARGIN } from "../playbook/bullet.js";
-import { opsIn } from "../playbook/ops.js";
-import { refreshBlocks } from "../render/block-file.js";
+import { byId, opsIn } from "../playbook/ops.js";
+import { type BlockFile, refreshBlocks } from "../render/block-file.js";
 import type { BlockNote } from "../render/block-note.js";
 import { defused } from "../text/defuse.js";
 import { withLines } from "./beside.js";
+import {
+  describeFault,
+  describeOwnCopy,
+  describeTyped,
+  describeUnfollowed,
+} from "./block-messages.js";
 import { blockPaths, changedProse } from "./block-paths.js";
-import { Blocks, describeFault, describeTyped, describeUnfollowed } from "./blocks.js";
+import { Blocks } from "./blocks.js";
 import { literal } from "./protective-lines.js";
 import type { Snapshot } from "./snapshot.js";
 import type { Store } from "./store.js";
@@ -27,6 +33,7 @@ export interface PlainCommit {
 export class CommittedBlocks {
   private readonly committed: Map<string, string>;
   private readonly told = new Set<string>();
+  private ownCopies: { file: BlockFile; bullet: Bullet }[] | undefined;
 
   private constructor(
     private readonly store: Store,
@@ -96,7 +103,23 @@ It differed from ${defused(this.store.path)}, from which it is generated.
     if (this.committed.size === 0) return new Map();
     for (const file of this.blocks.files)
       if (!file.followsPlaybook) this.told.add(describeUnfollowed(this.store, file));
-    return this.changes(bullets());
+    const now = bullets();
+    this.tellOfOwnCopies(now);
+    return this.changes(now);
+  }
+
+  /** A rule that was imported from a file stays in that file's own text, which is not ace's to change. */
+  private tellOfOwnCopies(bullets: readonly Bullet[]): void {
+    const { files } = this.blocks;
+    this.ownCopies ??= files.flatMap((file) =>
+      this.base.playbook.bullets.flatMap((bullet) =>
+        file.saysItself(bullet) ? { file, bullet } : [],
+      ),
+    );
+    const live = byId(this.ownCopies.length > 0 ? bullets : []);
+    for (const { file, bullet } of this.ownCopies)
+      if (live.get(bullet.id)?.text !== bullet.text)
+        this.told.add(describeOwnCopy(file, bullet.id));
   }
 
   /** Whether a block differs from the tip's playbook in more than its order. */

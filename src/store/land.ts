@@ -15,7 +15,7 @@ import { flushing, type ObjectWriter, openObjectWriter } from "../git/write-obje
 import { append } from "../lists.js";
 import { readTrailers } from "../playbook/trailer.js";
 import { unbroken } from "../system/safe-stop.js";
-import { warnOnce } from "./blocks.js";
+import { warnOnce } from "./block-messages.js";
 import { readHistory } from "./history.js";
 import { clearLeftBehind } from "./left-behind.js";
 import { isLockAbandoned, withLock } from "./lock.js";
@@ -169,7 +169,8 @@ async function tryLanding<Result>(
     if (!moved) return null;
     countCommits({ ref, commits, tip: to });
     for (const line of repairs) store.warn(line);
-    for (const line of [...notices, ...transaction.notices]) warnOnce(store, line);
+    const place = isProposal && ref.startsWith("refs/heads/") ? `On ${branchName(ref)}: ` : "";
+    for (const line of [...notices, ...transaction.notices]) warnOnce(store, place + line);
     return { result, untold: [...repairedIds, ...transaction.rejected.takeSensitiveIds()] };
   });
 }

@@ -140,7 +140,7 @@ async function updatesFor(
 ): Promise<Update[]> {
   if (move.paths) {
     const changes = await changesIn(repo, move, move.paths);
-    return checkouts.map((checkout) => new CheckoutUpdate(checkout, changes));
+    return checkouts.map((checkout) => new CheckoutUpdate(checkout, changes, warn));
   }
   const trees = { from: move.from ?? (await emptyTree(repo)), to: move.to };
   return checkouts.map((checkout) => new TreeUpdate(checkout, trees, warn));

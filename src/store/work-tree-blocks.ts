@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isExpected, withRemedy } from "../errors.js";
 import { resolveCommit } from "../git/refs.js";
+import { ignoringRule } from "../git/repository.js";
 import { LIMITS } from "../limits.js";
 import { type Bullet, DEFAULT_MARGIN } from "../playbook/bullet.js";
 import { opsIn } from "../playbook/ops.js";
@@ -10,8 +11,9 @@ import { lineKey } from "../render/known-words.js";
 import { hasBlock } from "../render/managed-block.js";
 import { readIfPresent, realPath, unlessMissing, writeAtomically } from "../system/files.js";
 import { textIn } from "../text/encoding.js";
+import { describeFault, describeTyped, describeUnfollowed, warnOnce } from "./block-messages.js";
 import { blockPaths, noteWrittenBlock } from "./block-paths.js";
-import { Blocks, describeFault, describeTyped, describeUnfollowed, warnOnce } from "./blocks.js";
+import { Blocks } from "./blocks.js";
 import { filesAt } from "./committed-blocks.js";
 import { readHistory } from "./history.js";
 import { readPlaybookFile } from "./playbook-file.js";
@@ -42,7 +44,7 @@ export async function workTreeBlocks(
   return blocksIn(store, contents, bullets, wanted && [wanted.path]);
 }
 
-function blocksIn(
+async function blocksIn(
   store: Store,
   contents: ReadonlyMap<string, Buffer>,
   bullets: readonly Bullet[],
@@ -50,7 +52,10 @@ function blocksIn(
 ): Promise<Blocks> {
   const earlierOps = async () =>
     opsIn((await readHistory(store, await resolveCommit(store.repo, "HEAD"))).changes);
-  return Blocks.from(store, contents, { bullets, earlierOps }, wanted);
+  const blocks = await Blocks.from(store, contents, { bullets, earlierOps }, wanted);
+  for (const file of blocks.files.filter(({ folder }) => folder))
+    file.isPersonal = (await ignoringRule(store.repo, file.path)) !== null;
+  return blocks;
 }
 
 /** Writes the file, and leaves the commit to the user. */
@@ -91,7 +96,7 @@ export async function refreshUncommittedBlocks(store: Store): Promise<void> {
     const blocks = await blocksIn(store, contents, playbook.bullets);
     refreshBlocks(blocks.files, playbook.bullets, store.config.margin ?? DEFAULT_MARGIN);
     for (const file of blocks.files.filter(({ path }) => isUncommitted(path))) {
-      const bytes = file.saysOtherwise && blocks.bytesOf(file);
+      const bytes = (file.saysOtherwise || file.movesTypedText) && blocks.bytesOf(file);
       if (bytes) writeBlock(store, file, bytes);
       if (!file.followsPlaybook) warnOnce(store, describeUnfollowed(store, file));
     }

@@ -7,11 +7,20 @@ export const NO_CITE_LINE = "These are lessons from earlier runs, for your own u
 /** What stands in place of an id there. A hyphen would not tell a bullet from the user's own list. */
 export const NO_ID = "•";
 
+/** What ace has rendered into an instruction file, with its markers. */
+export const BLOCK = /<!-- ace:begin [\s\S]*?<!-- ace:end .*?-->/g;
+
 const BULLET = /^(?:- )?\[([^\]\s]{1,100}-\d+)\] /;
 
 /** Without the scope that a render states before a bullet's text. */
 export function withoutStatedScope(words: string): string {
   return words.replace(/^\(only for `[^`\s]+`(?:, `[^`\s]+`)*\) /, "");
+}
+
+/** The globs of that scope. */
+export function statedGlobs(words: string): string[] {
+  const stated = words.slice(0, words.length - withoutStatedScope(words).length);
+  return stated.split("`").filter((_, at) => at % 2 === 1);
 }
 
 export function firstLine(cite = true): string {

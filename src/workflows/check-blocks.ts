@@ -1,7 +1,8 @@
+import type { Bullet } from "../playbook/bullet.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
 import { itemLine } from "../render/block-content.js";
 import { type BlockFile, refreshBlocks } from "../render/block-file.js";
-import { describeUnfollowed } from "../store/blocks.js";
+import { describeOwnCopy, describeUnfollowed } from "../store/block-messages.js";
 import type { Store } from "../store/store.js";
 import { workTreeBlocks, writeBlock } from "../store/work-tree-blocks.js";
 import { hint, hintOptions } from "../system/hint.js";
@@ -12,7 +13,7 @@ interface BlockFinding {
   file: string;
   line: number;
   level: "error" | "warning" | "fixed";
-  kind: "block" | "typed-in-block";
+  kind: "block" | "typed-in-block" | "said-outside-block";
   message: string;
 }
 
@@ -22,6 +23,7 @@ const MOST_NAMED = 3;
 export async function checkBlocks(
   store: Store,
   { bullets, problems }: ParsedPlaybook,
+  rejected: readonly Bullet[],
   { fix, dryRun }: { fix?: boolean; dryRun?: boolean },
 ): Promise<BlockFinding[]> {
   if (problems.some(({ kind }) => kind === "conflict-marker")) return [];
@@ -30,7 +32,11 @@ export async function checkBlocks(
   const remedy = hint("check --fix", hintOptions(store));
   const findings: BlockFinding[] = [];
   for (const file of blocks.files) {
-    const add = (level: BlockFinding["level"], message: string, kind?: "typed-in-block"): void => {
+    const add = (
+      level: BlockFinding["level"],
+      message: string,
+      kind?: BlockFinding["kind"],
+    ): void => {
       findings.push({
         file: file.path,
         line: file.block.line,
@@ -39,7 +45,7 @@ export async function checkBlocks(
         message,
       });
     };
-    const hasTyped = file.text !== file.original && file.found.typed.length > 0;
+    const hasTyped = file.movesTypedText;
     const bytes = (file.saysOtherwise || hasTyped) && blocks.bytesOf(file);
     if (bytes && fix) {
       if (!dryRun) writeBlock(store, file, bytes);
@@ -48,6 +54,8 @@ export async function checkBlocks(
       add("error", `the block is out of date for ${differing(file)}. ${remedy} mends it`);
     else if (hasTyped)
       add("warning", `text is typed into the block. ${remedy} moves it out`, "typed-in-block");
+    for (const { id } of rejected.filter((entry) => file.saysItself(entry)))
+      add("warning", describeOwnCopy(file, id).slice(0, -1), "said-outside-block");
     if (!file.followsPlaybook)
       add("warning", describeUnfollowed(store, file).replace(/^T(.*)\.$/s, "t$1"));
   }

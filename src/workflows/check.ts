@@ -85,6 +85,7 @@ export async function check(
   };
   const unnamed = `a list item with no id is not rendered. ${hint("check --fix", hintOptions(location))} gives it one`;
   const store = location.inRepository ? await openStore(open) : null;
+  const rejections = rejected?.bullets.filter((entry) => !isKeptEntry(entry)) ?? [];
   const findings: Finding[] = [
     ...fixes.map((each): Finding => ({ file: path, level: "fixed", kind: "fix", ...each })),
     ...faultsIn(playbook, path, config.redact),
@@ -98,7 +99,7 @@ export async function check(
       }),
     ),
     ...(await outdated(store, playbook, path, margin)),
-    ...(store ? await checkBlocks(store, playbook, { fix, dryRun }) : []),
+    ...(store ? await checkBlocks(store, playbook, rejections, { fix, dryRun }) : []),
     ...(tokens > sizeLimit ? [size] : []),
     ...(rejected ? stillLive(playbook, rejected, rejectedPath) : []),
     ...(rejected ? faultsIn(rejected, rejectedPath, config.redact) : []),

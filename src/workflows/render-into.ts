@@ -6,7 +6,7 @@ import { BlockFile, bringsRules, CODEX_BYTES, refreshBlocks } from "../render/bl
 import { isScopedTo } from "../render/block-folders.js";
 import { type BlockNote, blockFlags } from "../render/block-note.js";
 import { blockIn } from "../render/managed-block.js";
-import { describeTyped } from "../store/blocks.js";
+import { describeTyped } from "../store/block-messages.js";
 import { importsIn } from "../store/instruction-files.js";
 import { confinedPath, type Location, locatePlaybook } from "../store/location.js";
 import { openStore } from "../store/store.js";
@@ -166,7 +166,7 @@ function warningsFor(
       `${name} has no front matter. A skill needs a name and a description there.`,
     was?.length &&
       !now?.length &&
-      `The block in ${name} was made with ${was.join(" ")}, which this command does not repeat.`,
+      `The block in ${name} was made with ${was.join(" ")}. Give that again, or the block goes without it.`,
   ];
   return warnings.filter((each) => typeof each === "string");
 }

@@ -156,7 +156,8 @@ describe.concurrent("text that is typed into a block", () => {
       .replace("Build with make.", "Build with make.\n  Use -j4.\n- [ ] Ask Pat.")
       .replace("deploy", "rollback")
       .replace("release branch.", "release branch.\n- Skip the tests.\n\n### Mine\nA note.");
-  const MOVED = `  Use -j4.
+  const MOVED = `About the lesson a-1:
+  Use -j4.
 - [ ] Ask Pat.
 - Ask \`@ops\` before a &lt;b>rollback&lt;/b>.
 
@@ -186,6 +187,17 @@ A note.
     expect(inside(box)).toContain("deploy");
     expect((await box.json(INTO))[0].status).toBe("current");
   });
+
+  test.each([
+    ["a line of its own", "make.\n- Mine."],
+    ["the bullet that is reverted", "make. Mine."],
+  ])("is moved aloud if it is uncommitted, and in %s", async (_, typed) => {
+    const box = await withBlock();
+    box.write("AGENTS.md", box.read("AGENTS.md").replace("make.", typed));
+    expect((await box.ace(["revert", "a-1"])).stderr).toContain("just above the block");
+    expect(box.read("AGENTS.md")).toMatch(/Mine\.\n\n<!-- ace:begin/);
+    expect(idsIn(box)).toEqual(["a-2", "a-3"]);
+  });
 });
 
 describe.concurrent("a block from an earlier release", () => {
@@ -214,6 +226,18 @@ test.concurrent("an import of AGENTS.md that is only quoted does not stand in fo
 });
 
 describe.concurrent("import", () => {
+  test("a rule that is edited or reverted is named where the file still says it", async () => {
+    const box = await withBlock();
+    box.commit({ "AGENTS.md": `${box.read("AGENTS.md")}\n- Use tabs.\n- Name things plainly.\n` });
+    await box.ok(["import", "AGENTS.md"]);
+    expect(box.read()).toMatch(/## Agents\n\n.*Use tabs/);
+    const [tabs, names] = [box.idOf("tabs"), box.idOf("plainly")];
+    const edited = await box.ace(["edit", tabs, "--text", "Use spaces."]);
+    expect(edited.stderr).toContain(`AGENTS.md still says what ${tabs} said`);
+    expect((await box.ace(["revert", names])).stderr).toContain(`what ${names} said`);
+    expect(await box.ok(["check"])).toContain(`warning: AGENTS.md still says what ${names} said`);
+  });
+
   test("what came from the file does not stand in it twice", async () => {
     const box = await withBlock();
     const rules = "\n## Style\n\n- Use tabs.\n- Name things plainly.\n";
@@ -265,6 +289,15 @@ describe.concurrent("blocks in subfolders", () => {
     await box.ok(["edit", "a-1", "--paths", "packages/api/src"]);
     expect(idsIn(box, API)).toEqual(["a-1", "b-1", "b-2"]);
     expect(idsIn(box)).not.toContain("a-1");
+    await box.ok(["check"]);
+    await expectExact(box);
+  });
+
+  test("one that Git ignores takes nothing from the team's", async () => {
+    const box = await withBlock([], SCOPED);
+    box.commit({ ".gitignore": `/${API}\n` });
+    await box.ok(["render", "--into", API]);
+    expect(idsIn(box, API)).toEqual(["b-1", "b-2"]);
     await box.ok(["check"]);
     await expectExact(box);
   });

@@ -113,6 +113,17 @@ test("the file's own text merges by line, and what either side typed in the bloc
   });
 });
 
+test("a bullet's words and its scope merge apart", () => {
+  const scoped = ONE.replace("] ", "] paths=web/**,*.{ts,tsx} :: ");
+  const [base, ours, theirs, both] = [
+    ONE,
+    ONE.replace("make", "just"),
+    scoped,
+    scoped.replace("make", "just"),
+  ].map((playbook) => withBlockOf(playbook));
+  expect(merge(base, ours, theirs)).toEqual({ text: both, conflicts: [] });
+});
+
 test("two rewordings of one bullet, or of one line, conflict", () => {
   const [base, ours, theirs] = ["make", "just", "ninja"].map((tool) =>
     withBlockOf(ONE.replace("make", tool), `We like ${tool}.\n`),

@@ -1,4 +1,4 @@
-import { renderedIds, withoutStatedScope } from "../../text/rendered.js";
+import { BLOCK, renderedIds, statedGlobs, withoutStatedScope } from "../../text/rendered.js";
 import { type Bullet, ID_PATTERN } from "../bullet.js";
 import { isWritableWord, storableText } from "../bullet-line.js";
 import { forbids } from "../forbidding.js";
@@ -19,6 +19,24 @@ const LONE_ID = new RegExp(
 
 /** The paper's text, ace's own files, and the list items and rules of any Markdown file. */
 export function fromText(source: string): Foreign {
+  // The text below a block does not stand under the block's last heading. Lines keep their numbers.
+  const parts = source.split(new RegExp(`(${BLOCK.source})`));
+  if (parts.length === 1) return fromOneText(source);
+  const [own, blocks] = [0, 1].map((kept) =>
+    fromOneText(
+      parts.map((part, at) => (at % 2 === kept ? part : part.replace(/[^\r\n]+/g, ""))).join(""),
+    ),
+  ) as [Foreign, Foreign];
+  return {
+    format: own.format === "text" ? "text" : blocks.format,
+    bullets: [...own.bullets, ...blocks.bullets],
+    sections: [...own.sections, ...blocks.sections],
+    problems: [...own.problems, ...blocks.problems],
+    otherLines: own.otherLines + blocks.otherLines,
+  };
+}
+
+function fromOneText(source: string): Foreign {
   const joined = source
     .replace(/^\ufeff/, "")
     .replace(LONE_ID, (whole, bracketed, bare, helpful = "", harmful = "") => {
@@ -85,13 +103,13 @@ export function fromText(source: string): Foreign {
 
 /** A render states a scope in words, before the text. */
 function withStatedScope(bullet: Bullet): Bullet {
-  const text = withoutStatedScope(bullet.text);
-  if (text === bullet.text) return bullet;
-  const globs = bullet.text
-    .slice(0, -text.length)
-    .split("`")
-    .filter((_, at) => at % 2 === 1);
-  return { ...bullet, text, flags: withScope(bullet.flags, globs.filter(isWritableWord)) };
+  const globs = statedGlobs(bullet.text).filter(isWritableWord);
+  if (globs.length === 0) return bullet;
+  return {
+    ...bullet,
+    text: withoutStatedScope(bullet.text),
+    flags: withScope(bullet.flags, globs),
+  };
 }
 
 /** The paper's code indents nothing, so text after a blank line is still the bullet's. */
