@@ -1,5 +1,7 @@
 import { recover } from "../store/land.js";
 import type { Store } from "../store/store.js";
+import { hint } from "../system/hint.js";
+import { shellWord } from "../system/own-paths.js";
 import { type Coverage, coverBranches } from "../workflows/coverage.js";
 import type { Decision } from "../workflows/review/decisions.js";
 import type { ReviewItem } from "../workflows/review/items.js";
@@ -42,20 +44,23 @@ export async function runReview(args: ReviewArguments, choices: ReviewChoices): 
   print(describeReports(coverage, reports), args.dryRun ? [DRY_RUN] : []);
 }
 
-function list(coverage: Coverage, reviews: Reviews, { json }: ReviewArguments): void {
+function list(coverage: Coverage, reviews: Reviews, args: ReviewArguments): void {
   const waiting = reviews.map(([store, { items }]): [Store, ReviewItem[]] => [store, items]);
-  if (json) printJson(coverage.listed(waiting));
+  if (args.json) printJson(coverage.listed(waiting));
   else if (waiting.some(([, items]) => items.length > 0)) {
     const parts = waiting.map(([store, items]): [Store, string[]] => [
       store,
       items.flatMap((item, at) => [...(at > 0 ? [""] : []), ...describeItem(item)]),
     ]);
-    print(
-      underHeadings(coverage, parts),
-      "",
-      "Decide with --accept all, --accept ID or --reject ID.",
-    );
+    print(underHeadings(coverage, parts), "", howToDecide(args));
   } else if (!process.exitCode) print(NOTHING_WAITS);
+}
+
+/** Whole commands, since one without --pr would commit on the branch that --pr spares. */
+function howToDecide({ onto, pr, playbook }: ReviewArguments): string {
+  const base = onto ? ` --onto ${shellWord(onto)}` : "";
+  const typed = (choice: string): string => hint(`review ${choice}${base}`, { pr, playbook });
+  return `Decide with ${typed("--accept all")}, ${typed("--accept ID")} or ${typed("--reject ID")}.`;
 }
 
 /** One round of questions for all the playbooks, so that one `q` ends it. */
