@@ -76,7 +76,7 @@ function mergedScope(ours: string[], base: string[], theirs: string[]): string[]
 }
 
 /** A comma inside braces, as in `*.{ts,tsx}`, belongs to its glob. */
-function globsIn(list: string): string[] {
+export function globsIn(list: string): string[] {
   return (list.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((glob) => glob.trim()).filter(Boolean);
 }
 

@@ -13,7 +13,9 @@ const MOST_CHARS = 1000;
  * ends in a slash is a folder, and takes the bullets for anything under it too. "./" is the root.
  * With no path, every bullet passes.
  */
-export function isForPaths(given: string | readonly string[] = []): (bullet: Bullet) => boolean {
+export function isForPaths(
+  given: string | readonly string[] = [],
+): (bullet: Pick<Bullet, "flags">) => boolean {
   const paths = [given].flat();
   if (paths.length === 0) return () => true;
   const known = new Map<string, boolean>();

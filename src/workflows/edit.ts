@@ -14,7 +14,7 @@ import { storableText } from "../playbook/bullet-line.js";
 import type { Op } from "../playbook/delta.js";
 import { newBulletId } from "../playbook/ids.js";
 import { addOp, updateOp, voteOp } from "../playbook/ops.js";
-import { scopeFrom, scopeOf, withScope } from "../playbook/scope.js";
+import { scopeOf, withScope } from "../playbook/scope.js";
 import { readPlaybookFile } from "../store/playbook-file.js";
 import { findRemains, type Remains } from "../store/remains.js";
 import type { Setup } from "../store/setup.js";
@@ -37,6 +37,8 @@ import {
   onlyPending,
   proposalTarget,
 } from "./change-target.js";
+import { givenScope, warnOfUnmatched } from "./given-scope.js";
+import { inAnotherPlaybook } from "./other-playbook.js";
 import { resolveSettings } from "./settings.js";
 
 export interface EditReport extends Delivered {
@@ -58,11 +60,12 @@ export interface EditReport extends Delivered {
 
 export interface AddRequest extends Omit<TypedParts, "text">, ChangeOptions {
   pin?: boolean;
+  /** Where `paths` that start with `.` or `..` are read from. The root by default. */
+  cwd?: string;
 }
 
 /** Each part that is given takes the place of the bullet's own. */
-export interface EditRequest extends TypedParts, ChangeOptions {
-  pin?: boolean;
+export interface EditRequest extends TypedParts, AddRequest {
   /** Is given the present text, and gives the new one, or null to change nothing. */
   reword?(text: string): Promise<string | null>;
 }
@@ -77,8 +80,9 @@ interface BulletEdit {
 export async function add(store: Store, given: string, request: AddRequest): Promise<EditReport> {
   const { section, pin, dryRun } = request;
   const [text, tags] = [storableText(given), [...new Set(request.tags)]];
-  const paths = scopeFrom(request.paths ?? []);
+  const paths = givenScope(store, request.paths ?? [], request.cwd);
   checkAdvice({ text, section, tags, paths }, "added");
+  await warnOfUnmatched(store, paths, request.cwd);
   const pinned = pin ? ["pinned"] : [];
   const target = await (isProposed(request)
     ? proposalTarget(store, request)
@@ -107,13 +111,14 @@ export async function add(store: Store, given: string, request: AddRequest): Pro
 export async function edit(store: Store, id: string, request: EditRequest): Promise<EditReport> {
   const { section, pin, reword } = request;
   const tags = request.tags && [...new Set(request.tags)];
-  const paths = request.paths && scopeFrom(request.paths);
+  const paths = request.paths && givenScope(store, request.paths, request.cwd);
   let text = request.text === undefined ? undefined : storableText(request.text);
   checkAdvice({ text, section, tags, paths }, "changed");
   const target = await targetWith(store, id, request);
   // The lock is not held while a person types.
   const shown = (await target.read()).playbook.bullets.find((bullet) => bullet.id === id);
   if (!shown) throw await missingBullet(store, target, id, request);
+  await warnOfUnmatched(store, paths ?? [], request.cwd);
   if (isProposed(request)) await refuseToSpread(store, shown, request);
   if (reword) {
     text = storableText((await reword(shown.text)) ?? shown.text);
@@ -214,6 +219,7 @@ async function missingBullet(
     : await onlyPending(store, id, ({ ops }) => ops.some((op) => op.op === "add" && op.id === id));
   return (
     pending ??
+    (await inAnotherPlaybook(store, id)) ??
     missing(
       `There is no bullet ${id} in ${store.path}. ${hint("list", hintOptions(store))} shows the ids.`,
     )

@@ -28,6 +28,7 @@ import {
   proposalTarget,
 } from "./change-target.js";
 import { placeOf } from "./logs.js";
+import { inAnotherPlaybook } from "./other-playbook.js";
 import { isFromSource, taughtBySource } from "./revert-source.js";
 import {
   commitsNamed,
@@ -120,7 +121,10 @@ async function revertNamed(
       "target" in what
         ? undoTarget(transaction, what.target, named)
         : undoAll(taught?.changes ?? [], changes);
-    if (!undos) throw nothingNamed("target" in what ? what.target : "", named, place, hints);
+    if (!undos) {
+      const wanted = "target" in what ? what.target : "";
+      throw (await inAnotherPlaybook(store, wanted)) ?? nothingNamed(wanted, named, place, hints);
+    }
     const unpushed = await unpushedBullets(store, transaction.base);
     const sensitive = new SensitiveBullets(store.config.redact);
     const ops = opsIn(undos);

@@ -8,6 +8,7 @@ import { type Change, type History, readHistory, warnIfShallow } from "../store/
 import { snapshotAt } from "../store/snapshot.js";
 import { openStore, type Store, type StoreOptions } from "../store/store.js";
 import { hintOptions } from "../system/hint.js";
+import { inAnotherPlaybook } from "./other-playbook.js";
 import { readPlaybook, unknownBullet } from "./read.js";
 import { resolveSettings } from "./settings.js";
 import { findStale, type StaleBullet, whyStale } from "./stale.js";
@@ -65,7 +66,10 @@ export async function locateBullet(options: StoreOptions, id: string): Promise<W
     const pending = { ...history, store, margin, bullets: playbook.bullets, pendingOn };
     if (knows(pending)) return pending;
   }
-  throw unknownBullet(id, location.path, hintOptions(location));
+  throw (
+    (await inAnotherPlaybook(location, id)) ??
+    unknownBullet(id, location.path, hintOptions(location))
+  );
 }
 
 export async function show(options: StoreOptions, id: string): Promise<Story> {

@@ -29,7 +29,11 @@ export const addCommand = command({
     if (advice === undefined || extra.length > 0)
       throw new AceError("usage", "Give the bullet's text as one argument, in quotes.");
     const { add } = await import("../../workflows/edit.js");
-    const report = await add(await storeFor(args), advice, { ...args, ...listsIn(args) });
+    const report = await add(await storeFor(args), advice, {
+      ...args,
+      ...listsIn(args),
+      cwd: process.cwd(),
+    });
     printReport(args, report, (await import("../views/edit.js")).describeEdit);
   },
 });

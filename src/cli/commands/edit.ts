@@ -34,7 +34,7 @@ export const editCommand = command({
     const { edit } = await import("../../workflows/edit.js");
     const store = await storeFor(args);
     const change = (more?: EditRequest): Promise<EditReport> =>
-      edit(store, bareId(args.id), { ...args, ...listsIn(args), ...more });
+      edit(store, bareId(args.id), { ...args, ...listsIn(args), cwd: process.cwd(), ...more });
     const isGiven = [text, section, tag, paths, pin].some((each) => each !== undefined);
     const report = await (isGiven ? change() : inEditor(change));
     printReport(args, report, (await import("../views/edit.js")).describeBulletEdit);
