@@ -10,6 +10,7 @@ export function pushListing({ json }: { json?: boolean }): StoreOptions["beforeP
     if (unlisted.length === 0) return;
     for (const op of unlisted) listed.add(keyOf(op));
     const listing = (await import("./views/branches.js")).describeOutgoing(to, unlisted);
+    (await import("./views/listed.js")).noteListed(unlisted);
     if (json) note(listing.join("\n"));
     else print(listing);
   };

@@ -42,6 +42,14 @@ describe.concurrent("a push lists", () => {
     },
   );
 
+  test("each change once, as the report that follows only refers to it", async () => {
+    const box = (await team(playbookOf("[a-1] deprecated :: Wax the floor."))).member("one");
+    const learned = await box.ok(["learn", "--pr"], teaching(APPLES));
+    expect(published(learned)).toContain(APPLES);
+    expect(learned.match(/^ {2}\+ \[/gm)).toHaveLength(1);
+    expect((await box.ok(["refine", "--pr"])).match(/Wax the floor/g)).toHaveLength(1);
+  });
+
   test("with learn --push what it sends to the branch", async () => {
     const box = (await team()).member("one");
     expect(published(await box.ok(["learn", "--push"], teaching(APPLES)))).toContain(APPLES);

@@ -14,6 +14,7 @@ import { opsLearned } from "../../workflows/learn/report.js";
 import type { TrajectoryResult } from "../../workflows/learn/result.js";
 import { describePublished, describePushed } from "./branches.js";
 import { DRY_RUN, describeSetup } from "./edit.js";
+import { describeUnlessListed } from "./listed.js";
 import { describeOp } from "./ops.js";
 import { indented, lines, paint, shortCommit } from "./style.js";
 
@@ -111,7 +112,7 @@ function describeResult(result: TrajectoryResult | PatternResult): string[] {
     commit ? `${title} → ${paint.yellow(shortCommit(commit))}` : title,
     ...(diagnosis ? [paint.dim(indented(diagnosis, 2))] : []),
     ...ops.flatMap((op) => [
-      ...describeOp(op),
+      ...describeUnlessListed(op),
       ...(op.op !== "vote" && held[op.id]
         ? [paint.yellow(`    held until a person approves it: ${oneLine(held[op.id] ?? "")}`)]
         : []),

@@ -5,7 +5,7 @@ import type { RefineReport } from "../../workflows/refine/refine.js";
 import { describePublished } from "./branches.js";
 import { DRY_RUN } from "./edit.js";
 import { describeUsage } from "./learn.js";
-import { describeOp } from "./ops.js";
+import { describeUnlessListed, isListed } from "./listed.js";
 import { indented, lines, paint } from "./style.js";
 
 const MOST_SHOWN = 30;
@@ -14,10 +14,12 @@ export function describeRefinement(report: RefineReport, asked: HintOptions = {}
   const { steps, contradictions, tokens, commits, branch, usage, dryRun, pullRequest } = report;
   const more = ({ length }: readonly unknown[]): string[] =>
     length > MOST_SHOWN ? [`  …and ${length - MOST_SHOWN} more, which --json lists.`] : [];
-  const changes = steps
+  // Of a merge there is no more to say than the push has listed.
+  const untold = steps.filter(({ ops }) => ops[0]?.op !== "merge" || !ops.every(isListed));
+  const changes = untold
     .slice(0, MOST_SHOWN)
     .flatMap(({ ops, why }) => [
-      ...ops.flatMap(describeOp),
+      ...ops.flatMap(describeUnlessListed),
       ...(ops[0]?.op === "merge" ? [] : [paint.dim(indented(why, 4))]),
     ]);
   const clashes = contradictions
@@ -35,7 +37,7 @@ export function describeRefinement(report: RefineReport, asked: HintOptions = {}
   const where =
     commits.length > 0 ? ` ${counted(commits.length, "commit")} on ${oneLine(branch)}.` : "";
   return lines(
-    ...(steps.length > 0 ? [...changes, ...more(steps), ""] : []),
+    ...(steps.length > 0 ? [...changes, ...more(untold), ""] : []),
     ...(clashes.length > 0
       ? [
           paint.yellow("These seem to contradict each other, and were left for you:"),
