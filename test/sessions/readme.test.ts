@@ -50,6 +50,8 @@ async function projectWithSessions() {
 test("the README's status is what the command prints after setup and part of a review", async () => {
   const box = await projectWithSessions();
   await box.ok(["setup", "--yes"]);
+  box.git("add", "-A");
+  box.git("commit", "-qm", "Set up ace");
   await box.ok(["review", "--accept", "flow-54239597", "flow-21359441"]);
   expect(shownAfter("$ ace status")).toBe((await box.ace(["status"])).stdout);
 });

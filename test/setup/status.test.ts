@@ -71,6 +71,10 @@ test("each command that it names mends what it found", async () => {
   await box.ok(["render", "--into", "AGENTS.md"]);
   box.write(PLAYBOOK, START.replace("twice", "thrice"));
   await follow(box, "ace check --fix");
+  const files = `${PLAYBOOK} AGENTS.md`;
+  expect(await nextOf(box)).toBe(`git add ${files} && git commit ${files}`);
+  box.git("add", "-A");
+  box.git("commit", "-qm", "Reword");
   expect(await nextOf(box)).toBeUndefined();
 });
 
@@ -79,7 +83,6 @@ test("a pushed review branch needs --pr, and status neither writes nor asks the 
   const box = member("ann");
   await box.ok(["init"]);
   await box.ok(["learn", "--pr"], PNPM_RUN);
-  expect(await nextOf(box)).toBe("ace review --pr");
   // Enough history to be worth a cache.
   for (let at = 0; at < 21; at++) box.commit({ [PLAYBOOK]: `${START}\nNote ${at}.\n` });
   box.git("push", "-q");

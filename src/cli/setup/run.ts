@@ -181,6 +181,9 @@ async function uncommitted({ report, open, location }: SetupState): Promise<stri
 
 /** A step that was declined a moment ago is not suggested again. */
 async function nextAfterSetup({ open, location }: SetupState): Promise<NextCommand | null> {
-  const next = nextCommand(await repositoryStatus({ ...open, playbook: location.file }));
+  const status = await repositoryStatus({ ...open, playbook: location.file });
+  // Setup names the files to commit itself, with those of the hooks.
+  for (const block of status.playbooks.flatMap(({ blocks }) => blocks)) block.uncommitted = null;
+  const next = nextCommand(status);
   return next?.command.startsWith("ace setup") ? null : next;
 }

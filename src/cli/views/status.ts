@@ -1,8 +1,9 @@
 import { AGENTS } from "../../integrations/hooks/agents.js";
+import type { BlockState } from "../../integrations/status/blocks.js";
 import type { NextCommand } from "../../integrations/status/next.js";
 import type {
-  BlockState,
   BranchState,
+  ItemCounts,
   PlaybookStatus,
 } from "../../integrations/status/playbook.js";
 import type { CloneStatus, RepositoryStatus } from "../../integrations/status/status.js";
@@ -17,7 +18,11 @@ const BLOCK_STATES: Record<BlockState["state"], string> = {
   outdated: "is out of date",
   frozen: "gains no new lessons; `ace check` says why",
   damaged: "cannot be read, and is not updated",
+  conflicted: "has conflict markers in its block",
+  unknown: "cannot be judged until the playbook's conflict is settled",
 };
+
+const MENDED_BY_REQUEST = "on a protected branch, the next --pr carries the mend by itself";
 
 /** Nothing if there is nothing to say. */
 function row(label: string, ...said: (string | false | null | undefined)[]): string[] {
@@ -40,7 +45,7 @@ export function describeNext(next: NextCommand | null): string {
 }
 
 function describePlaybook(status: PlaybookStatus, inRepository: boolean): string[] {
-  const { exists, problems, hidden, findings, blocks, hooks, review, unsent, model } = status;
+  const { exists, problems, hidden, findings, blocks, hooks, unsent, model } = status;
   // Of a playbook that could not be read, "none" might be untrue.
   const saysNone = exists && inRepository && problems.length === 0;
   const stale = findings.filter(({ kind }) => kind === "stale").length;
@@ -49,16 +54,23 @@ function describePlaybook(status: PlaybookStatus, inRepository: boolean): string
     hidden.harmful > 0 && `${hidden.harmful} voted down`,
     hidden.deprecated > 0 && `${hidden.deprecated} deprecated`,
   );
-  const waits = lines(
-    review.lessons > 0 && counted(review.lessons, "lesson"),
-    review.votes > 0 && `votes on ${counted(review.votes, "bullet")}`,
-  );
+  const [waits, requested] = [describeItems(status.review), describeItems(status.requested)];
+  const rendered = status.bullets - hidden.held - hidden.harmful - hidden.deprecated;
   return [
     describeSize(status),
     ...describeFaults(status),
     ...row(
+      "Conflict",
+      ...status.unmerged.map(
+        ({ path, status, conflicts }) =>
+          status === "conflict" && `${path} needs a person, for ${conflicts.join(", ")}`,
+      ),
+    ),
+    ...row(
       "Review",
-      waits.length > 0 ? `${waits.join(" and ")} waiting` : saysNone && "nothing waits",
+      waits !== "" && `${waits} waiting`,
+      requested !== "" && `${requested} in a pushed request, which waits to be merged`,
+      saysNone && waits + requested === "" && "nothing waits",
       ...status.branches.flatMap(describeBranch),
     ),
     ...row("Unsent", unsent && `lessons that could not be pushed to ${unsent}`),
@@ -70,12 +82,34 @@ function describePlaybook(status: PlaybookStatus, inRepository: boolean): string
     ),
     ...row(
       "Blocks",
-      ...blocks.map(({ file, state }) => `${file} ${BLOCK_STATES[state]}`),
+      ...blocks.map((block) => describeBlock(block, rendered)),
+      blocks.some(({ mendedByRequest }) => mendedByRequest) &&
+        (blocks.some(({ mendedByRequest, uncommitted }) => mendedByRequest && uncommitted)
+          ? `${MENDED_BY_REQUEST}, so you can drop this change to the block`
+          : MENDED_BY_REQUEST),
       saysNone && blocks.length === 0 && "none",
     ),
     ...row("Hooks", ...describeHooks(status), saysNone && hooks.length === 0 && "none"),
     ...row("Model", model && `${model} reads the sessions for \`ace learn --sessions\``),
   ];
+}
+
+function describeItems({ lessons, votes }: ItemCounts): string {
+  return lines(
+    lessons > 0 && counted(lessons, "lesson"),
+    votes > 0 && `votes on ${counted(votes, "bullet")}`,
+  ).join(" and ");
+}
+
+/** `rendered` is how many bullets a prompt has. */
+function describeBlock(
+  { file, state, bullets, uncommitted }: BlockState,
+  rendered: number,
+): string {
+  const isSound = state === "current" || state === "frozen";
+  const share =
+    isSound && bullets < rendered ? `, with ${bullets} of ${counted(rendered, "bullet")},` : "";
+  return `${file}${share} ${BLOCK_STATES[state]}${isSound && uncommitted ? "; commit the file" : ""}`;
 }
 
 function describeSize({ path, exists, problems, bullets, tokens }: PlaybookStatus): string {

@@ -1,20 +1,22 @@
 import { isAceError, orError, withRemedy } from "../../errors.js";
 import { findRemote } from "../../git/remote.js";
 import { whyHidden } from "../../playbook/bullet.js";
+import { opsIn } from "../../playbook/ops.js";
 import { locatePlaybook } from "../../store/location.js";
-import { readPlaybookFile } from "../../store/playbook-file.js";
 import { openStore, type Store, type StoreOptions } from "../../store/store.js";
-import { workTreeBlocks } from "../../store/work-tree-blocks.js";
 import { check, type Finding } from "../../workflows/check.js";
 import { storedChoice } from "../../workflows/model-choice.js";
 import { readPlaybook } from "../../workflows/read.js";
+import { type Resolved, resolve } from "../../workflows/resolve.js";
+import type { ReviewItem } from "../../workflows/review/items.js";
 import { openReview } from "../../workflows/review/review.js";
 import { resolveSettings } from "../../workflows/settings.js";
 import { type Synced, sync, unsent } from "../../workflows/sync.js";
 import { modelName } from "../hooks/state.js";
 import { type HookStatus, hookStatus } from "../hooks/status.js";
+import { type BlocksStatus, blocksStatus } from "./blocks.js";
 
-export interface PlaybookStatus {
+export interface PlaybookStatus extends BlocksStatus {
   name: string;
   /** From the root. */
   path: string;
@@ -30,9 +32,12 @@ export interface PlaybookStatus {
   hidden: Record<NonNullable<ReturnType<typeof whyHidden>>, number>;
   /** What `check` finds, stale bullets and blocks that are out of date among it. */
   findings: Finding[];
-  blocks: BlockState[];
-  /** Items for `ace review`. `votes` are those that have nothing but votes. */
-  review: { lessons: number; votes: number };
+  /** What `ace resolve` would make of the playbook and its blocks' files, where Git has stopped. */
+  unmerged: Resolved[];
+  /** Items for `ace review`, but for those in `requested`. `votes` have nothing but votes. */
+  review: ItemCounts;
+  /** Items that are pushed, and wait only for the review branch to be merged. */
+  requested: ItemCounts;
   branches: BranchState[];
   /** The remote's branch that `learn --push` could not reach. */
   unsent: string | null;
@@ -41,17 +46,14 @@ export interface PlaybookStatus {
   model: string | null;
 }
 
-export interface BlockState {
-  /** From the root. */
-  file: string;
-  /** One that is `frozen` gains no lessons, as it was made with --rev or by an earlier release. */
-  state: "current" | "outdated" | "frozen" | "damaged";
-}
+export type ItemCounts = Record<"lessons" | "votes", number>;
 
 export interface BranchState extends Pick<Synced, "branch" | "base" | "pending" | "landed"> {
   needsSync: boolean;
   /** Whether the remote has the branch, as last fetched. */
   onRemote: boolean;
+  /** Whether the remote has it or had it, as it has until a request is merged. */
+  wasPushed: boolean;
   /** Whether the remote has another version of it. */
   unpushed: boolean;
 }
@@ -70,7 +72,10 @@ export async function playbookStatus(open: StoreOptions): Promise<PlaybookStatus
     hidden: { held: 0, deprecated: 0, harmful: 0 },
     findings: [],
     blocks: [],
+    isEdited: false,
+    unmerged: [],
     review: { lessons: 0, votes: 0 },
+    requested: { lessons: 0, votes: 0 },
     branches: [],
     unsent: null,
     hooks: [],
@@ -90,7 +95,8 @@ export async function playbookStatus(open: StoreOptions): Promise<PlaybookStatus
     const store = await openStore(open);
     await add(() => waiting(store));
     await add(() => hooks(store, open.cwd));
-    await add(() => blocks(store, status.findings));
+    await add(() => blocksStatus(store, status.findings));
+    await add(() => unmerged(store, status));
     return {};
   });
   return status;
@@ -111,9 +117,13 @@ async function contents(open: StoreOptions): Promise<Partial<PlaybookStatus>> {
 
 async function waiting(store: Store): Promise<Partial<PlaybookStatus>> {
   const review = await openReview(store, {});
-  const votes = review.items.filter(
-    ({ branch, ops }) => branch !== null && ops.every(({ op }) => op === "vote"),
-  ).length;
+  const pushedOps = new Set(
+    review.branches.flatMap(({ left, pushed }) => opsIn(left.filter(({ key }) => pushed.has(key)))),
+  );
+  // A merge would leave a held lesson held, so that one still waits for a person.
+  const isRequested = ({ branch, held, ops }: ReviewItem): boolean =>
+    branch !== null && !held && ops.every((op) => pushedOps.has(op));
+  const opened = new Map(review.branches.map(({ branch }) => [branch.name, branch]));
   const branches = (await sync(store, { dryRun: true })).map(
     ({ branch, base, status, pending, landed, unpushed }): BranchState => ({
       branch,
@@ -121,18 +131,31 @@ async function waiting(store: Store): Promise<Partial<PlaybookStatus>> {
       pending,
       landed,
       needsSync: status === "replayed" || status === "deleted",
-      onRemote: review.branches.some(
-        (each) => each.branch.name === branch && each.branch.remoteTip,
-      ),
+      onRemote: Boolean(opened.get(branch)?.remoteTip),
+      wasPushed: Boolean(opened.get(branch)?.remoteTip ?? opened.get(branch)?.notes.seen),
       unpushed,
     }),
   );
   const outbox = (await findRemote(store.repo)) ? await unsent(store) : null;
   return {
-    review: { lessons: review.items.length - votes, votes },
+    review: countItems(review.items.filter((item) => !isRequested(item))),
+    requested: countItems(review.items.filter(isRequested)),
     branches,
     unsent: outbox?.name ?? null,
   };
+}
+
+function countItems(items: readonly ReviewItem[]): ItemCounts {
+  const votes = items.filter(
+    ({ branch, ops }) => branch !== null && ops.every(({ op }) => op === "vote"),
+  ).length;
+  return { lessons: items.length - votes, votes };
+}
+
+async function unmerged(store: Store, { blocks }: BlocksStatus): Promise<Partial<PlaybookStatus>> {
+  const own = new Set([store.path, store.rejectedPath, ...blocks.map(({ file }) => file)]);
+  const results = await resolve(store, { dryRun: true });
+  return { unmerged: results.filter(({ path }) => own.has(path)) };
 }
 
 async function hooks(store: Store, cwd: string): Promise<Partial<PlaybookStatus>> {
@@ -140,16 +163,4 @@ async function hooks(store: Store, cwd: string): Promise<Partial<PlaybookStatus>
     hooks: (await hookStatus(store, cwd)).installed,
     model: modelName(storedChoice(store) ?? {}),
   };
-}
-
-async function blocks(store: Store, findings: Finding[]): Promise<Partial<PlaybookStatus>> {
-  const { bullets = [] } = readPlaybookFile(store.file, store.path) ?? {};
-  const { files, faults } = await workTreeBlocks(store, bullets);
-  const outdated = findings.filter(({ kind, level }) => kind === "block" && level === "error");
-  const states = files.map(({ path, followsPlaybook }): BlockState => {
-    if (outdated.some(({ file }) => file === path)) return { file: path, state: "outdated" };
-    return { file: path, state: followsPlaybook ? "current" : "frozen" };
-  });
-  const damaged = [...faults.keys()].map((file): BlockState => ({ file, state: "damaged" }));
-  return { blocks: [...states, ...damaged] };
 }

@@ -19,6 +19,7 @@ import { type PlaybookStatus, playbookStatus } from "./playbook.js";
 
 /** What all of a clone's playbooks share. */
 export interface CloneStatus extends Pick<HookStatus, "lastRun" | "lastError"> {
+  root: string;
   /** Whether Git merges playbooks by bullet in this clone. */
   mergeDriver: boolean;
   /** Says which merge, rebase or the like keeps ace from writing. */
@@ -66,6 +67,7 @@ async function cloneStatus(repo: Repository): Promise<CloneStatus> {
   const busy = await orError(() => refuseIfBusy(repo));
   const sessions = statSync(localPath(repo, "hooks", "sessions"), { throwIfNoEntry: false });
   return {
+    root: repo.root,
     mergeDriver: (await readSetting(repo, "merge.ace.driver")) !== null,
     busy: busy ? withRemedy(busy) : null,
     queue: { logs: inboxOf(repo).keys().length, trajectories: new Queue(repo).keys().length },
