@@ -35,6 +35,10 @@ export function framed(text: string, note?: string): string {
   return `${note ? `${note}\n` : ""}${IGNORE_START}\n\n${text && `${text}\n`}${IGNORE_END}\n`;
 }
 
+export function hasConflict(inside: string): boolean {
+  return /^<{7}/m.test(inside);
+}
+
 export function itemLine({ id, counters, words }: BlockItem): string {
   return `- [${id}] ${counters}${words}`;
 }
@@ -57,7 +61,7 @@ export function readContent(inside: string, wasRendered?: WasRendered): BlockCon
   const parts = [...inside.matchAll(PART)];
   const lastItem = parts.findLastIndex(([, id]) => id);
   const keeps = wasRendered ?? ((id: string): boolean => id !== "");
-  const isInConflict = /^<{7}/m.test(inside);
+  const isInConflict = hasConflict(inside);
   let headings: string[] = [];
   let isUnderHeading = false;
   let told = "";

@@ -4,6 +4,7 @@ import { byId } from "../playbook/ops.js";
 import {
   type BlockContent,
   framed,
+  hasConflict,
   itemLine,
   itemsAsText,
   readContent,
@@ -87,7 +88,8 @@ export class BlockFile {
   get saysOtherwise(): boolean {
     const said = ({ items }: BlockContent): string[] =>
       items.map((item) => `${item.heading}\n${itemLine(item)}`).sort();
-    return said(this.found).join("\0") !== said(this.content).join("\0");
+    const [then, now] = [this.found, this.content].map((each) => said(each).join("\0"));
+    return then !== now || hasConflict(this.block.inside);
   }
 
   get movesTypedText(): boolean {

@@ -1,6 +1,6 @@
 import type { Bullet } from "../playbook/bullet.js";
 import type { ParsedPlaybook } from "../playbook/parse.js";
-import { itemLine } from "../render/block-content.js";
+import { hasConflict, itemLine } from "../render/block-content.js";
 import { type BlockFile, refreshBlocks } from "../render/block-file.js";
 import { describeOwnCopy, describeUnfollowed } from "../store/block-messages.js";
 import type { Store } from "../store/store.js";
@@ -50,7 +50,9 @@ export async function checkBlocks(
     if (bytes && fix) {
       if (!dryRun) writeBlock(store, file, bytes);
       add("fixed", `wrote the block again from ${store.path}`);
-    } else if (file.saysOtherwise)
+    } else if (hasConflict(file.block.inside))
+      add("error", `the block has conflict markers. ${remedy} mends it`);
+    else if (file.saysOtherwise)
       add("error", `the block is out of date for ${differing(file)}. ${remedy} mends it`);
     else if (hasTyped)
       add("warning", `text is typed into the block. ${remedy} moves it out`, "typed-in-block");

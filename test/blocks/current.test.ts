@@ -55,6 +55,15 @@ describe.concurrent("a tracked block", () => {
     await box.ok(["check"]);
   });
 
+  test("conflict markers in it are a fault, which check --fix takes out", async () => {
+    const box = await withBlock();
+    const marked = "<<<<<<< ours\n$&\n=======\n>>>>>>> theirs";
+    box.write("AGENTS.md", box.read("AGENTS.md").replace(/^- \[a-1.*/m, marked));
+    expect((await box.ace(["check"])).stdout).toContain("error: the block has conflict markers");
+    await box.ok(["check", "--fix"]);
+    await expectExact(box);
+  });
+
   test("under a budget, a plain revert leaves it inexact, and check says so", async () => {
     const box = await withBlock(["--budget", "65"]);
     await box.ok(["add", "Lint all the code of the project before each commit.", "--pin"]);
