@@ -27,6 +27,8 @@ export type WasRendered = (id: string, words: string) => boolean;
 const [IGNORE_START, IGNORE_END] = ["start", "end"].map((at) => `<!-- prettier-ignore-${at} -->`);
 const PART = /^(?:[-*] \[([^\]\s]+-\d+)\] (helpful=\d+ harmful=\d+ :: )?(.*(?:\n+ .*\S.*)*)|.*)$/gm;
 const CONFLICT_MARKER = /^(?:[<>|]{7,99}(?: |$)|={7,99}$)/;
+/** A longer item with typed lines at its end is taken for typed as a whole. */
+const MOST_LINES = 100;
 const HEADING = /^###? /;
 const TIER_HEADING = /^## (?:Newer lessons, |Most relevant to this task)|^### \(no section\)$/;
 
@@ -81,8 +83,11 @@ export function readContent(inside: string, wasRendered?: WasRendered): BlockCon
       (wasRendered ? wasRendered("", line) : isOverItem(parts, at, lastItem));
     if (id) {
       const lines = words.split("\n");
-      const own =
-        lines.findLastIndex((_, end) => keeps(id, lines.slice(0, end + 1).join("\n"))) + 1;
+      const endsOwn = (_: string, end: number): boolean =>
+        keeps(id, lines.slice(0, end + 1).join("\n"));
+      const own = keeps(id, words)
+        ? lines.length
+        : lines.slice(0, MOST_LINES).findLastIndex(endsOwn) + 1;
       const item = { id, heading: headings.join("\n"), counters };
       if (own > 0) content.items.push({ ...item, words: lines.slice(0, own).join("\n").trimEnd() });
       if (own === 0) type(`- ${words}`.split("\n"));

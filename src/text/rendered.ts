@@ -8,7 +8,7 @@ export const NO_CITE_LINE = "These are lessons from earlier runs, for your own u
 export const NO_ID = "•";
 
 /** What ace has rendered into an instruction file, with its markers. */
-export const BLOCK = /<!-- ace:begin [\s\S]*?<!-- ace:end .*?-->/g;
+export const BLOCK = /<!-- ace:begin (?:(?!<!-- ace:)[\s\S])*?<!-- ace:end .{0,999}?-->/g;
 
 const BULLET = /^(?:- )?\[([^\]\s]{1,100}-\d+)\] /;
 

@@ -1,6 +1,7 @@
 import { resolveCommit } from "../../git/refs.js";
 import { findRemote } from "../../git/remote.js";
 import { git } from "../../git/repository.js";
+import { hasConflict } from "../../render/block-content.js";
 import type { BlockFile } from "../../render/block-file.js";
 import { blockMarkers } from "../../render/managed-block.js";
 import { filesAt } from "../../store/committed-blocks.js";
@@ -33,8 +34,6 @@ export interface BlocksStatus {
   isEdited: boolean;
 }
 
-const CONFLICT_START = /^<{7}/m;
-
 export async function blocksStatus(store: Store, findings: Finding[]): Promise<BlocksStatus> {
   const { bullets = [], problems = [] } = readPlaybookFile(store.file, store.path) ?? {};
   const { files, faults } = await workTreeBlocks(store, bullets);
@@ -46,7 +45,7 @@ export async function blocksStatus(store: Store, findings: Finding[]): Promise<B
   const hasRemote = (await findRemote(store.repo)) !== null;
 
   const stateOf = ({ path, original, followsPlaybook }: BlockFile): BlockState["state"] => {
-    if (CONFLICT_START.test(inside(original, store) ?? "")) return "conflicted";
+    if (hasConflict(inside(original, store) ?? "")) return "conflicted";
     if (problems.some(({ kind }) => kind === "conflict-marker")) return "unknown";
     const isOutdated = findings.some(
       ({ kind, level, file }) => kind === "block" && level === "error" && file === path,
