@@ -48,7 +48,8 @@ export function fit(
   for (const bullet of [...ranked.filter(isPinned), ...ranked.filter((each) => !isPinned(each))]) {
     const text = `${sections.has(bullet.section) ? "" : `\n## ${bullet.section}\n`}${renderBullet(bullet, false, cite)}\n`;
     const next = {
-      tokens: spent.tokens + countTokens(text, tokens - spent.tokens),
+      tokens:
+        room.tokens === undefined ? 0 : spent.tokens + countTokens(text, tokens - spent.tokens),
       bytes: room.bytes === undefined ? 0 : spent.bytes + Buffer.byteLength(text),
     };
     if (next.bytes > bytes || (next.tokens > tokens && !isPinned(bullet))) continue;

@@ -7,10 +7,24 @@ const CODE_SPAN = /((?<![`\\])`[^`\n]+`(?!`))/;
 export function forInstructionFile(rendered: string, isSkill: boolean): string {
   const text = rendered
     .split("\n")
-    .map((line) => `${line.startsWith("[") ? "- " : ""}${inertLine(line)}`)
+    .map((line) => `${line.startsWith("[") ? "- " : ""}${inertOnce(line)}`)
     .join("\n")
     .replace(/(?<!\w)!(?=`)|~~~(?=!)|\bace:(?=begin|end)/g, "$& ");
   return isSkill ? text.replace(/(?<!\\)\\*\$(?=ARGUMENTS|\d|\{CLAUDE_)/g, "\\$") : text;
+}
+
+const MOST_REMEMBERED = 20_000;
+const inertLines = new Map<string, string>();
+
+/** A block is written again for each delta, and nearly all of its lines are as they were. */
+function inertOnce(line: string): string {
+  const known = inertLines.get(line);
+  if (known !== undefined) return known;
+  if (inertLines.size >= MOST_REMEMBERED) inertLines.clear();
+  const inert = inertLine(line);
+  // Copies, since a slice keeps the whole render in memory.
+  inertLines.set(structuredClone(line), structuredClone(inert));
+  return inert;
 }
 
 /**

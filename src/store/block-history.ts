@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { readObjects } from "../git/read-objects.js";
 import { resolveCommit } from "../git/refs.js";
 import { askGit, git } from "../git/repository.js";
-import { chunks } from "../lists.js";
+import { chunks, indexBy } from "../lists.js";
 import { blockMarkers, wordsInBlock } from "../render/managed-block.js";
 import { textIn } from "../text/encoding.js";
+import { shortHash } from "../text/hash.js";
+import { readCache, writeCache } from "./cache.js";
 import { instructionFilesIn } from "./instruction-files.js";
 import type { Store } from "./store.js";
 
@@ -14,7 +16,11 @@ export interface BlockVersion {
   /** In milliseconds since 1970. */
   time: number;
   /** By id. */
-  words: ReadonlyMap<string, string>;
+  words: {
+    get(id: string): string | undefined;
+    has(id: string): boolean;
+    keys(): Iterable<string>;
+  };
 }
 
 const VERSIONS_AT_ONCE = 500;
@@ -41,21 +47,67 @@ export async function readBlockHistory({ repo, name }: Store): Promise<BlockVers
   ]);
   const changes = listing.split("\x01").flatMap((entry) => {
     const [opening = "", ...files] = entry.split("\0").map((part) => part.replace(/^\n/, ""));
-    const [commit, authored, committed] = opening.split(" ");
+    const [commit = "", authored, committed] = opening.split(" ");
     // A rebase moves the second date, long after its author's agents first read the block.
     const time = 1000 * Math.min(Number(authored), Number(committed));
-    return files.filter(Boolean).map((path) => ({ path, time, name: `${commit}:${path}` }));
+    return files.filter(Boolean).map((path) => ({ path, time, commit }));
   });
-  const versions = new Map<string, BlockVersion[]>(paths.map((path) => [path, []]));
-  for (const some of chunks(changes, VERSIONS_AT_ONCE)) {
-    const objects = await readObjects(
-      repo,
-      some.map((each) => each.name),
-    );
-    for (const [at, { path, time }] of some.entries()) {
-      const text = textIn(objects[at]?.content ?? Buffer.alloc(0));
-      versions.get(path)?.push({ time, words: wordsInBlock(text, name) });
+  const byPath = indexBy(changes, ({ path }) => [path]);
+  const files: BlockVersion[][] = [];
+  for (const [path, versions] of byPath) {
+    const commits = versions.map(({ commit }) => commit);
+    const wordings = await readWordings({ repo, name }, path, commits);
+    if (wordings.size > 0)
+      files.push(versions.map(({ time }, at) => ({ time, words: wordsAt(wordings, at) })));
+  }
+  return files;
+}
+
+/** A version from which a bullet had other words, or none. */
+type WordsFrom = [from: number, words: string | null];
+/** By id. */
+type Wordings = Map<string, WordsFrom[]>;
+
+function wordsAt(wordings: Wordings, version: number): BlockVersion["words"] {
+  const get = (id: string): string | undefined =>
+    wordings.get(id)?.findLast(([from]) => from <= version)?.[1] ?? undefined;
+  const has = (id: string): boolean => get(id) !== undefined;
+  return { get, has, keys: () => [...wordings.keys()].filter(has) };
+}
+
+/** A block has a version for nearly every delta, so only what changed is kept, and each is read once. */
+async function readWordings(
+  { repo, name }: Pick<Store, "repo" | "name">,
+  path: string,
+  commits: readonly string[],
+): Promise<Wordings> {
+  const key = `block-${shortHash(name, path)}`;
+  const cached = readCache<{ commits: string[]; wordings: [string, WordsFrom[]][] }>(repo, key);
+  const differing = commits.findIndex((commit, at) => commit !== cached?.commits[at]);
+  let at = differing < 0 ? commits.length : differing;
+  const wordings: Wordings = new Map(
+    cached?.wordings.flatMap(([id, all]) => {
+      const kept = all.filter(([from]) => from < at);
+      return kept.length > 0 ? [[id, kept]] : [];
+    }),
+  );
+  if (differing < 0) return wordings;
+  const note = (id: string, words: string | null): void => {
+    const all = wordings.get(id) ?? [];
+    // A copy, since a slice keeps the whole file in memory.
+    if (all.at(-1)?.[1] !== words) wordings.set(id, [...all, [at, structuredClone(words)]]);
+  };
+  let before = wordsAt(wordings, at).keys();
+  for (const some of chunks(commits.slice(at), VERSIONS_AT_ONCE)) {
+    const names = some.map((commit) => `${commit}:${path}`);
+    for (const object of await readObjects(repo, names)) {
+      const now = wordsInBlock(textIn(object?.content ?? Buffer.alloc(0)), name);
+      for (const id of before) if (!now.has(id)) note(id, null);
+      for (const [id, words] of now) note(id, words);
+      before = [...now.keys()];
+      at++;
     }
   }
-  return [...versions.values()].filter((each) => each.some(({ words }) => words.size > 0));
+  writeCache(repo, key, { commits, wordings: [...wordings] });
+  return wordings;
 }
