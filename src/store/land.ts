@@ -240,6 +240,9 @@ async function restoreUndone(store: Store, ref: string): Promise<void> {
 export async function recover(store: Store): Promise<void> {
   const { repo } = store;
   if (hasUnfinishedMove(repo) || isLockAbandoned(repo))
-    await withLock(repo, () => finishInterruptedMove(store));
+    await withLock(repo, async () => {
+      await finishInterruptedMove(store);
+      await refreshUncommittedBlocks(store);
+    });
   await freeAbandonedLocks(repo);
 }
