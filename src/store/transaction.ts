@@ -17,7 +17,12 @@ import {
 } from "../playbook/parse.js";
 import { encode } from "../text/encoding.js";
 import { randomId } from "../text/hash.js";
-import { CommittedBlocks, type PlainCommit, type WantedBlocks } from "./committed-blocks.js";
+import {
+  ATTRIBUTES,
+  CommittedBlocks,
+  type PlainCommit,
+  type WantedBlocks,
+} from "./committed-blocks.js";
 import { deltasIn, survivorsIn } from "./history.js";
 import { keepLocalBullets } from "./local-bullets.js";
 import { commitMessage } from "./message.js";
@@ -242,7 +247,10 @@ export class Transaction {
     this.tree ??= await TreeEditor.open(this.store.repo, this.base.tip, paths);
     let tree = "";
     for (const [path, bytes] of files) {
-      tree = await this.tree.write(path, await writer.object("blob", bytes), writer.object);
+      const blob = await writer.object("blob", bytes);
+      // `git fsck` reads this file even from a tree that a kill has left unused.
+      if (path.endsWith(ATTRIBUTES)) await writer.flush();
+      tree = await this.tree.write(path, blob, writer.object);
       this.paths.add(path);
     }
     this.tip = await writer.commit({ tree, parent: this.tip, message, author });
