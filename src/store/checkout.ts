@@ -4,18 +4,16 @@ import {
   constants,
   existsSync,
   mkdirSync,
-  readFileSync,
   renameSync,
   rmSync,
   statSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { isSystemError } from "../errors.js";
 import { installIndex, readIndexEntries, writeIndexCopy } from "../git/index-file.js";
 import { readObjects } from "../git/read-objects.js";
 import type { Repository } from "../git/repository.js";
 import type { WriteObject } from "../git/write-objects.js";
-import { readIfPresent, writeAtomically } from "../system/files.js";
+import { moveIntoPlace, readIfPresent, writeAtomically } from "../system/files.js";
 import { shortHash } from "../text/hash.js";
 import { changeBeside, type FileChange, hasMovedTypedText } from "./beside.js";
 import { describeTyped } from "./block-messages.js";
@@ -125,13 +123,7 @@ export class CheckoutUpdate {
     if (then && now ? !then.equals(now) : then !== now) this.prepareFile(change, changeBeside);
     const prepared = this.prepared(change);
     if (!existsSync(prepared)) return;
-    try {
-      renameSync(prepared, file);
-    } catch (error) {
-      if (!isSystemError(error, "EXDEV")) throw error;
-      writeAtomically(file, readFileSync(prepared), { mode: statSync(prepared).mode });
-      rmSync(prepared);
-    }
+    moveIntoPlace(prepared, file);
     if (now && hasMovedTypedText(change, now)) this.warn(describeTyped(change));
   }
 }

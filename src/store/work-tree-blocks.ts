@@ -1,15 +1,21 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { mkdirSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { isExpected, withRemedy } from "../errors.js";
 import { resolveCommit } from "../git/refs.js";
-import { ignoringRule } from "../git/repository.js";
+import { ignoringRule, localPath } from "../git/repository.js";
 import { LIMITS } from "../limits.js";
 import { type Bullet, DEFAULT_MARGIN } from "../playbook/bullet.js";
 import { opsIn } from "../playbook/ops.js";
 import { type BlockFile, refreshBlocks } from "../render/block-file.js";
 import { lineKey } from "../render/known-words.js";
 import { hasBlock } from "../render/managed-block.js";
-import { readIfPresent, realPath, unlessMissing, writeAtomically } from "../system/files.js";
+import {
+  moveIntoPlace,
+  readIfPresent,
+  realPath,
+  unlessMissing,
+  writeAtomically,
+} from "../system/files.js";
 import { textIn } from "../text/encoding.js";
 import { describeFault, describeTyped, describeUnfollowed, warnOnce } from "./block-messages.js";
 import { blockPaths, noteWrittenBlock } from "./block-paths.js";
@@ -62,7 +68,11 @@ async function blocksIn(
 export function writeBlock(store: Store, file: BlockFile, bytes: Buffer): void {
   noteBlock(store, file);
   const path = resolve(store.root, file.path);
-  writeAtomically(path, bytes, { mode: statSync(path, { throwIfNoEntry: false })?.mode });
+  // Written apart from the work tree, where a kill would leave a stray file.
+  const prepared = localPath(store.repo, "blocks", `${process.pid}.new`);
+  writeAtomically(prepared, bytes, { mode: statSync(path, { throwIfNoEntry: false })?.mode });
+  mkdirSync(dirname(path), { recursive: true });
+  moveIntoPlace(prepared, path);
   if (file.found.typed.length > 0) store.warn(describeTyped(file));
 }
 

@@ -64,3 +64,14 @@ export function writeAtomically(
     rmSync(temporary, { force: true });
   }
 }
+
+/** Puts a finished file in place in one step, even from another file system. */
+export function moveIntoPlace(prepared: string, path: string): void {
+  try {
+    renameSync(prepared, path);
+  } catch (error) {
+    if (!isSystemError(error, "EXDEV")) throw error;
+    writeAtomically(path, readFileSync(prepared), { mode: statSync(prepared).mode });
+    rmSync(prepared);
+  }
+}
