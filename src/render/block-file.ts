@@ -13,13 +13,11 @@ import {
 import { belongsElsewhere, folderOf, type PlacedBlock } from "./block-folders.js";
 import { type BlockNote, readNote, writeNote } from "./block-note.js";
 import { forInstructionFile } from "./inert.js";
-import { blockIn, type ManagedBlock } from "./managed-block.js";
+import { blockIn, CODEX_BYTES, type ManagedBlock } from "./managed-block.js";
 import { ownRules, ruleOf } from "./own-rules.js";
 import { prompt } from "./prompt.js";
 import { renderBullet } from "./render.js";
 
-// Codex reads this much of AGENTS.md, and drops the rest without a word.
-export const CODEX_BYTES = 32 * 1024;
 const LEAST_BYTES = 2048;
 const FOR_CODEX = /^AGENTS(?:\.override)?\.md$/i;
 const SKILL = /^SKILL\.md$/i;

@@ -2,6 +2,9 @@ import { AceError } from "../errors.js";
 import { escapeRegExp } from "../text/plain.js";
 import { BLOCK } from "../text/rendered.js";
 
+/** Codex reads this much of all its instruction files together, and drops the rest without a word. */
+export const CODEX_BYTES = 32 * 1024;
+
 /** A file's text, cut at a playbook's markers. */
 export interface ManagedBlock {
   exists: boolean;

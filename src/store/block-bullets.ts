@@ -3,12 +3,10 @@ import { isAceError } from "../errors.js";
 import { git } from "../git/repository.js";
 import { idsInBlock } from "../render/managed-block.js";
 import { listIfPresent } from "../system/files.js";
-import { instructionFilesIn, instructionText } from "./instruction-files.js";
+import { instructionFilesIn, instructionText, PERSONAL_FILES } from "./instruction-files.js";
 import { type Location, locatePlaybook } from "./location.js";
 import type { StoreOptions } from "./store.js";
 
-/** Git often ignores these. */
-const PERSONAL = ["CLAUDE.local.md", "AGENTS.override.md"];
 const SKILL_FOLDERS = [".claude/skills", ".agents/skills"];
 const IN_ANY_FOLDER = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md", "SKILL.md"];
 
@@ -20,7 +18,7 @@ export async function idsInBlocks({ cwd, playbook, warn }: StoreOptions): Promis
     listIfPresent(join(root, folder)).map((skill) => `${folder}/${skill}/SKILL.md`),
   );
   const tracked = await trackedFiles(location, warn);
-  const paths = new Set([...instructionFilesIn(root), ...PERSONAL, ...skills, ...tracked]);
+  const paths = new Set([...instructionFilesIn(root), ...PERSONAL_FILES, ...skills, ...tracked]);
   return new Set([...paths].flatMap((path) => idsInBlock(instructionText(root, path) ?? "", name)));
 }
 

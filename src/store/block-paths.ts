@@ -6,13 +6,11 @@ import { blockMarkers } from "../render/managed-block.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
 import { shortHash } from "../text/hash.js";
 import { asObject, parseIfJson } from "../text/json.js";
-import { instructionFilesIn } from "./instruction-files.js";
+import { instructionFilesIn, PERSONAL_FILES } from "./instruction-files.js";
 import type { Store } from "./store.js";
 
 type Owner = Pick<Store, "repo" | "name">;
 
-/** Git often ignores these. */
-const PERSONAL = ["CLAUDE.local.md", "AGENTS.override.md"];
 const PROSE = ["*.md", "*.mdc", "*.mdx", "*.markdown", "*.*rules", "*.*hints", "*prompt*.txt"];
 const MOST_LINES = 20_000;
 
@@ -25,7 +23,7 @@ export async function blockPaths(owner: Owner): Promise<string[]> {
   const [begin] = blockMarkers(name);
   const search = ["--no-literal-pathspecs", "grep", "-lzF", "--no-color", "-e", begin, "--"];
   const found = await askGit(repo, [...search, ...PROSE, ":(attr:merge=ace)"]);
-  const usual = [...instructionFilesIn(repo.root), ...PERSONAL];
+  const usual = [...instructionFilesIn(repo.root), ...PERSONAL_FILES];
   return askable([...(found ?? "").split("\0"), ...usual, ...readWritten(owner).paths]);
 }
 

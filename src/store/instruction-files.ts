@@ -8,6 +8,8 @@ const FILES = [
   ...["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md"],
   ...[".cursorrules", ".github/copilot-instructions.md"],
 ];
+/** Git often ignores these. */
+export const PERSONAL_FILES = ["CLAUDE.local.md", "AGENTS.override.md"];
 const FOLDERS = [".claude/rules", ".cursor/rules", ".github/instructions"];
 const MOST_BYTES = 1024 * 1024;
 const CODE_OR_COMMENT =

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, join, posix, relative, resolve, sep } from "node:path";
 import type { Bullet } from "../../playbook/bullet.js";
 import { forInstructionFile } from "../../render/inert.js";
-import { hasBlock, itemsIn, wordsInBlock } from "../../render/managed-block.js";
+import { CODEX_BYTES, hasBlock, itemsIn, wordsInBlock } from "../../render/managed-block.js";
 import { ownRules, ruleOf } from "../../render/own-rules.js";
 import { renderBullet } from "../../render/render.js";
 import { importsIn, instructionText } from "../../store/instruction-files.js";
@@ -15,8 +15,6 @@ import { type HookCall, startFolderOf } from "./event.js";
 // Where it is not sure that an agent loads a file, the file is left out. A bullet that is repeated
 // costs a few tokens, and one that is wrongly held back is lost.
 
-/** Codex reads this much of all its files together. */
-const CODEX_BYTES = 32 * 1024;
 const IMPORT_HOPS = 4;
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 /** Claude Code starts these sub-agents without its instruction files. */
